@@ -1,0 +1,46 @@
+"""Times our code beside a peer, in one run."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+
+@dataclass(frozen=True)
+class Result:
+    """One line of the report: what was timed, against what, and the goal."""
+
+    work: str
+    ours: float
+    goal: str
+    peer: str = ""
+    theirs: float | None = None
+
+
+def seconds(work: Callable[[], object], repeat: int = 5) -> float:
+    """The best of a few runs: the one that the machine disturbed least."""
+    times = []
+    for _ in range(repeat):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def oddsbook(*arguments: str) -> None:
+    """Run the command as a whole process."""
+    subprocess.run([sys.executable, "-m", "oddsbook", *arguments], check=True, capture_output=True)
+
+
+@cache
+def build_seconds(*arguments: str, repeat: int = 3) -> float:
+    """The time of `oddsbook build ARGUMENTS` into an empty folder."""
+
+    def build() -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            oddsbook("build", *arguments, "--out", folder)
+
+    return seconds(build, repeat)

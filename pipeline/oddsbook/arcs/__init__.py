@@ -1,0 +1,1 @@
+"""Arcs: its dice and its battles."""

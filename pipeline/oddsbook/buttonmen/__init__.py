@@ -1,0 +1,1 @@
+"""Button Men: recipes, attacks, fields, initiative and endgames."""

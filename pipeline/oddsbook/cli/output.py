@@ -1,0 +1,52 @@
+"""Prints an answer: as rows for programs, or as text for people."""
+
+import csv
+import json
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from oddsbook.cli.options import Format
+from oddsbook.spreadsheet import as_text
+
+Row = Mapping[str, object]
+
+
+class Exact(int):
+    """An integer that must keep every digit, so JSON gets it as a string."""
+
+
+def chance(ways: int, out_of: int) -> dict[str, object]:
+    """The three columns of a chance."""
+    return {"ways": Exact(ways), "out_of": Exact(out_of), "probability": ways / out_of}
+
+
+def show(rows: Sequence[Row], output: Format, for_people: Callable[[], str]) -> None:
+    """Print an answer of one row or more."""
+    if output is Format.TABLE:
+        print(for_people())
+    else:
+        stream(list(rows[0]), (row.values() for row in rows), output)
+
+
+def stream(columns: Sequence[str], rows: Iterable[Iterable[object]], output: Format) -> None:
+    """Print any number of rows as CSV or JSON, holding one at a time."""
+    if output is Format.CSV:
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(map(as_text, columns))
+        writer.writerows(map(_csv_cell, row) for row in rows)
+        return
+    sys.stdout.write("[")
+    for index, row in enumerate(rows):
+        cells = dict(zip(columns, map(_json_cell, row), strict=True))
+        sys.stdout.write(f"{',' if index else ''}\n  {json.dumps(cells, default=str)}")
+    print("\n]")
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return as_text(value) if isinstance(value, str) else value
+
+
+def _json_cell(value: object) -> object:
+    return str(value) if isinstance(value, Exact) else value

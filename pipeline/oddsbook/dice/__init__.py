@@ -1,0 +1,1 @@
+"""What the games share: exact quotients and products of generating functions."""

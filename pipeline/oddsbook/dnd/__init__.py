@@ -1,0 +1,1 @@
+"""Dungeons & Dragons: dice expressions and ability-score methods."""

@@ -1,0 +1,1 @@
+"""The published folder: writing it safely, checking it and reading it."""
