@@ -1,0 +1,5 @@
+"""`oddsbook arcs`."""
+
+import typer
+
+app = typer.Typer(help="Arcs.")

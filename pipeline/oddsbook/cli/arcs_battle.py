@@ -1,0 +1,5 @@
+"""`oddsbook arcs battle`."""
+
+
+def battle() -> None:
+    """Not written yet."""

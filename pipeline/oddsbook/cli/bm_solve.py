@@ -1,0 +1,5 @@
+"""`oddsbook bm solve`."""
+
+
+def solve() -> None:
+    """Not written yet."""

@@ -1,0 +1,5 @@
+"""`oddsbook dnd`."""
+
+import typer
+
+app = typer.Typer(help="D&D ability scores.")

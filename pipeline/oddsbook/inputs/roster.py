@@ -1,0 +1,1 @@
+"""Rosters of buttons. Not written yet."""

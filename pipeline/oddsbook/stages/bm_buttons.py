@@ -1,0 +1,5 @@
+"""Not written yet."""
+
+from oddsbook.stages.schema import Stage, StageSettings
+
+STAGE = Stage("bm-buttons", "Not written yet.", StageSettings, lambda _: (), lambda _, track: ())
