@@ -1,0 +1,128 @@
+"""A button's recipe, and the settings of swing and option sizes that its owner can pick."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+from math import prod
+
+from oddsbook.buttonmen.dice import Die, Skill
+from oddsbook.buttonmen.notation import Choice, WrittenDie, mistake, read_die, read_number
+from oddsbook.errors import InputError
+
+MAX_DICE = 20
+NO_CHOICE = "fixed"
+
+# A space inside brackets, as in (4, 6), does not end a die.
+_DIE_TEXT = re.compile(r"(?:\([^()]{0,40}\)|\S)+")
+
+# The size picked for each of a recipe's choices, in order.
+Setting = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The dice in play at the start. `picks` holds the index of each die's choice, if any."""
+
+    written: tuple[WrittenDie, ...]
+    choices: tuple[Choice, ...]
+    picks: tuple[int | None, ...]
+
+    @property
+    def setting_count(self) -> int:
+        return prod(len(choice.sizes) for choice in self.choices)
+
+    def settings(self) -> Iterator[Setting]:
+        return product(*(choice.sizes for choice in self.choices))
+
+    def dice(self, setting: Setting) -> tuple[Die, ...]:
+        return tuple(
+            die.sized() if pick is None else die.sized(setting[pick])
+            for die, pick in zip(self.written, self.picks, strict=True)
+        )
+
+    def label(self, setting: Setting) -> str:
+        """A setting as text, such as `X=12 4/8=8`, which `pinned` reads back."""
+        picked = zip(self.choices, setting, strict=True)
+        return " ".join(f"{choice.name}={size}" for choice, size in picked) or NO_CHOICE
+
+    def pinned(self, labels: Iterable[str]) -> "Recipe":
+        """The recipe with some sizes picked. Like options are picked from left to right."""
+        choices = list(self.choices)
+        unpicked = dict(enumerate(choice.name for choice in choices))
+        for text in re.findall(r"[^\s,]+", " ".join(labels)):
+            name, equals, size = text.partition("=")
+            if not equals:
+                raise InputError(f"{text!r} is not a setting: write one as X=12 or 4/8=8")
+            index = next((index for index in unpicked if unpicked[index] == name), None)
+            if index is None:
+                known = any(choice.name == name for choice in choices)
+                cause = "is set twice" if known else "is not a swing or option of the dice in play"
+                raise InputError(f"{name!r} {cause}")
+            choices[index] = choices[index].pinned(read_number(size))
+            del unpicked[index]
+        return replace(self, choices=tuple(choices))
+
+    def thinned(self) -> "Recipe":
+        """The recipe with only the smallest, middle and largest size of each swing letter."""
+        return replace(self, choices=tuple(map(_thinned, self.choices)))
+
+    def refuse(self, skills: Collection[Skill], where: str) -> None:
+        """Name the first of these skills that is in play. `where` ends "... is not supported"."""
+        for die in self.written:
+            for skill in sorted(die.skills.intersection(skills)):
+                raise mistake(die.text, f"{skill.word} ({skill}) is not supported {where}")
+
+
+def read_recipe(text: str) -> Recipe:
+    texts = _DIE_TEXT.findall(text)
+    if not texts:
+        raise InputError("the recipe is empty: write dice such as (6) s(10) (X)")
+    written = tuple(filter(_is_in_play, map(read_die, texts)))
+    if not written:
+        raise InputError("the recipe has only reserve and auxiliary dice, so none is in play")
+    if len(written) > MAX_DICE:
+        raise InputError(f"the recipe has {len(written)} dice in play: the limit is {MAX_DICE}")
+    choices: list[Choice] = []
+    picks = tuple(_add_choice(choices, die) for die in written)
+    return Recipe(written, tuple(choices), picks)
+
+
+def read_position(text: str, supported: Collection[Skill], where: str) -> tuple[Die, ...]:
+    """Dice in mid-round, which have their sizes settled. Any other skill is refused by name."""
+    recipe = read_recipe(text)
+    everything = replace(recipe, written=tuple(map(read_die, _DIE_TEXT.findall(text))))
+    everything.refuse(set(Skill).difference(supported), where)
+    for die, pick in zip(recipe.written, recipe.picks, strict=True):
+        if pick is not None and len(recipe.choices[pick].sizes) > 1:
+            choice = recipe.choices[pick]
+            raise mistake(die.text, f"give its size, as in ({choice.name}={choice.sizes[-1]})")
+    return recipe.dice(next(recipe.settings()))
+
+
+def _is_in_play(die: WrittenDie) -> bool:
+    waiting = sorted(die.skills & {Skill.RESERVE, Skill.AUXILIARY})
+    if waiting and die.value is not None:
+        cause = f"{waiting[0].word} dice are not in play: drop the {waiting[0]} or the value"
+        raise mistake(die.text, cause)
+    return not waiting
+
+
+def _add_choice(choices: list[Choice], die: WrittenDie) -> int | None:
+    """Dice with the same swing letter share one choice. Each option die has its own."""
+    if die.choice is None:
+        return None
+    for index, earlier in enumerate(choices):
+        if earlier.is_swing and earlier.name == die.choice.name:
+            shared = tuple(size for size in earlier.sizes if size in die.choice.sizes)
+            if not shared:
+                raise mistake(die.text, f"no one size of {earlier.name} suits all its dice")
+            choices[index] = Choice(earlier.name, shared)
+            return index
+    choices.append(die.choice)
+    return len(choices) - 1
+
+
+def _thinned(choice: Choice) -> Choice:
+    sizes = choice.sizes
+    return Choice(choice.name, tuple(sorted({sizes[0], sizes[(len(sizes) - 1) // 2], sizes[-1]})))
