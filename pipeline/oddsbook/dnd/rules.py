@@ -1,0 +1,98 @@
+"""A character's six ability scores, and what can be asked of them."""
+
+import re
+from dataclasses import dataclass
+from functools import reduce
+from itertools import zip_longest
+from math import inf
+from operator import and_
+from typing import Any
+
+from oddsbook.errors import InputError
+
+ABILITIES = 6
+POINT_BUY_BUDGET = 27
+POINT_BUY_COSTS = {8: 0, 9: 1, 10: 2, 11: 3, 12: 4, 13: 5, 14: 7, 15: 9}
+
+_SCORE = r"-?[0-9]{1,6}"
+
+
+def modifier(score: int) -> int:
+    return (score - 10) // 2
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Something that six scores may satisfy. Conditions combine with `&`."""
+
+    # The least that the highest score may be, then the second highest, as far as it matters.
+    floors: tuple[int, ...] = ()
+    min_total: float = -inf
+    max_total: float = inf
+    min_modifier_sum: float = -inf
+
+    def __and__(self, other: "Condition") -> "Condition":
+        ranks = zip_longest(self.floors, other.floors)
+        return Condition(
+            tuple(max(floor for floor in pair if floor is not None) for pair in ranks),
+            max(self.min_total, other.min_total),
+            min(self.max_total, other.max_total),
+            max(self.min_modifier_sum, other.min_modifier_sum),
+        )
+
+    def allows(self, total: Any, modifier_sum: Any) -> Any:
+        """Whether the two sums pass. They may be numbers, or arrays of numbers."""
+        in_range = (total >= self.min_total) & (total <= self.max_total)
+        return in_range & (modifier_sum >= self.min_modifier_sum)
+
+    def in_words(self) -> str:
+        clauses = [
+            f"{sum_of} is {bound} or {side}"
+            for sum_of, bound, side in (
+                ("the total", self.min_total, "more"),
+                ("the total", self.max_total, "less"),
+                ("the sum of modifiers", self.min_modifier_sum, "more"),
+            )
+            if abs(bound) != inf
+        ]
+        counts = {floor: rank for rank, floor in enumerate(self.floors, 1)}
+        if len(counts) > 2:
+            clauses.append(f"the best scores match or beat {', '.join(map(str, self.floors))}")
+        else:
+            clauses += [
+                f"at least {count} {'scores are' if count > 1 else 'score is'} {floor} or more"
+                for floor, count in counts.items()
+            ]
+        return " and ".join(clauses)
+
+
+ANYTHING = Condition()
+
+
+def all_of(*conditions: Condition) -> Condition:
+    return reduce(and_, conditions, ANYTHING)
+
+
+def total_above(total: int) -> Condition:
+    return Condition(min_total=total + 1)
+
+
+def at_least(typed: str) -> Condition:
+    """Read `2x15`: at least two scores of 15 or more."""
+    found = re.fullmatch(
+        rf"\s*([0-9]{{1,6}})\s*[xX*\N{{MULTIPLICATION SIGN}}]\s*({_SCORE})\+?\s*", typed
+    )
+    if not found:
+        raise InputError(f"cannot read {typed!r}: write 2x15 for two scores of 15 or more")
+    count, score = map(int, found.groups())
+    if not 1 <= count <= ABILITIES:
+        raise InputError(f"{typed!r} asks for {count} scores: ask for 1 to {ABILITIES}, as in 2x15")
+    return Condition(floors=(score,) * count)
+
+
+def beats(typed: str) -> Condition:
+    """Read `15,14,13,12,10,8`: with both sets sorted, every score matches or beats its rival."""
+    scores = re.findall(r"[^\s,;/\[\]()]+", typed)
+    if len(scores) != ABILITIES or not all(re.fullmatch(_SCORE, score) for score in scores):
+        raise InputError(f"cannot read {typed!r}: write six scores, as in 15,14,13,12,10,8")
+    return Condition(floors=tuple(sorted(map(int, scores), reverse=True)))
