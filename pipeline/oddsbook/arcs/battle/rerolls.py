@@ -1,0 +1,112 @@
+"""The best use of reroll cards for one pool, by backward induction.
+
+For each set of unused cards there is a score for every way the dice can lie, with the axes limb,
+skirmish hand, assault hand, raid hand. With no card left it is the verdict. Otherwise it is the
+best, over the cards and the dice that each may pick up, of the score expected without that card.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from math import prod
+
+import numpy as np
+
+from oddsbook.arcs.battle import scores as limbs
+from oddsbook.arcs.battle.goal import Judge, Rolls
+from oddsbook.arcs.battle.hands import Hands
+from oddsbook.arcs.battle.odds import Odds
+from oddsbook.arcs.battle.pieces import KINDS, Pieces, Pool
+from oddsbook.arcs.battle.scores import Scores
+from oddsbook.dice.chance import BIGINT_MAX
+
+BLOCK = 4096  # scores worked on at a time, so that their passes stay in the processor's cache
+
+
+class Rerolls:
+    """The scores of one pool under the best play."""
+
+    def __init__(self, judge: Judge, fleet: Pieces, pool: Pool) -> None:
+        self.fleet, self.pool = fleet, pool
+        self.hands = [Hands(*dice, judge.enough) for dice in zip(KINDS, pool, strict=True)]
+        reaches = {card: Pool(*map(min, most(fleet), pool)) for card, most in judge.rules.rerolls}
+        # The dice that each card can pick up, leaving out the cards that find none.
+        self.reach = {card: most for card, most in reaches.items() if most.dice}
+        self.cards = frozenset(self.reach)
+        verdicts = self._verdicts(judge)
+        self._largest = max(1, -int(verdicts[0].min()))
+        self._scores: dict[frozenset[str], Scores] = {frozenset(): verdicts}
+
+    def odds(self) -> Odds:
+        """The odds before any die is rolled."""
+        scores = self.scores(self.cards)
+        largest = int(np.abs(scores).max())
+        for hands in reversed(self.hands):
+            largest *= hands.sides**hands.dice
+            scores = np.moveaxis(scores if largest <= BIGINT_MAX else scores.astype(object), -1, 1)
+            for kept in reversed(range(hands.dice)):
+                scores = hands.roll(scores, kept)
+        return Odds(*limbs.whole(scores.ravel()), self.out_of(self.cards) * self._rolls(self.pool))
+
+    def out_of(self, cards: frozenset[str]) -> int:
+        """What the scores are out of while some cards are unused."""
+        return prod(self._rolls(self.reach[card]) for card in cards)
+
+    def scores(self, cards: frozenset[str]) -> Scores:
+        """The score of each way the dice can lie, with some cards unused."""
+        if cards not in self._scores:
+            by_card = (self._best_with(card, cards) for card in cards)
+            self._scores[cards] = reduce(limbs.better, by_card)
+        return self._scores[cards]
+
+    def kept_scores(self, card: str) -> Scores:
+        """The score of all that can be kept when a card is the first to be used."""
+        scores = self._after(card, self.cards)
+        for axis, hands, most in self._passes(card):
+            scores = _along(axis, partial(hands.expect, most=most), scores)
+        return scores
+
+    def _best_with(self, card: str, cards: frozenset[str]) -> Scores:
+        return _reroll(self._after(card, cards), self._passes(card))
+
+    def _after(self, card: str, cards: frozenset[str]) -> Scores:
+        return limbs.with_room(self.scores(cards - {card}), self._largest * self.out_of(cards) + 1)
+
+    def _passes(self, card: str) -> list[tuple[int, Hands, int]]:
+        kinds = enumerate(zip(self.hands, self.reach[card], strict=True), start=1)
+        return [(axis, hands, most) for axis, (hands, most) in kinds if most]
+
+    def _rolls(self, dice: Pool) -> int:
+        return prod(hands.sides**count for hands, count in zip(self.hands, dice, strict=True))
+
+    def _verdicts(self, judge: Judge) -> Scores:
+        skirmish, assault, raid = (hands.symbols() for hands in self.hands)
+        totals = skirmish[:, :, None, None] + assault[:, None, :, None] + raid[:, None, None, :]
+        rolls, with_assault = Rolls(*totals), self.pool.assault > 0
+        taken = judge.rules.hits_taken(rolls.self_hits, rolls.intercepts, with_assault)
+        return limbs.narrow(judge.met(rolls, with_assault), taken)
+
+
+def _reroll(scores: Scores, passes: Sequence[tuple[int, Hands, int]]) -> Scores:
+    """Every kind is expected before any is chosen, as one card's dice are picked up together."""
+    *outer, (last_axis, last_hands, last_most) = passes
+
+    def expect_and_choose(block: Scores) -> Scores:
+        return last_hands.choose(limbs.carried(last_hands.expect(block, last_most)), last_most)
+
+    for axis, hands, most in outer:
+        scores = _along(axis, partial(hands.expect, most=most), scores)
+    scores = _along(last_axis, expect_and_choose, scores)
+    for axis, hands, most in reversed(outer):
+        scores = _along(axis, partial(hands.choose, most=most), scores)
+    return scores
+
+
+def _along(axis: int, step: Callable[[Scores], Scores], scores: Scores) -> Scores:
+    """Apply a pass to the hands on one axis, a block of the other axes at a time."""
+    moved = np.moveaxis(scores, axis, 1)
+    limb_count, hand_count, *others = moved.shape
+    columns = moved.reshape(limb_count, hand_count, -1)
+    width = BLOCK * 16 // (hand_count * limb_count)
+    starts = range(0, columns.shape[2], width)
+    blocks = [step(columns[:, :, start : start + width].copy()) for start in starts]
+    return np.moveaxis(np.concatenate(blocks, axis=2).reshape(limb_count, -1, *others), 1, axis)
