@@ -24,8 +24,8 @@ from found
 having case
     when count(*) = 1 then true
     else error(concat(
-        'arcs_best_pools has no goal ''', goal_name, ''' for ships ', ships, ', enemy ', enemy,
-        ', cities ', cities, ' and starports ', starports,
+        'arcs_best_pools has no goal ''', goal_name, ''' for the pieces ',
+        [ships, enemy, cities, starports]::varchar,
         ': check the goal''s name, or raise the limits in [arcs-battles]'
     ))
 end;
