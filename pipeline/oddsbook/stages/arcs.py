@@ -1,5 +1,103 @@
-"""Not written yet."""
+"""Stage `arcs`: every roll of every pool of battle dice."""
 
-from oddsbook.stages.schema import Stage, StageSettings
+from collections.abc import Iterator
+from typing import Annotated
 
-STAGE = Stage("arcs", "Not written yet.", StageSettings, lambda _: (), lambda _, track: ())
+import polars as pl
+from msgspec import Meta
+
+from oddsbook.arcs.dice import DICE_OF_A_KIND, FACES, SYMBOLS
+from oddsbook.dice.family import Family, Pool
+from oddsbook.dice.weights import weigh
+from oddsbook.progress import Track
+from oddsbook.stages.families import family_batches, family_tables, pool_columns
+from oddsbook.stages.schema import Batch, Column, Kind, Stage, StageSettings, Table
+
+MAX_PER_DIE = 10  # 11 of each kind have more rolls than a BIGINT holds
+
+
+class Settings(StageSettings, frozen=True):
+    max_per_die: Annotated[int, Meta(ge=1, le=MAX_PER_DIE)] = DICE_OF_A_KIND
+    max_dice: Annotated[int, Meta(ge=1, le=1000)] | None = None
+
+
+POOL = pool_columns(FACES)
+SYMBOL_COLUMNS = (
+    Column("hits", Kind.INTEGER, "Hits, which go on defending ships, then on buildings."),
+    Column("self_hits", Kind.INTEGER, "Self-hits, which go on the attacker's ships."),
+    Column("building_hits", Kind.INTEGER, "Building hits, which go on buildings only."),
+    Column("intercepts", Kind.INTEGER, "Intercept symbols. Any number has the effect of one."),
+    Column("keys", Kind.INTEGER, "Keys, to spend on stealing."),
+)
+
+FACES_TABLE = Table(
+    "arcs_faces",
+    "The symbols on each face of the three Arcs battle dice.",
+    key=(
+        Column("die", Kind.TEXT, "assault, raid or skirmish."),
+        Column("face", Kind.INTEGER, "The face, from 1 to 6. The order means nothing."),
+    ),
+    values=SYMBOL_COLUMNS,
+)
+POOLS_TABLE = Table(
+    "arcs_pools",
+    "What each pool of Arcs dice rolls on average, and its risk of an intercept.",
+    key=POOL,
+    values=(
+        Column("dice", Kind.INTEGER, "Dice in the pool."),
+        *(Column(f"mean_{s}", Kind.DOUBLE, f"{s}_sum / out_of.") for s in SYMBOLS),
+        Column("intercept_probability", Kind.DOUBLE, "intercept_ways / out_of."),
+        *(Column(f"{s}_sum", Kind.DIGITS, f"The {s} of all rolls, added up.") for s in SYMBOLS),
+        Column("intercept_ways", Kind.BIGINT, "Ways to roll at least one intercept."),
+        Column("out_of", Kind.BIGINT, "Ways to roll the pool. A skirmish die counts as a coin."),
+    ),
+)
+ROLL_TABLES = family_tables("arcs", "Arcs", POOL, SYMBOL_COLUMNS)
+
+
+def family(settings: Settings) -> Family:
+    most = (settings.max_per_die,) * len(FACES)
+    dice = {name: weigh(map(tuple, faces)) for name, faces in FACES.items()}
+    return Family(dice, SYMBOLS, most, settings.max_dice or sum(most))
+
+
+def count(settings: Settings, track: Track) -> Iterator[Batch]:
+    dice = family(settings)
+    faces = [
+        {"die": die, "face": number, **face._asdict()}
+        for die in sorted(FACES)
+        for number, face in enumerate(FACES[die], start=1)
+    ]
+    yield FACES_TABLE, pl.DataFrame(faces)
+    yield POOLS_TABLE, pl.DataFrame(_pool_rows(dice))
+    yield from family_batches(dice, ROLL_TABLES, track)
+
+
+def _pool_rows(dice: Family) -> list[dict[str, object]]:
+    return [
+        _pool_row(dice, pool, unintercepted=int(terms.ways[0]))  # the lowest term: none at all
+        for pool, terms in dice.only(SYMBOLS.index("intercepts")).count()
+    ]
+
+
+def _pool_row(dice: Family, pool: Pool, unintercepted: int) -> dict[str, object]:
+    out_of = dice.out_of(pool)
+    sums = dict(zip(SYMBOLS, dice.amount_sums(pool), strict=True))
+    return {
+        **dict(zip(FACES, pool, strict=True)),
+        "dice": sum(pool),
+        **{f"mean_{symbol}": total / out_of for symbol, total in sums.items()},
+        **{f"{symbol}_sum": str(total) for symbol, total in sums.items()},
+        "intercept_probability": (out_of - unintercepted) / out_of,
+        "intercept_ways": out_of - unintercepted,
+        "out_of": out_of,
+    }
+
+
+STAGE = Stage(
+    "arcs",
+    "Every roll of every pool of Arcs dice.",
+    Settings,
+    lambda _: (FACES_TABLE, POOLS_TABLE, *ROLL_TABLES),
+    count,
+)

@@ -1,5 +1,80 @@
-"""Not written yet."""
+"""Stage `sums`: totals of ordinary dice, and the families of dice in the user's config."""
 
-from oddsbook.stages.schema import Stage, StageSettings
+from collections.abc import Iterator
+from functools import partial
+from typing import Annotated
 
-STAGE = Stage("sums", "Not written yet.", StageSettings, lambda _: (), lambda _, track: ())
+import polars as pl
+from msgspec import Meta
+
+from oddsbook.dice.family import Family
+from oddsbook.dice.limits import check_size
+from oddsbook.errors import InputError
+from oddsbook.progress import Track
+from oddsbook.stages.columns import at_least, chance
+from oddsbook.stages.families import family_batches, family_tables, marginal_frames, pool_columns
+from oddsbook.stages.own_dice import RESULT, OwnFamily
+from oddsbook.stages.schema import Batch, Column, Kind, Stage, StageSettings, Table
+
+MAX_FAMILIES = 100
+
+
+class Settings(StageSettings, frozen=True):
+    max_dice: Annotated[int, Meta(ge=1, le=62)] = 10
+    sides: Annotated[
+        tuple[Annotated[int, Meta(ge=2, le=1000)], ...], Meta(min_length=1, max_length=100)
+    ] = (2, 3, 4, 6, 8, 10, 12, 20)
+    families: Annotated[dict[str, OwnFamily], Meta(max_length=MAX_FAMILIES)] = {}  # noqa: RUF012
+
+    def __post_init__(self) -> None:
+        checks = {
+            f"family {name!r}": partial(own.check, name) for name, own in self.families.items()
+        }
+        checks[f"{self.max_dice}d{max(self.sides)}"] = partial(
+            check_size, _ordinary(max(self.sides), self.max_dice)
+        )
+        for subject, check in checks.items():
+            try:
+                check()
+            except InputError as error:
+                raise InputError(f"{subject}: {error}") from error
+
+
+DICE = Column("dice", Kind.INTEGER, "How many dice are rolled.")
+SIDES = Column("sides", Kind.INTEGER, "The sides of each die, numbered from 1.")
+SUMS = Table(
+    "dice_sums",
+    "The chance of each total of several ordinary dice of one size.",
+    key=(DICE, SIDES, Column(RESULT, Kind.INTEGER, "The total.")),
+    values=chance("to roll exactly this total") + at_least(),
+    distribution_per=(DICE, SIDES),
+)
+
+
+def tables(settings: Settings) -> list[Table]:
+    own = (_own_tables(name, own.family()) for name, own in settings.families.items())
+    return [SUMS, *(table for pair in own for table in pair)]
+
+
+def count(settings: Settings, track: Track) -> Iterator[Batch]:
+    sums = pl.concat(
+        frame.with_columns(sides=sides, result="amount")
+        for sides in set(settings.sides)
+        for frame in marginal_frames(_ordinary(sides, settings.max_dice))
+    )
+    yield SUMS, sums.filter(pl.col("dice") > 0).sort("dice", "sides", RESULT)
+    for name, own in settings.families.items():
+        family = own.family()
+        yield from family_batches(family, _own_tables(name, family), track)
+
+
+def _ordinary(sides: int, most: int) -> Family:
+    return Family({DICE.name: {(n,): 1 for n in range(1, sides + 1)}}, (RESULT,), (most,), most)
+
+
+def _own_tables(name: str, family: Family) -> tuple[Table, Table]:
+    symbols = tuple(Column(s, Kind.INTEGER, f"The {s} of the whole roll.") for s in family.symbols)
+    return family_tables(name, name, pool_columns(family.dice), symbols)
+
+
+STAGE = Stage("sums", "Totals of ordinary dice, and dice of your own.", Settings, tables, count)

@@ -1,0 +1,153 @@
+"""Counts every pool of a family of dice, by multiplying their generating functions.
+
+A generating function is kept as its terms: exponents and coefficients. The exponents of all
+symbols are packed side by side in one integer, so adding two integers adds every symbol at once,
+and sorting the integers sorts the outcomes.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Amounts = tuple[int, ...]  # how much of each symbol
+Die = Mapping[Amounts, int]  # the ways to roll each face
+Pool = tuple[int, ...]  # how many of each die
+
+
+class Terms(NamedTuple):
+    """A generating function, in rising order of exponent."""
+
+    exponents: NDArray[np.int64]
+    ways: NDArray[np.int64]
+
+    def times(self, die: "Terms") -> "Terms":
+        # Axes: (face of the die, term). Each face gives a sorted run, which a stable sort merges.
+        exponents = (die.exponents[:, None] + self.exponents).ravel()
+        ways = (die.ways[:, None] * self.ways).ravel()
+        order = exponents.argsort(kind="stable")
+        exponents = exponents.take(order)
+        is_last = np.ones(len(order), dtype=bool)
+        np.not_equal(exponents[:-1], exponents[1:], out=is_last[:-1])
+        last_alike = is_last.nonzero()[0]
+        # The running total never passes out_of, and its steps are the sums of like terms.
+        totals = ways.take(order).cumsum().take(last_alike)
+        totals[1:] -= totals[:-1].copy()
+        return Terms(exponents.take(last_alike), totals)
+
+
+@dataclass(frozen=True)
+class Family:
+    """Kinds of dice that are rolled together, and how many of them a pool may hold."""
+
+    dice: Mapping[str, Die]
+    symbols: tuple[str, ...]
+    max_per_die: Pool
+    max_dice: int
+
+    def pools(self) -> Iterator[Pool]:
+        """Every pool in sorted order, from the empty one."""
+        return _pools(self.max_per_die, self.max_dice)
+
+    def out_of(self, pool: Pool) -> int:
+        return prod(sum(die.values()) ** count for die, count in self._with_counts(pool))
+
+    def amount_sums(self, pool: Pool) -> list[int]:
+        """Each symbol's amount, added up over all the ways to roll the pool."""
+        out_of = self.out_of(pool)
+        showings = [
+            (face, count * ways * out_of // sum(die.values()))
+            for die, count in self._with_counts(pool)
+            for face, ways in die.items()
+        ]
+        return [sum(face[s] * times for face, times in showings) for s in range(len(self.symbols))]
+
+    def only(self, symbol: int) -> "Family":
+        """The same dice, with all other symbols wiped off."""
+        dice: dict[str, dict[Amounts, int]] = {name: {} for name in self.dice}
+        for name, die in self.dice.items():
+            for face, ways in die.items():
+                dice[name][face[symbol],] = dice[name].get((face[symbol],), 0) + ways
+        return Family(dice, (self.symbols[symbol],), self.max_per_die, self.max_dice)
+
+    def count(self) -> Iterator[tuple[Pool, Terms]]:
+        """Each pool's generating function. Every `out_of` must fit 63 bits."""
+        dice = [self._terms(die) for die in self.dice.values()]
+        # A pool is an earlier pool and one more die. Only the newest of the pools that differ
+        # in their first die alone is ever needed again.
+        newest: dict[Pool, Terms] = {}
+        for pool in self.pools():
+            kind = next((kind for kind, count in enumerate(pool) if count), None)
+            if kind is None:
+                terms = Terms(np.array([self._zero]), np.array([1]))
+            else:
+                smaller = (*pool[:kind], pool[kind] - 1, *pool[kind + 1 :])
+                terms = newest[smaller[1:]].times(dice[kind])
+            newest[pool[1:]] = terms
+            yield pool, terms
+
+    def unpack(self, exponents: NDArray[np.int64]) -> dict[str, NDArray[np.int32]]:
+        """The amount of each symbol in each term."""
+        amounts = {}
+        for symbol, span, shift in zip(self.symbols, self.spans, self._shifts, strict=True):
+            amount = np.empty(len(exponents), dtype=np.int32)
+            np.right_shift(exponents, shift, out=amount, casting="unsafe")
+            amount &= (1 << _bits(span)) - 1
+            if span.start:
+                amount += span.start
+            amounts[symbol] = amount
+        return amounts
+
+    @cached_property
+    def spans(self) -> list[range]:
+        """For each symbol, a range that holds its amount in any roll of any pool."""
+        spans = []
+        for symbol in range(len(self.symbols)):
+            least = most = 0
+            for die, count in self._with_counts(self.max_per_die):
+                amounts = [0, *(face[symbol] for face in die)]
+                least += min(count, self.max_dice) * min(amounts)
+                most += min(count, self.max_dice) * max(amounts)
+            spans.append(range(least, most + 1))
+        return spans
+
+    @property
+    def packed_bits(self) -> int:
+        return sum(map(_bits, self.spans))
+
+    @cached_property
+    def _shifts(self) -> list[int]:
+        return [self.packed_bits - used for used in accumulate(map(_bits, self.spans))]
+
+    @property
+    def _zero(self) -> int:
+        """No symbols at all. Each field counts from its span's start, so none goes negative."""
+        return self._pack([-span.start for span in self.spans])
+
+    def _pack(self, amounts: Sequence[int]) -> int:
+        return sum(amount << shift for amount, shift in zip(amounts, self._shifts, strict=True))
+
+    def _terms(self, die: Die) -> Terms:
+        faces = sorted(die)
+        return Terms(np.array([self._pack(f) for f in faces]), np.array([die[f] for f in faces]))
+
+    def _with_counts(self, pool: Pool) -> Iterator[tuple[Die, int]]:
+        return zip(self.dice.values(), pool, strict=True)
+
+
+def _pools(max_per_die: Pool, max_dice: int) -> Iterator[Pool]:
+    if not max_per_die:
+        yield ()
+        return
+    for count in range(min(max_per_die[0], max_dice) + 1):
+        for rest in _pools(max_per_die[1:], max_dice - count):
+            yield (count, *rest)
+
+
+def _bits(span: range) -> int:
+    return (len(span) - 1).bit_length()

@@ -1,0 +1,57 @@
+"""Decides, before any counting, whether a family can be counted and stored exactly."""
+
+from itertools import islice
+from math import comb, gcd, prod
+
+import numpy as np
+
+from oddsbook.dice.chance import BIGINT_MAX
+from oddsbook.dice.family import Family
+from oddsbook.errors import InputError
+
+MAX_POOLS = 20_000
+MAX_SPAN = 10**9
+MAX_PACKED_BITS = 62
+MAX_OUTCOMES = 50_000_000
+MAX_PRODUCTS_IN_A_POOL = 20_000_000
+MAX_PRODUCTS = 1_000_000_000
+
+
+def check_size(family: Family) -> None:
+    pools = list(islice(family.pools(), MAX_POOLS + 1))
+    if len(pools) > MAX_POOLS:
+        raise _too_large(f"it has more than {MAX_POOLS:,} pools")
+    if max(map(family.out_of, pools)) > BIGINT_MAX:
+        raise _too_large("a pool has 2^63 rolls or more, too many to store exactly")
+    if max(map(len, family.spans)) > MAX_SPAN or family.packed_bits > MAX_PACKED_BITS:
+        raise _too_large("its amounts range too widely")
+    outcomes = _most_outcomes(family, pools)
+    if sum(outcomes) > MAX_OUTCOMES:
+        raise _too_large(f"it could have more than {MAX_OUTCOMES:,} outcomes")
+    # Adding a die multiplies each term of the smaller pool by each face.
+    most = dict(zip(pools, outcomes, strict=True))
+    products = [
+        most[*pool[:kind], pool[kind] - 1, *pool[kind + 1 :]] * len(die)
+        for pool in pools
+        for kind, die in enumerate(family.dice.values())
+        if pool[kind] and not any(pool[:kind])
+    ]
+    if max(products, default=0) > MAX_PRODUCTS_IN_A_POOL or sum(products) > MAX_PRODUCTS:
+        raise _too_large("its dice have too many faces for pools of this size")
+
+
+def _most_outcomes(family: Family, pools: list[tuple[int, ...]]) -> list[int]:
+    """A pool has no more outcomes than unordered rolls, nor than totals within its reach."""
+    dice = [np.array(list(die)) for die in family.dice.values()]  # axes: (face, symbol)
+    gaps = np.concatenate([faces - faces.min(axis=0) for faces in dice])
+    step = [gcd(*symbol) or 1 for symbol in gaps.T.tolist()]
+    steps_per_die = np.array([np.ptp(faces, axis=0) // step for faces in dice])
+    totals = (np.array(pools) @ steps_per_die + 1).tolist()  # axes: (pool, symbol)
+    return [
+        min(prod(reach), prod(comb(n + len(d) - 1, n) for n, d in zip(pool, dice, strict=True)))
+        for pool, reach in zip(pools, totals, strict=True)
+    ]
+
+
+def _too_large(reason: str) -> InputError:
+    return InputError(f"too large: {reason}; allow fewer dice")

@@ -1,0 +1,24 @@
+-- arcs: The exact chance that a pool rolls within a minimum and a maximum of each symbol.
+create macro arcs_odds(
+    skirmish, assault, raid,
+    min_hits := 0, max_hits := null,
+    min_self_hits := 0, max_self_hits := null,
+    min_building_hits := 0, max_building_hits := null,
+    min_intercepts := 0, max_intercepts := null,
+    min_keys := 0, max_keys := null
+) as table
+select ways, out_of, arcs_probability(ways, out_of) as probability
+from (
+    select
+        -- A null limit makes its test null, which rules nothing out.
+        sum(if(
+            roll_hits < min_hits or roll_hits > max_hits
+            or roll_self_hits < min_self_hits or roll_self_hits > max_self_hits
+            or roll_building_hits < min_building_hits or roll_building_hits > max_building_hits
+            or roll_intercepts < min_intercepts or roll_intercepts > max_intercepts
+            or roll_keys < min_keys or roll_keys > max_keys,
+            0, roll_ways
+        ))::bigint as ways,
+        max(roll_out_of) as out_of
+    from arcs_rolls(skirmish, assault, raid)
+);
