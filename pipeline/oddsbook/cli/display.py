@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from math import gcd
 
 _EIGHTHS = " ▏▎▍▌▋▊▉"
-_FIGURE = re.compile(r"[<>+-]?[\d.,/%]*")
+_SHADES = "░▒▓█"
+_FIGURE = re.compile(rf"[<>+-]?[\d.,/%]*(e-\d+| [{_SHADES}])?")
 
 
 def percent(ways: int, out_of: int) -> str:
@@ -31,6 +32,11 @@ def bar(amount: int, longest: int, width: int = 24) -> str:
         return ""
     blocks, eighths = divmod(max(1, 8 * width * amount // longest), 8)
     return ("█" * blocks + _EIGHTHS[eighths]).rstrip()
+
+
+def shade(amount: int, largest: int) -> str:
+    """A cell of a heat map, for an amount above nothing."""
+    return _SHADES[(amount * len(_SHADES) - 1) // largest]
 
 
 def grid(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

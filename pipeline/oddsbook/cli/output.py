@@ -50,3 +50,8 @@ def _csv_cell(value: object) -> object:
 
 def _json_cell(value: object) -> object:
     return str(value) if isinstance(value, Exact) else value
+
+
+def say(line: str) -> None:
+    """Report on the work, apart from its results."""
+    print(line, file=sys.stderr)

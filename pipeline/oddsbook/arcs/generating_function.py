@@ -1,0 +1,31 @@
+"""A pool's generating function, written out."""
+
+from collections.abc import Iterable, Mapping
+
+from oddsbook.arcs.dice import FACES, SYMBOLS, Face
+from oddsbook.dice.weights import weigh
+
+LETTERS = dict(zip(SYMBOLS, "hsbnk", strict=True))
+KEY = ", ".join(f"{letter} = {symbol.replace('_', ' ')}" for symbol, letter in LETTERS.items())
+
+
+def factor(die: str) -> str:
+    """One die's polynomial. Its coefficients are the ways to roll each face."""
+    return f"({polynomial(sorted(weigh(FACES[die]).items()))})"
+
+
+def product(pool: Mapping[str, int]) -> str:
+    return " ".join(_power(factor(die), count) for die, count in pool.items() if count) or "1"
+
+
+def polynomial(terms: Iterable[tuple[Face, int]]) -> str:
+    return " + ".join(_term(symbols, ways) for symbols, ways in terms)
+
+
+def _term(symbols: Face, ways: int) -> str:
+    powers = [_power(letter, n) for letter, n in zip(LETTERS.values(), symbols, strict=True) if n]
+    return " ".join(powers if ways == 1 and powers else [str(ways), *powers])
+
+
+def _power(base: str, exponent: int) -> str:
+    return base if exponent == 1 else f"{base}^{exponent}"

@@ -1,0 +1,62 @@
+"""The `oddsbook` command. Its modules import numpy and polars only when a command needs them."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from oddsbook.cli import arcs, bm, dnd, tables
+from oddsbook.errors import CheckError, InputError
+
+PIPE_CLOSED = 141
+
+
+def _help_if_bare(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+app = typer.Typer(
+    callback=_help_if_bare,
+    invoke_without_command=True,
+    help="Exact odds for tabletop dice.\n\noddsbook arcs odds -s 1 -a 2 --min-hits 3",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (tables.build, tables.verify, tables.clean, tables.tables, tables.query):
+    app.command()(command)
+for name, game in {"arcs": arcs.app, "bm": bm.app, "dnd": dnd.app}.items():
+    app.add_typer(game, name=name, callback=_help_if_bare, invoke_without_command=True)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command and give its exit code. Whatever the user can mend takes one line."""
+    sys.set_int_max_str_digits(0)
+    try:
+        code = app(list(arguments), prog_name="oddsbook", standalone_mode=False)
+        sys.stdout.flush()
+    except typer.TyperException as error:
+        return _fail(error.format_message(), 2)
+    except InputError as error:
+        return _fail(str(error), 2)
+    except CheckError as error:
+        return _fail(str(error), 1)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exiting flushes again
+        return PIPE_CLOSED
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{place}{error.strerror or error}", 2)
+    return code if isinstance(code, int) else 0
+
+
+def _fail(message: str, code: int) -> int:
+    print("oddsbook:", " ".join(message.split()), file=sys.stderr)
+    return code
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))

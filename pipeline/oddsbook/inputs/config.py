@@ -1,0 +1,102 @@
+"""The config: a TOML file with a section for each stage, and flags that override it."""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from oddsbook.errors import InputError
+from oddsbook.inputs import roster
+from oddsbook.inputs.text import read_text
+from oddsbook.stages import STAGES
+
+Sections = Mapping[str, Mapping[str, object]]
+
+# msgspec's words, and a config writer's.
+_PLAIN_WORDS = {
+    r"Object contains unknown field": "unknown key",
+    r"Object missing required field": "missing key",
+    r"\s\|\snull": "",
+    r"`int`": "a whole number",
+    r"`float`": "a decimal",
+    r"`str`": "text",
+    r"`bool`": "true or false",
+    r"`array`": "a list",
+    r"`object`": "a table",
+    r"^Expected": "expected",
+}
+
+
+def load_config(path: Path | None, overrides: Sections | None = None) -> dict[str, Any]:
+    """Every stage's settings, checked."""
+    sections = _read_sections(path) if path else {}
+    config = {
+        name: _settings(name, sections.get(name, {}), (overrides or {}).get(name, {}), path)
+        for name in STAGES
+    }
+    names = Counter(t.name for name, stage in STAGES.items() for t in stage.tables(config[name]))
+    for name in (name for name, uses in names.items() if uses > 1):
+        raise InputError(f"{path}: the table name {name} is taken: rename your family of dice")
+    return config
+
+
+def check_stages(names: Iterable[str]) -> None:
+    for name in names:
+        if name not in STAGES:
+            close = get_close_matches(name.lower(), STAGES, n=1)
+            hint = f"did you mean {close[0]}?" if close else f"the stages are {', '.join(STAGES)}"
+            raise InputError(f"unknown stage {name!r}: {hint}")
+
+
+def _read_sections(path: Path) -> dict[str, Any]:
+    try:
+        sections = tomllib.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from error
+    for name, section in sections.items():
+        if not isinstance(section, dict):
+            raise InputError(f"{path}: key {name!r} must stand under a stage, such as [arcs]")
+    try:
+        check_stages(sections)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    return sections
+
+
+def _settings(
+    name: str, section: Mapping[str, object], flags: Mapping[str, object], path: Path | None
+) -> object:
+    values = dict(section)
+    if name == "bm-buttons":
+        _load_roster(values, flags.get("roster"), path)
+    values |= {key: flag for key, flag in flags.items() if flag is not None and key != "roster"}
+    try:
+        return msgspec.convert(values, STAGES[name].settings)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at ")
+        key = re.sub(r"`key` in |[`$]|\[\.\.\.\]", "", place).lstrip(".")
+        for pattern, plain in _PLAIN_WORDS.items():
+            problem = re.sub(pattern, plain, problem)
+        if flags.get(key) is not None:
+            raise InputError(f"--{key.replace('_', '-')} {flags[key]}: {problem}") from error
+        if problem.startswith("unknown key") and not key:
+            problem += f"; the keys are {', '.join(STAGES[name].settings.__struct_fields__)}"
+        raise InputError(f"{path}: [{name}] {key}".rstrip() + f": {problem}") from error
+    except InputError as error:
+        raise InputError(f"{path}: [{name}]: {error}" if section else str(error)) from error
+
+
+def _load_roster(values: dict[str, object], flag: object, config: Path | None) -> None:
+    """Put a roster's buttons in place of its name, so that the settings alone decide the tables."""
+    named = values.pop("roster", None)
+    if isinstance(flag, Path):
+        values["buttons"] = roster.read_roster(flag)
+    elif isinstance(named, str) and "\0" not in named and config:
+        values["buttons"] = roster.read_roster(config.parent / named)
+    elif named is not None:
+        raise InputError(f"{config}: [bm-buttons] roster: expected the name of a file")

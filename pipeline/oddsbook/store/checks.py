@@ -1,0 +1,42 @@
+"""Runs `sql/checks/`: queries that must return no rows."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from string import Template
+
+import duckdb
+
+from oddsbook.stages.schema import Column, Table
+from oddsbook.store.database import Connection, first_line, identifier
+from oddsbook.store.sql_files import sql_files, template
+
+
+def failed_checks(connection: Connection, stage: str, tables: Sequence[Table]) -> Iterator[str]:
+    """A line for each check of the stage that finds something wrong."""
+    checks = {file.name: file.text for file in sql_files("checks") if file.stage == stage}
+    for table in tables:
+        checks |= _table_checks(table)
+    for name, query in checks.items():
+        try:
+            row = connection.execute(query).fetchone()
+        except duckdb.Error as error:
+            yield f"check {name} cannot run: {first_line(error)}"
+        else:
+            if row is not None:
+                yield f"check {name} fails on {row}"
+
+
+def _table_checks(table: Table) -> dict[str, str]:
+    """The checks that follow from a table's description."""
+    blanks = {"table": identifier(table.name), "key": _listed(table.key)}
+    names = ["keys_are_unique"]
+    if table.distribution_per is not None:
+        blanks["distribution"] = _listed(table.distribution_per) or "1"
+        kind = next(column.kind for column in table.values if column.name == "ways")
+        names.append(f"ways_sum_to_out_of_{kind.value}")
+    if {"ways", "out_of", "probability"} <= {column.name for column in table.values}:
+        names.append("probability_is_the_quotient")
+    return {f"{n} of {table.name}": Template(template(n)).substitute(blanks) for n in names}
+
+
+def _listed(columns: Iterable[Column]) -> str:
+    return ", ".join(identifier(column.name) for column in columns)

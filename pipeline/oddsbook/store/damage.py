@@ -1,0 +1,85 @@
+"""Finds what in a folder differs from the records of its build."""
+
+import glob
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import duckdb
+
+from oddsbook.errors import InputError
+from oddsbook.store import descriptor
+from oddsbook.store.checks import failed_checks
+from oddsbook.store.database import Connection, catalog, identifier, literal, open_tables
+from oddsbook.store.records import FileRecord, Records, StageRecord, TableRecord, read_records
+
+
+def verify(folder: Path) -> list[str]:
+    """A line for each thing in the folder that is damaged or fails a check."""
+    with open_tables(folder) as connection:
+        records = read_records(connection)
+        if not records:
+            raise InputError(f"no stage is built in {folder}: run `oddsbook build`")
+        problems = [
+            line for lines in damage(connection, folder, records).values() for line in lines
+        ]
+        for stage, record in records.items():
+            problems += failed_checks(connection, stage, [r.table for r in record.tables])
+    if not descriptor_matches(folder, records):
+        problems.append(f"{descriptor.FILE} is missing, or differs from what was built")
+    return problems
+
+
+def descriptor_matches(folder: Path, records: Records) -> bool:
+    path = folder / descriptor.FILE
+    return path.is_file() and path.read_bytes() == descriptor.render(records)
+
+
+def damage(connection: Connection, folder: Path, records: Records) -> dict[str, list[str]]:
+    """For each damaged stage, what is wrong with it."""
+    present = set(catalog(connection)) if records else set()
+    found = {
+        stage: list(_stage_damage(connection, folder, record, present))
+        for stage, record in records.items()
+    }
+    return {stage: lines for stage, lines in found.items() if lines}
+
+
+def _stage_damage(
+    connection: Connection, folder: Path, record: StageRecord, present: set[tuple[str, str]]
+) -> Iterator[str]:
+    for name, _ in sorted(record.objects - present):
+        yield f"{name} is missing from the database"
+    files = {
+        folder / f"{table.table.name}.{suffix}": file
+        for table in record.tables
+        for suffix, file in table.files.items()
+    }
+    with ThreadPoolExecutor() as threads:
+        faults = dict(zip(files, threads.map(_file_fault, files, files.values()), strict=True))
+    yield from filter(None, faults.values())
+    for table in record.tables:
+        name = table.table.name
+        parquet = folder / f"{name}.parquet"
+        comparable = (name, "table") in present and faults[parquet] is None
+        if comparable and not _same_rows(connection, table, parquet):
+            yield f"table {name} in the database differs from what was built"
+
+
+def _file_fault(path: Path, expected: FileRecord) -> str | None:
+    if not path.is_file():
+        return f"{path.name} is missing"
+    return None if FileRecord.of(path) == expected else f"{path.name} differs from what was built"
+
+
+def _same_rows(connection: Connection, record: TableRecord, parquet: Path) -> bool:
+    """Compare a table with its Parquet file. The database has no hash: users may add to it."""
+    digest = "select count(*), sum(hash(*columns(*))) from {}"
+    # DuckDB takes a path for a pattern, in which a character in brackets stands for itself.
+    pattern = glob.escape(str(parquet.absolute()))
+    try:
+        stored = connection.execute(digest.format(identifier(record.table.name))).fetchall()
+    except duckdb.Error:
+        return False
+    source = f"read_parquet({literal(pattern)}, hive_partitioning = false)"
+    return stored == connection.execute(digest.format(source)).fetchall()

@@ -1,0 +1,99 @@
+"""`datapackage.json`: the Frictionless description of the CSVs.
+
+It is committed, so it holds only what is the same on every machine.
+"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from oddsbook.stages.schema import Column, Kind
+from oddsbook.store.records import FORMAT_VERSION, Records, TableRecord, check_format
+
+FILE = "datapackage.json"
+
+_UNREADABLE = (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError)
+
+_TYPES: dict[Kind, str] = {
+    Kind.INTEGER: "integer",
+    Kind.BIGINT: "integer",
+    Kind.DIGITS: "string",
+    Kind.DOUBLE: "number",
+    Kind.TEXT: "string",
+    Kind.BOOLEAN: "boolean",
+}
+
+
+def render(records: Records) -> bytes:
+    package = {
+        "name": "oddsbook",
+        "title": "Exact odds for tabletop dice",
+        "profile": "tabular-data-package",
+        "format_version": FORMAT_VERSION,
+        "config": {stage: record.settings for stage, record in records.items()},
+        "resources": [
+            _resource(stage, table) for stage, record in records.items() for table in record.tables
+        ],
+    }
+    return msgspec.json.format(msgspec.json.encode(package)) + b"\n"
+
+
+def _resource(stage: str, record: TableRecord) -> dict[str, object]:
+    table, csv = record.table, record.files["csv"]
+    return {
+        "name": table.name,
+        "description": table.meaning,
+        "stage": stage,
+        "profile": "tabular-data-resource",
+        "path": f"{table.name}.csv",
+        "format": "csv",
+        "mediatype": "text/csv",
+        "encoding": "utf-8",
+        "dialect": {"delimiter": ",", "skipInitialSpace": False},
+        "rows": record.rows,
+        "bytes": csv.bytes,
+        "hash": f"sha256:{csv.sha256}",
+        "schema": {
+            "fields": [_field(column) for column in table.columns],
+            "primaryKey": [column.name for column in table.key],
+        },
+    }
+
+
+def _field(column: Column) -> dict[str, object]:
+    field = {"name": column.name, "type": _TYPES[column.kind], "description": column.meaning}
+    if column.kind is Kind.DIGITS:
+        return {**field, "constraints": {"pattern": "-?[0-9]+"}}
+    return {**field}
+
+
+class Resource(msgspec.Struct):
+    name: Annotated[str, msgspec.Meta(pattern=r"^\w+\Z")]
+    stage: str
+
+
+class Described(msgspec.Struct):
+    """What a folder without its database, such as a fresh clone, still says about itself."""
+
+    format_version: int = FORMAT_VERSION
+    config: dict[str, dict[str, Any]] = {}
+    resources: list[Resource] = []
+
+
+def read(folder: Path) -> Described:
+    try:
+        described = msgspec.json.decode((folder / FILE).read_bytes(), type=Described)
+    except _UNREADABLE:
+        return Described()
+    check_format(described.format_version)
+    return described
+
+
+def is_foreign(folder: Path) -> bool:
+    """Whether the folder holds the descriptor of some other data package."""
+    try:
+        package = msgspec.json.decode((folder / FILE).read_bytes(), type=dict[str, Any])
+    except _UNREADABLE:
+        return False
+    return package.get("name") != "oddsbook"

@@ -1,0 +1,132 @@
+"""Changes a published folder without ever leaving a file in it half written.
+
+All work happens in a scratch folder, on a copy of the database, so the user's own tables come
+along untouched. Finished files are then renamed into place, the database first: it holds the
+records by which the next build finishes whatever a kill cut short.
+"""
+
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import count
+from pathlib import Path
+
+import duckdb
+import msgspec
+from filelock import FileLock, Timeout
+
+from oddsbook.store import database, descriptor
+from oddsbook.store.database import Connection, identifier
+from oddsbook.store.records import Records, read_records
+
+LOCK = ".oddsbook-lock"
+SCRATCH = ".oddsbook-scratch"
+MEMORY_LIMIT = "400MB"
+
+Say = Callable[[str], None]
+
+
+class Folder:
+    """A folder that this process alone may change. Get one from `locked`."""
+
+    def __init__(self, path: Path, say: Say, held: ExitStack) -> None:
+        self.path = path
+        self.scratch = path / SCRATCH
+        self.database = path / database.FILE
+        self.say = say
+        self.held = held
+        self.described = descriptor.read(path)
+        self.records: Records = {}
+        # While this stays open, no other program can write what the copy would then lose.
+        self.current: Connection | None = None
+        if self.database.exists():
+            self._open()
+
+    def our_tables(self) -> dict[str, str]:
+        """The stage of each table whose files are ours."""
+        described = {r.name: r.stage for r in self.described.resources}
+        return described | {
+            r.table.name: stage for stage, record in self.records.items() for r in record.tables
+        }
+
+    def draft(self, without: Iterable[str]) -> Connection:
+        """A writable copy of the database, less these stages."""
+        path = self.scratch / database.FILE
+        self.scratch.mkdir(exist_ok=True)
+        if self.current is not None:
+            # Closing any handle on a file would drop DuckDB's lock on it, so this one stays open.
+            original = self.held.enter_context(self.database.open("rb"))
+            with path.open("wb") as copy:
+                shutil.copyfileobj(original, copy)
+            shutil.copymode(self.database, path)
+        connection = database.connect(path, writable=True)
+        connection.execute(f"set memory_limit = '{MEMORY_LIMIT}'; set enable_progress_bar = false")
+        for stage in self.records.keys() & set(without):
+            for name, kind in self.records[stage].objects:
+                connection.execute(f"drop {kind} if exists {identifier(name)}")
+        connection.execute("checkpoint")  # frees their blocks for reuse, so the file does not grow
+        return connection
+
+    def publish(self, names: Iterable[str]) -> None:
+        for name in names:
+            (self.scratch / name).replace(self.path / name)
+
+    def remove(self, names: Iterable[str]) -> None:
+        for name in names:
+            (self.path / name).unlink(missing_ok=True)
+
+    def _open(self) -> None:
+        try:
+            if self._log.exists():
+                # A client left changes in the log. Opening to write folds them into the file.
+                with database.connect(self.database, writable=True) as connection:
+                    connection.execute("checkpoint")
+            connection = self.held.enter_context(database.connect(self.database))
+            self.records = read_records(connection)
+            _check_length(connection, self.database)
+        except (duckdb.Error, msgspec.DecodeError, EOFError) as error:
+            if database.is_in_use(error):
+                raise database.in_use(self.database) from error
+            self.held.close()
+            self.records = {}
+            self._set_aside()
+        else:
+            self.current = connection
+
+    def _set_aside(self) -> None:
+        """Keep a damaged database: the user's tables may still be rescued from it."""
+        names = (self.path / f"oddsbook.damaged-{number}.duckdb" for number in count(1))
+        aside = next(name for name in names if not name.exists())
+        if self._log.exists():
+            self._log.rename(f"{aside}.wal")
+        self.database.rename(aside)
+        self.say(f"{self.database} cannot be read; it is kept as {aside.name}")
+
+    @property
+    def _log(self) -> Path:
+        return self.path / f"{database.FILE}.wal"
+
+
+def _check_length(connection: Connection, path: Path) -> None:
+    """A file cut short may still open, when its catalog happens to come first."""
+    sizes = "select block_size * used_blocks from pragma_database_size() where block_size > 0"
+    if any(path.stat().st_size < size for (size,) in connection.execute(sizes).fetchall()):
+        raise EOFError
+
+
+@contextmanager
+def locked(path: Path, say: Say) -> Iterator[Folder]:
+    path.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path / LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        say(f"waiting for another build in {path}")
+        lock.acquire()
+    try:
+        shutil.rmtree(path / SCRATCH, ignore_errors=True)  # left by a build that was killed
+        with database.plain_errors(), ExitStack() as held:
+            yield Folder(path, say, held)
+    finally:
+        shutil.rmtree(path / SCRATCH, ignore_errors=True)
+        lock.release()

@@ -1,0 +1,88 @@
+"""What a folder remembers of each stage that was built in it.
+
+The records live in the database, so they change in the same atomic step as the tables. They say
+which tables and files are ours, and everything else in the folder is the user's.
+"""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from oddsbook.errors import InputError
+from oddsbook.stages.schema import Table
+from oddsbook.store.database import Connection, built_stages
+
+FORMAT_VERSION = 1
+SCHEMA = "oddsbook_meta"
+
+
+class FileRecord(msgspec.Struct, frozen=True):
+    bytes: int
+    sha256: str
+
+    @classmethod
+    def of(cls, path: Path) -> "FileRecord":
+        with path.open("rb") as file:
+            return cls(path.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest())
+
+
+class TableRecord(msgspec.Struct, frozen=True):
+    table: Table
+    rows: int
+    files: dict[str, FileRecord]  # by suffix
+
+
+class StageRecord(msgspec.Struct, frozen=True):
+    settings: dict[str, Any]
+    code: str  # a hash of the code that counted it
+    tables: list[TableRecord]
+    definitions: dict[str, str]  # its views and macros: the kind of each
+
+    @property
+    def objects(self) -> set[tuple[str, str]]:
+        """The name and kind of all that it put in the database."""
+        return {(record.table.name, "table") for record in self.tables} | self.definitions.items()
+
+
+Records = dict[str, StageRecord]
+
+SUFFIXES = ("csv", "parquet")
+
+
+def file_names(table: str) -> list[str]:
+    return [f"{table}.{suffix}" for suffix in SUFFIXES]
+
+
+def check_format(version: int) -> None:
+    if version > FORMAT_VERSION:
+        raise InputError(f"these tables are in format {version}: upgrade oddsbook to use them")
+
+
+def read_records(connection: Connection) -> Records:
+    if not built_stages(connection):
+        return {}
+    rows = connection.execute(f"select stage, format_version, record from {SCHEMA}.stages")
+    records = {}
+    for stage, version, record in rows.fetchall():
+        check_format(version)
+        records[stage] = msgspec.json.decode(record, type=StageRecord)
+    return records
+
+
+def write_records(connection: Connection, records: Records) -> None:
+    connection.execute(
+        f"""
+        create schema if not exists {SCHEMA};
+        create or replace table {SCHEMA}.stages (stage text, format_version integer, record text);
+        comment on table {SCHEMA}.stages is 'How each stage of this database was built.';
+        comment on column {SCHEMA}.stages.stage is 'The stage.';
+        comment on column {SCHEMA}.stages.format_version is 'The version of the storage format.';
+        comment on column {SCHEMA}.stages.record is 'Its settings, tables and hashes, as JSON.';
+        """
+    )
+    connection.executemany(
+        f"insert into {SCHEMA}.stages values (?, ?, ?)",
+        [(s, FORMAT_VERSION, msgspec.json.encode(r).decode()) for s, r in records.items()],
+    )

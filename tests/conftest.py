@@ -1,0 +1,78 @@
+import io
+import json
+import subprocess
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+
+import pytest
+from filelock import FileLock
+from hypothesis import settings
+
+from oddsbook import cli
+from oddsbook.store.database import open_tables
+from oddsbook.store.sql_files import sql_files
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Outcome:
+    exit_code: int
+    stdout: str
+    stderr: str
+
+    @property
+    def rows(self):
+        assert self.exit_code == 0, self.stderr
+        return json.loads(self.stdout)
+
+
+@pytest.fixture(scope="session")
+def run():
+    """The command line, in this process."""
+
+    def run(*arguments):
+        with redirect_stdout(io.StringIO()) as stdout, redirect_stderr(io.StringIO()) as stderr:
+            code = cli.run([str(argument) for argument in arguments])
+        return Outcome(code, stdout.getvalue(), stderr.getvalue())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def refused(run):
+    """Runs a command that must be refused, and gives its one line."""
+
+    def refused(*arguments):
+        outcome = run(*arguments)
+        assert (outcome.exit_code, outcome.stdout) == (2, "")
+        [line] = outcome.stderr.splitlines()
+        return line
+
+    return refused
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory, worker_id):
+    """The folder of a default build, shared by all workers. Tests must not change it."""
+    root = tmp_path_factory.getbasetemp()
+    folder = (root if worker_id == "master" else root.parent) / "tables"
+    with FileLock(f"{folder}.lock"):
+        if not (folder / "datapackage.json").exists():
+            subprocess.run([sys.executable, "-m", "oddsbook", "build", "--out", folder], check=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def db(built):
+    with open_tables(built) as connection:
+        yield connection
+
+
+@pytest.fixture(scope="session")
+def example(db):
+    """The rows of a query in sql/examples."""
+    queries = {file.name: file.text for file in sql_files("examples")}
+    return lambda name: db.execute(queries[name]).fetchall()
