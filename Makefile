@@ -1,7 +1,60 @@
 PYTHON ?= python3
-BIN := .venv/bin
+OUT ?= tables
+CONFIG ?=
+ARGS ?=
 
-.venv/.dev: pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev,bench]'
+BIN := .venv/bin
+ODDSBOOK := $(BIN)/python -m oddsbook
+BUILD = $(ODDSBOOK) build --out "$(OUT)" $(if $(CONFIG),--config "$(CONFIG)") $(ARGS)
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
+	--constraint constraints.txt --editable
+STAGE_FILES := $(shell grep -l '^STAGE = ' pipeline/oddsbook/stages/*.py)
+STAGES := $(subst _,-,$(basename $(notdir $(STAGE_FILES))))
+
+.PHONY: all $(STAGES) site test check bench docs clean help
+.NOTPARALLEL:
+
+all: .venv/.base ## Build every table (the default)
+	@$(BUILD)
+
+$(STAGES): .venv/.base
+	@$(BUILD) $@
+
+site: .venv/.site ## Turn the built tables into a static site, in ./site
+	@test -f "$(OUT)/oddsbook.duckdb" || $(BUILD)
+	@$(ODDSBOOK) site --out "$(OUT)"
+
+test: .venv/.dev ## Run the tests
+	$(BIN)/python -m pytest --quiet --numprocesses auto --maxprocesses 4
+
+check: .venv/.dev ## Check style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.bench ## Time oddsbook beside its peers (ARGS=arcs for one group)
+	@$(BIN)/python -m benchmarks $(ARGS)
+
+docs: .venv/.base ## Rewrite the data dictionary and the command reference
+	@$(BIN)/python docs/generate.py
+
+clean: .venv/.base ## Remove the built tables; committed files and your own stay
+	@$(ODDSBOOK) clean --out "$(OUT)"
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-7s %s\n", $$1, $$2}' Makefile
+	@echo "  make STAGE   Build one stage: $(STAGES)"
+	@echo
+	@echo '  Settings: OUT=folder CONFIG=file.toml ARGS="--max-per-die 8"'
+
+.venv/.base: pyproject.toml constraints.txt
+	@echo "Installing oddsbook in .venv" >&2
+	@$(PYTHON) -m venv .venv
+	@$(INSTALL) .
+	@touch $@
+
+.venv/.site .venv/.dev .venv/.bench: .venv/.%: .venv/.base
+	@echo "Installing the $* extra" >&2
+	@$(INSTALL) '.[$*]'
 	@touch $@
