@@ -66,6 +66,7 @@ class Hands:
         """
         starts = self._starts(most)
         kept = np.empty((len(scores), starts[-1], *scores.shape[2:]), dtype=np.int64)
+        scores = np.ascontiguousarray(scores)
         for rerolled in range(most + 1):
             if rerolled:
                 scores = self.roll(scores, self.dice - rerolled)

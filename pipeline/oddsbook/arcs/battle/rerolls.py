@@ -5,8 +5,8 @@ skirmish hand, assault hand, raid hand. With no card left it is the verdict. Oth
 best, over the cards and the dice that each may pick up, of the score expected without that card.
 """
 
-from collections.abc import Callable, Sequence
-from functools import partial, reduce
+from collections.abc import Sequence
+from functools import reduce
 from math import prod
 
 import numpy as np
@@ -19,7 +19,9 @@ from oddsbook.arcs.battle.pieces import KINDS, Pieces, Pool
 from oddsbook.arcs.battle.scores import Scores
 from oddsbook.dice.chance import BIGINT_MAX
 
-BLOCK = 4096  # scores worked on at a time, so that their passes stay in the processor's cache
+BLOCK = 2**17  # numbers worked on at a time, so that they stay in the processor's cache
+
+Pass = tuple[int, Hands, int]  # an axis, its hands, and the most dice to pick up from them
 
 
 class Rerolls:
@@ -62,7 +64,7 @@ class Rerolls:
         """The score of all that can be kept when a card is the first to be used."""
         scores = self._after(card, self.cards)
         for axis, hands, most in self._passes(card):
-            scores = _along(axis, partial(hands.expect, most=most), scores)
+            scores = hands.expect(scores.swapaxes(1, axis), most).swapaxes(1, axis)
         return scores
 
     def _best_with(self, card: str, cards: frozenset[str]) -> Scores:
@@ -71,7 +73,7 @@ class Rerolls:
     def _after(self, card: str, cards: frozenset[str]) -> Scores:
         return limbs.with_room(self.scores(cards - {card}), self._largest * self.out_of(cards) + 1)
 
-    def _passes(self, card: str) -> list[tuple[int, Hands, int]]:
+    def _passes(self, card: str) -> list[Pass]:
         kinds = enumerate(zip(self.hands, self.reach[card], strict=True), start=1)
         return [(axis, hands, most) for axis, (hands, most) in kinds if most]
 
@@ -86,27 +88,15 @@ class Rerolls:
         return limbs.narrow(judge.met(rolls, with_assault), taken)
 
 
-def _reroll(scores: Scores, passes: Sequence[tuple[int, Hands, int]]) -> Scores:
+def _reroll(scores: Scores, passes: Sequence[Pass]) -> Scores:
     """Every kind is expected before any is chosen, as one card's dice are picked up together."""
-    *outer, (last_axis, last_hands, last_most) = passes
-
-    def expect_and_choose(block: Scores) -> Scores:
-        return last_hands.choose(limbs.carried(last_hands.expect(block, last_most)), last_most)
-
-    for axis, hands, most in outer:
-        scores = _along(axis, partial(hands.expect, most=most), scores)
-    scores = _along(last_axis, expect_and_choose, scores)
-    for axis, hands, most in reversed(outer):
-        scores = _along(axis, partial(hands.choose, most=most), scores)
-    return scores
-
-
-def _along(axis: int, step: Callable[[Scores], Scores], scores: Scores) -> Scores:
-    """Apply a pass to the hands on one axis, a block of the other axes at a time."""
-    moved = np.moveaxis(scores, axis, 1)
-    limb_count, hand_count, *others = moved.shape
-    columns = moved.reshape(limb_count, hand_count, -1)
-    width = BLOCK * 16 // (hand_count * limb_count)
-    starts = range(0, columns.shape[2], width)
-    blocks = [step(columns[:, :, start : start + width].copy()) for start in starts]
-    return np.moveaxis(np.concatenate(blocks, axis=2).reshape(limb_count, -1, *others), 1, axis)
+    (axis, hands, most), *others = passes
+    kept = hands.expect(scores.swapaxes(1, axis), most)
+    if others:
+        step = max(1, BLOCK // kept[:, 0].size)
+        for start in range(0, kept.shape[1], step):
+            block = kept[:, start : start + step].swapaxes(1, axis)
+            block[...] = _reroll(block, others)
+    else:
+        limbs.carry(kept)
+    return hands.choose(kept, most).swapaxes(1, axis)

@@ -34,15 +34,15 @@ def with_room(scores: Scores, largest: int) -> Scores:
         return scores
     wide = np.zeros((2 * _NARROW, *scores.shape[1:]), dtype=np.int64)
     wide[::2] = scores
-    return carried(wide)
+    carry(wide)
+    return wide
 
 
-def carried(scores: Scores) -> Scores:
+def carry(scores: Scores) -> None:
     """Bring the low limbs back within their bits, in place. Comparing needs that."""
     if len(scores) > _NARROW:
         scores[1::2] += scores[::2] >> LOW_BITS
         scores[::2] &= (1 << LOW_BITS) - 1
-    return scores
 
 
 def better(first: Scores, second: Scores) -> Scores:
