@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsbook.arcs.battle.pieces import MAX_SHIPS, Battle, Defender, Pieces
-from oddsbook.arcs.battle.rules import Rules
+from oddsbook.arcs.battle.rules import MOST_OF_A_SYMBOL, Rules
 from oddsbook.arcs.dice import Face
 
 OUT_OF_REACH = MAX_SHIPS  # a bar that no standing exceeds
@@ -59,8 +59,9 @@ class Judge:
     def enough(self) -> Face:
         """The amount of each symbol past which more changes neither the verdict nor the risk."""
         hits, building_hits = self.bars.shape
+        keys = min(self.keys, MOST_OF_A_SYMBOL)
         return self.rules.harmful._replace(
-            hits=hits - 1, building_hits=building_hits - 1, keys=self.keys
+            hits=hits - 1, building_hits=building_hits - 1, keys=keys
         )
 
     def met(self, rolls: Rolls, with_assault: bool) -> NDArray[np.bool_]:

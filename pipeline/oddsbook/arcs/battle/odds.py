@@ -1,6 +1,6 @@
 """The odds of a choice, and what makes one choice better than another."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from math import lcm
 from typing import NamedTuple, TypeVar
 
@@ -16,13 +16,14 @@ class Odds(NamedTuple):
 
     def after_hits(self, hits: int) -> "Odds":
         """With some hits that are taken whatever the roll."""
-        return Odds(self.ways, self.hits_taken_sum + hits * self.out_of, self.out_of)
+        if not hits:
+            return self
+        return self._replace(hits_taken_sum=self.hits_taken_sum + hits * self.out_of)
 
 
-def best_first(choices: Iterable[T], odds: Callable[[T], Odds]) -> list[T]:
+def best_first(choices: Sequence[T], odds: Callable[[T], Odds]) -> list[T]:
     """The highest chance first, then the fewest hits taken on average. Ties keep their order."""
-    choices = list(choices)
-    common = lcm(*(odds(choice).out_of for choice in choices))
+    common = lcm(*{odds(choice).out_of for choice in choices})
 
     def key(choice: T) -> tuple[int, int]:
         ways, hits_taken_sum, out_of = odds(choice)

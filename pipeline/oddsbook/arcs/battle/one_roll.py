@@ -4,12 +4,14 @@ A roll has two halves: its skirmish and assault dice, and its raid dice. Each ha
 hundred totals that a goal can tell apart. With a verdict for each pair of totals, the ways of all
 pools are the matrix product `first half @ verdicts @ second half`. The product runs in doubles,
 which is exact: every partial sum is a whole number below 2**45.
+
+Every answer follows the order of POOLS along its last axis.
 """
 
 from collections.abc import Callable
-from functools import cache, lru_cache
-from math import prod
-from typing import Any
+from functools import cache, lru_cache, reduce
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,15 +19,15 @@ from numpy.typing import NDArray
 from oddsbook.arcs.battle.goal import Judge, Rolls
 from oddsbook.arcs.battle.pieces import KINDS, POOLS
 from oddsbook.arcs.battle.rules import Rules
-from oddsbook.arcs.dice import DICE_OF_A_KIND, FACES, SYMBOLS, Face
+from oddsbook.arcs.dice import DICE_OF_A_KIND, FACES, Face
 from oddsbook.dice.weights import weigh
 
 
-# Like the answers below, these follow the order of POOLS along their last axis.
 @cache
 def out_of() -> NDArray[np.int64]:
     sides = [sum(weigh(FACES[kind]).values()) for kind in KINDS]
-    return np.asarray(np.prod(np.power(sides, np.array(POOLS, dtype=np.int64)), axis=1))
+    powers = (each ** np.arange(DICE_OF_A_KIND + 1, dtype=np.int64) for each in sides)
+    return reduce(np.multiply.outer, powers).ravel()
 
 
 def ways(judge: Judge) -> NDArray[np.int64]:
@@ -49,7 +51,7 @@ def _sum_over_rolls(
     rolls = Rolls(*(first_totals[:, :, None] + raid_totals[:, None, :]))
 
     def summed(with_assault: bool) -> NDArray[np.int64]:
-        sums = first_ways @ (value(rolls, with_assault).astype(np.float64) @ raid_ways.T)
+        sums = first_ways.T @ (value(rolls, with_assault).astype(np.float64) @ raid_ways)
         return np.asarray(sums.reshape(*sums.shape[:-2], len(POOLS)), dtype=np.int64)
 
     if rules.assault_is_intercepted:
@@ -57,33 +59,36 @@ def _sum_over_rolls(
     return summed(False)
 
 
+class _Half(NamedTuple):
+    totals: NDArray[np.int8]  # axes: symbol, total
+    ways: NDArray[np.float64]  # axes: total, pool
+
+
 @lru_cache(maxsize=1024)
-def _half(kinds: tuple[str, ...], enough: Face) -> tuple[NDArray[np.int8], NDArray[np.float64]]:
-    """Totals capped at `enough` (axes: symbol, total), and their ways (axes: pool, total)."""
-    counts = _all_totals(kinds)
-    for axis, cap in enumerate(enough, start=1):
-        if cap + 1 < counts.shape[axis]:
-            counts = np.add.reduceat(counts, range(cap + 1), axis=axis)
-    possible = counts.any(axis=0)
-    return np.array(np.nonzero(possible), dtype=np.int8), counts[:, possible]
+def _half(kinds: tuple[str, ...], enough: Face) -> _Half:
+    """Totals that differ only past `enough` count as one."""
+    totals, counts = _all_totals(kinds)
+    capped = np.minimum(totals, np.array(enough)[:, None])
+    codes = np.ravel_multi_index(tuple(capped), capped.max(axis=1) + 1)
+    order = codes.argsort()
+    firsts = np.flatnonzero(np.diff(codes[order], prepend=-1))
+    return _Half(capped[:, order[firsts]].astype(np.int8), np.add.reduceat(counts[order], firsts))
 
 
 @cache
-def _all_totals(kinds: tuple[str, ...]) -> NDArray[np.float64]:
-    """The ways of every pool of some kinds. Axes: pool, then the amount of each symbol."""
-    most = DICE_OF_A_KIND * sum(np.max(FACES[kind], axis=0) for kind in kinds)
-    shape = tuple(np.broadcast_to(most + 1, len(SYMBOLS)).tolist())
-    size = prod(shape)
-    counts = np.eye(1, size)  # axes: pool, the symbols flattened
+def _all_totals(kinds: tuple[str, ...]) -> _Half:
+    """Every total of every pool of some kinds. On a flattened grid, adding a face is a shift."""
+    shape = 1 + DICE_OF_A_KIND * np.sum([np.max(FACES[kind], axis=0) for kind in kinds], axis=0)
+    size = shape.prod()
+    counts = np.eye(1, size)  # axes: pool, total
     for kind in reversed(kinds):
-        shifts = {
-            int(np.ravel_multi_index(face, shape)): weight
-            for face, weight in weigh(FACES[kind]).items()
-        }
+        weights = weigh(FACES[kind])
+        shifts = np.ravel_multi_index(tuple(np.transpose(list(weights))), shape).tolist()
         by_dice = np.zeros((DICE_OF_A_KIND + 1, *counts.shape))
         by_dice[0] = counts
-        for dice in range(DICE_OF_A_KIND):
-            for shift, weight in shifts.items():
-                by_dice[dice + 1, :, shift:] += weight * by_dice[dice, :, : size - shift]
+        for fewer, more in pairwise(by_dice):
+            for shift, weight in zip(shifts, weights.values(), strict=True):
+                more[:, shift:] += weight * fewer[:, : size - shift]
         counts = by_dice.reshape(-1, size)
-    return counts.reshape(-1, *shape)
+    possible = np.flatnonzero(counts.any(axis=0))
+    return _Half(np.array(np.unravel_index(possible, shape), dtype=np.int8), counts.T[possible])

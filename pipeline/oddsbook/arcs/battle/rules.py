@@ -11,6 +11,8 @@ from oddsbook.arcs.battle.pieces import POOLS, Battle, Defender, Pieces, Pool
 from oddsbook.arcs.dice import DICE_OF_A_KIND, FACES, Face
 from oddsbook.errors import InputError
 
+MOST_OF_A_SYMBOL = DICE_OF_A_KIND * sum(max(map(max, faces)) for faces in FACES.values())
+
 
 class Limit(NamedTuple):
     """A rule about the pool, in words and as a test."""
@@ -81,7 +83,7 @@ class Rules:
     @property
     def harmful(self) -> Face:
         """The amount of each symbol past which the attacker takes no more hits."""
-        return Face(self_hits=len(FACES) * DICE_OF_A_KIND, intercepts=self.ignored_intercepts + 1)
+        return Face(self_hits=MOST_OF_A_SYMBOL, intercepts=self.ignored_intercepts + 1)
 
     def hits_taken(
         self, self_hits: NDArray[Any], intercepts: NDArray[Any], with_assault: bool
@@ -100,6 +102,6 @@ class Rules:
         extra = f" and {self.extra_dice} extra" if self.extra_dice else ""
         per_ship = Limit(
             f"the attacker collects one die per ship{extra}, so at most {most}",
-            lambda pool: pool.dice <= most,
+            lambda pool: sum(pool) <= most,
         )
-        return [_BOX, per_ship, *filter(None, [self.raid_limit]), *self.limits]
+        return [per_ship, _BOX, *filter(None, [self.raid_limit]), *self.limits]

@@ -1,0 +1,116 @@
+from fractions import Fraction
+
+import pytest
+
+RAID = "--ships 2,0 --cities 1,0 --keys 1 --card tricky=2"
+FIGHT = "--ships 3,0 --enemy 2,0 --clear"
+RAILGUN = "--ships 1,1 --enemy 1,0 --card railgun-arrays"
+
+
+@pytest.fixture
+def battle(run):
+    def answer(options):
+        result = run("arcs", "battle", *options.split())
+        assert result.exit_code == 0, result.stderr
+        return result
+
+    return answer
+
+
+def pool(row):
+    return row["skirmish"], row["assault"], row["raid"]
+
+
+def chance(row):
+    return Fraction(int(row["ways"]), int(row["out_of"]))
+
+
+def test_json_lists_every_legal_pool_best_first(battle):
+    rows = battle("--ships 3,2 --enemy 2,0 --clear --max-losses 0 --format json").rows
+    assert (pool(rows[0]), chance(rows[0])) == ((2, 3, 0), Fraction(283, 432))
+    assert len(rows) == 21
+    assert all(row["probability"] == float(chance(row)) for row in rows)
+
+
+def test_csv_has_the_columns_of_the_table(battle):
+    assert battle(f"{FIGHT} --pool 0,2,0 --format csv").stdout.splitlines() == [
+        "skirmish,assault,raid,ways,out_of,probability,hits_taken_sum,expected_hits_taken",
+        f"0,2,0,4,36,{4 / 36},58,{58 / 36}",
+    ]
+
+
+def test_top_shortens_the_list(battle):
+    assert len(battle(f"{FIGHT} --top 3 --format json").rows) == 3
+
+
+def test_an_impossible_goal_is_said_plainly_and_still_has_rows(battle):
+    hopeless = "--ships 1,0 --enemy 4,0 --clear"
+    assert "impossible" in battle(hopeless).stdout
+    first = battle(f"{hopeless} --format json").rows[0]
+    assert (pool(first), first["ways"]) == ((0, 0, 0), "0")
+
+
+def test_a_goal_beyond_any_roll_is_impossible(battle):
+    assert "impossible" in battle(f"{RAID} --keys {10**30} --trophies {10**30}").stdout
+
+
+def test_a_goal_already_met_needs_no_roll(battle):
+    assert "needs no roll" in battle("--ships 3,0 --enemy 2,0 --control").stdout
+
+
+def test_a_defender_with_no_building_anywhere_can_be_raided(battle):
+    raid = "--ships 1,0 --enemy 0,1 --keys 2 --format json"
+    assert chance(battle(raid).rows[0]) == 0
+    assert chance(battle(f"{raid} --no-buildings").rows[0]) == Fraction(1, 6)
+
+
+def test_the_railgun_hit_goes_where_the_goal_needs_it(battle):
+    assert "on a fresh ship" in battle(f"{RAILGUN} --clear").stdout
+    assert "on a damaged ship" in battle(f"{RAILGUN} --control").stdout
+    forced = battle(f"{RAILGUN} --control --railgun-hit fresh --format json").rows[0]
+    assert (forced["railgun_hit"], chance(forced)) == ("fresh", 0)
+
+
+def test_advice_names_the_dice_and_the_gain(battle):
+    best, stand = battle(f"{RAID} --rolled raid=i,sb --format json").rows
+    assert (best["card"], best["reroll"], best["gain"]) == ("tricky", "raid=i,sb", 0.75)
+    assert (stand["card"], chance(stand)) == (None, 0)
+
+
+def test_advice_keeps_dice_that_cannot_be_bettered(battle):
+    assert battle(f"{RAID} --rolled raid=bk").stdout.startswith("Keep the dice: they meet")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--ships 3,0 --clear", "needs a defender"),
+        ("--ships 0,0 --enemy 1,0 --clear", "needs an attacking ship"),
+        ("--ships 10,6 --enemy 1,0 --clear", "15 ships"),
+        ("--ships 1,0 --enemy 16,0 --clear", "15 ships"),
+        ("--ships 3;1 --enemy 1,0 --clear", "FRESH,DAMAGED"),
+        ("--ships 3,0 --enemy 1,0", "name a goal"),
+        (f"{FIGHT} --cities 2,0 --starports 1,1", "at most 3 buildings"),
+        (f"{FIGHT} --cities 1,0 --no-buildings", "no building anywhere"),
+        (f"{FIGHT} --card lucky", "unknown card 'lucky'"),
+        (f"{FIGHT} --card tricky", "tricky=N"),
+        (f"{FIGHT} --card tricky=6", "0 to 5"),
+        (f"{FIGHT} --card wary=1", "takes no number"),
+        (f"{FIGHT} --card irregular=1 --card irregular=2", "twice"),
+        (f"{FIGHT} --card committed --card wary", "Committed"),
+        (f"{FIGHT} --card committed --card tricky=1", "Committed"),
+        (f"{FIGHT} --pool 2,2,0", "one die per ship"),
+        (f"{FIGHT} --pool 0,0,1", "raid dice need a defending building"),
+        (f"{FIGHT} --pool 0,1,0 --card tricky=1", "Wary"),
+        (f"{FIGHT} --pool 1,0,0 --card committed", "2 extra dice"),
+        (f"{FIGHT} --pool 0,0,2 --card raider-exosuits", "only 1 raid die"),
+        (f"{FIGHT} --pool 0,0,1 --starports 1,0 --card hidden-harbors", "Hidden Harbors"),
+        ("--ships 8,0 --enemy 1,0 --clear --pool 7,0,0", "6 dice of a kind"),
+        (f"{FIGHT} --railgun-hit fresh", "Railgun Arrays"),
+        (f"{FIGHT} --rolled assault=hhh", "no face 'hhh'"),
+        (f"{FIGHT} --rolled skirmish=h,h,h,h", "one die per ship"),
+        (f"{FIGHT} --rolled skirmish=h --pool 0,1,0", "--pool is 0,1,0"),
+    ],
+)
+def test_impossible_input_names_the_rule(refused, options, cause):
+    assert cause in refused("arcs", "battle", *options.split())
