@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from docs import generate
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -56,3 +57,8 @@ def test_examples_print_what_the_page_shows(page, built, db, run, tmp_path, monk
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_generated_pages_are_current():
+    for path, text in generate.pages().items():
+        assert path.read_text(encoding="utf-8") == text, "run `make docs`"

@@ -4,6 +4,7 @@ import csv
 import json
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import isfinite
 
 from oddsbook.cli.options import Format
 from oddsbook.spreadsheet import as_text
@@ -49,7 +50,8 @@ def _csv_cell(value: object) -> object:
 
 
 def _json_cell(value: object) -> object:
-    return str(value) if isinstance(value, Exact) else value
+    beyond_json = isinstance(value, float) and not isfinite(value)
+    return str(value) if isinstance(value, Exact) or beyond_json else value
 
 
 def say(line: str) -> None:

@@ -21,7 +21,8 @@ Sections = Mapping[str, Mapping[str, object]]
 _PLAIN_WORDS = {
     r"Object contains unknown field": "unknown key",
     r"Object missing required field": "missing key",
-    r"\s\|\snull": "",
+    r" \| null": "",
+    r" \| ": "` or `",
     r"`int`": "a whole number",
     r"`float`": "a decimal",
     r"`str`": "text",

@@ -3,31 +3,50 @@
 import glob
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 import duckdb
 
-from oddsbook.errors import InputError
-from oddsbook.store import descriptor
+from oddsbook.store import database, descriptor
 from oddsbook.store.checks import failed_checks
-from oddsbook.store.database import Connection, catalog, identifier, literal, open_tables
+from oddsbook.store.database import (
+    Connection,
+    DamagedError,
+    catalog,
+    identifier,
+    literal,
+    open_tables,
+)
 from oddsbook.store.records import FileRecord, Records, StageRecord, TableRecord, read_records
 
 
 def verify(folder: Path) -> list[str]:
     """A line for each thing in the folder that is damaged or fails a check."""
-    with open_tables(folder) as connection:
-        records = read_records(connection)
-        if not records:
-            raise InputError(f"no stage is built in {folder}: run `oddsbook build`")
-        problems = [
-            line for lines in damage(connection, folder, records).values() for line in lines
-        ]
-        for stage, record in records.items():
-            problems += failed_checks(connection, stage, [r.table for r in record.tables])
+    described = descriptor.read(folder)
+    if described.resources and not (folder / database.FILE).exists():
+        return [f"{database.FILE} is missing", *_csv_faults(folder, described)]
+    try:
+        with open_tables(folder) as connection:
+            records = read_records(connection)
+            problems = list(chain(*damage(connection, folder, records).values()))
+            for stage, record in records.items():
+                problems += failed_checks(connection, stage, [r.table for r in record.tables])
+    except DamagedError:
+        return [f"{database.FILE} cannot be read", *_csv_faults(folder, described)]
+    if not records:
+        return [f"{database.FILE} holds no built stage", *_csv_faults(folder, described)]
     if not descriptor_matches(folder, records):
         problems.append(f"{descriptor.FILE} is missing, or differs from what was built")
     return problems
+
+
+def _csv_faults(folder: Path, described: descriptor.Described) -> Iterator[str]:
+    """Without the database, only the descriptor's hashes are left to go by."""
+    for resource in described.resources:
+        expected = FileRecord(resource.bytes, resource.hash.removeprefix("sha256:"))
+        if fault := _file_fault(folder / f"{resource.name}.csv", expected):
+            yield fault
 
 
 def descriptor_matches(folder: Path, records: Records) -> bool:

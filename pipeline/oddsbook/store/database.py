@@ -13,6 +13,10 @@ FILE = "oddsbook.duckdb"
 Connection = duckdb.DuckDBPyConnection
 
 
+class DamagedError(InputError):
+    """The database cannot be opened."""
+
+
 def connect(path: Path, *, writable: bool = False) -> Connection:
     return duckdb.connect(
         path.absolute(),
@@ -47,7 +51,7 @@ def open_tables(folder: Path, stage: str | None = None) -> Iterator[Connection]:
     except duckdb.Error as error:
         if is_in_use(error):
             raise in_use(path) from error
-        raise InputError(f"{path} is damaged: run `oddsbook build` to repair it") from error
+        raise DamagedError(f"{path} is damaged: run `oddsbook build` to repair it") from error
     with connection, plain_errors():
         if stage is not None and stage not in built_stages(connection):
             raise InputError(f"{stage} is not built in {folder}: run `oddsbook build {stage}`")

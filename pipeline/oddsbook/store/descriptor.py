@@ -71,6 +71,8 @@ def _field(column: Column) -> dict[str, object]:
 class Resource(msgspec.Struct):
     name: Annotated[str, msgspec.Meta(pattern=r"^\w+\Z")]
     stage: str
+    bytes: int
+    hash: str
 
 
 class Described(msgspec.Struct):

@@ -12,11 +12,10 @@ from itertools import count
 from pathlib import Path
 
 import duckdb
-import msgspec
 from filelock import FileLock, Timeout
 
 from oddsbook.store import database, descriptor
-from oddsbook.store.database import Connection, identifier
+from oddsbook.store.database import Connection, DamagedError, identifier
 from oddsbook.store.records import Records, read_records
 
 LOCK = ".oddsbook-lock"
@@ -84,7 +83,7 @@ class Folder:
             connection = self.held.enter_context(database.connect(self.database))
             self.records = read_records(connection)
             _check_length(connection, self.database)
-        except (duckdb.Error, msgspec.DecodeError, EOFError) as error:
+        except (duckdb.Error, DamagedError) as error:
             if database.is_in_use(error):
                 raise database.in_use(self.database) from error
             self.held.close()
@@ -111,7 +110,7 @@ def _check_length(connection: Connection, path: Path) -> None:
     """A file cut short may still open, when its catalog happens to come first."""
     sizes = "select block_size * used_blocks from pragma_database_size() where block_size > 0"
     if any(path.stat().st_size < size for (size,) in connection.execute(sizes).fetchall()):
-        raise EOFError
+        raise DamagedError(f"{path} is cut short")
 
 
 @contextmanager

@@ -12,7 +12,7 @@ import msgspec
 
 from oddsbook.errors import InputError
 from oddsbook.stages.schema import Table
-from oddsbook.store.database import Connection, built_stages
+from oddsbook.store.database import Connection, DamagedError, built_stages
 
 FORMAT_VERSION = 1
 SCHEMA = "oddsbook_meta"
@@ -63,12 +63,13 @@ def check_format(version: int) -> None:
 def read_records(connection: Connection) -> Records:
     if not built_stages(connection):
         return {}
-    rows = connection.execute(f"select stage, format_version, record from {SCHEMA}.stages")
-    records = {}
-    for stage, version, record in rows.fetchall():
-        check_format(version)
-        records[stage] = msgspec.json.decode(record, type=StageRecord)
-    return records
+    query = f"select stage, format_version, record from {SCHEMA}.stages"
+    rows = connection.execute(query).fetchall()
+    check_format(max(version or 0 for _, version, _ in rows))
+    try:
+        return {stage: msgspec.json.decode(text or "", type=StageRecord) for stage, _, text in rows}
+    except msgspec.DecodeError as error:
+        raise DamagedError(f"{SCHEMA}.stages is damaged: run `oddsbook build`") from error
 
 
 def write_records(connection: Connection, records: Records) -> None:

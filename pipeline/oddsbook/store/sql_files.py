@@ -27,6 +27,14 @@ class SqlFile:
         return _COMMENT.sub("", self.text).strip()
 
     @property
+    def signature(self) -> str:
+        """How a definition is called: its name, and a macro's parameters."""
+        call = re.search(rf"{self.name}\s*\((.*?)\)\s+as\b", self.code, re.DOTALL)
+        if self.kind == "view" or call is None:
+            return self.name
+        return f"{self.name}({' '.join(call[1].split())})"
+
+    @property
     def kind(self) -> str:
         """What a definition creates, as `comment on` and `drop` name it."""
         if re.match(r"create (or replace )?view", self.code):

@@ -1,0 +1,151 @@
+"""Arcs pools: counting, building and asking."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import flint
+import icepool
+import polars as pl
+
+from benchmarks.timing import Result, build_seconds, oddsbook, seconds
+from oddsbook.arcs.dice import DICE_OF_A_KIND, FACES, SYMBOLS
+from oddsbook.dice.weights import weigh
+from oddsbook.stages import arcs
+from oddsbook.stages.families import outcome_frames
+from oddsbook.store.database import open_tables
+
+CALL = "from arcs_odds(6, 6, 6, min_hits := 9, max_self_hits := 5)"
+BARE_QUERY = "import duckdb, sys; duckdb.connect(sys.argv[1], True).execute(sys.argv[2]).fetchall()"
+# The least that any build could do: start, take finished rows, and write the three files.
+BARE_BUILD = """
+import sys, types, duckdb, numpy, polars, typer
+ready, folder = sys.argv[1:]
+frame = polars.read_ipc(ready)
+frame.write_csv(f"{folder}/rows.csv")
+frame.write_parquet(f"{folder}/rows.parquet")
+config = {"storage_compatibility_version": "v1.0.0"}
+with duckdb.connect(f"{folder}/rows.duckdb", config=config) as connection:
+    connection.register("frame", types.SimpleNamespace(__arrow_c_stream__=frame.__arrow_c_stream__))
+    connection.execute("create table rows as from frame")
+"""
+
+
+def ours() -> pl.DataFrame:
+    family = arcs.family(arcs.Settings())
+    return pl.concat(outcome_frames(family, family.pools()))
+
+
+def every_pool(nothing, dice, add) -> list:
+    """Each pool from the one before it, with the die of fewest faces added last."""
+    pools = [nothing]
+    for die in reversed(dice):
+        layer = pools
+        for _ in range(DICE_OF_A_KIND):
+            layer = [add(pool, die) for pool in layer]
+            pools = pools + layer
+    return pools
+
+
+def with_icepool(pack) -> list:
+    dice = [icepool.Die({pack(f): w for f, w in weigh(die).items()}) for die in FACES.values()]
+    return every_pool(icepool.Die([pack((0,) * len(SYMBOLS))]), dice, lambda a, b: a + b)
+
+
+def with_flint() -> list:
+    ring = flint.fmpz_mpoly_ctx.get(SYMBOLS, "lex")
+    dice = [ring.from_dict({tuple(f): w for f, w in weigh(d).items()}) for d in FACES.values()]
+    return [
+        (p.monoms(), p.coeffs()) for p in every_pool(ring.constant(1), dice, lambda a, b: a * b)
+    ]
+
+
+def python(script: str, *arguments: object) -> None:
+    subprocess.run([sys.executable, "-c", script, *map(str, arguments)], check=True)
+
+
+def bare_build(ready: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        python(BARE_BUILD, ready, folder)
+
+
+def peak_megabytes(*arguments: str) -> int:
+    """Measured by a small parent: a child starts out charged with its parent's memory."""
+    script = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        build = [sys.executable, "-m", "oddsbook", "build", *arguments, "--out", folder]
+        peak = subprocess.check_output(
+            [sys.executable, "-c", script, *build], stderr=subprocess.PIPE
+        )
+    return int(peak) // (2**20 if os.uname().sysname == "Darwin" else 2**10)
+
+
+def counting(frame: pl.DataFrame) -> Iterator[Result]:
+    weights = Counter(frame["ways"].to_list())
+    took = seconds(ours)
+    work = "all Arcs PMFs, to a frame"
+    assert Counter(int(w) for _, ways in with_flint() for w in ways) == weights
+    yield Result(work, took, "4x", "python-flint", seconds(with_flint, 3))
+
+    def icepool_seconds(pack) -> float:
+        pools = []
+        spent = seconds(lambda: pools.extend(with_icepool(pack)), 1)
+        assert Counter(w for pool in pools for w in pool.quantities()) == weights
+        return spent
+
+    packed = icepool_seconds(lambda face: int.from_bytes(bytes(face)))
+    yield Result(work, took, "2x", "icepool, given our packed integers", packed)
+    vectors = icepool_seconds(icepool.Vector)
+    yield Result(work, took, "200x, aim 400x", "icepool", vectors)
+    peer = "icepool counting the Arcs pools"
+    yield Result("`build arcs`", build_seconds("arcs"), "30x, aim 45x", peer, vectors)
+    yield Result("`build`, every stage", build_seconds(), "2x", peer, vectors)
+
+
+def publishing(frame: pl.DataFrame, folder: Path) -> Iterator[Result]:
+    frame.write_ipc(folder / "ready.arrow")
+    floor = seconds(lambda: bare_build(folder / "ready.arrow"), 3)
+    arcs_build = build_seconds("arcs")
+    yield Result(
+        "`build arcs`", arcs_build, "within 1.5x", "starting and writing ready rows", floor
+    )
+    large = "arcs", "--max-per-die", "8"
+    yield Result(
+        f"`build arcs` at 8 of each, 7.4x the rows, in {peak_megabytes(*large)} MB",
+        build_seconds(*large, repeat=1),
+        "within 11x, under 1 GB",
+        "`build arcs`",
+        arcs_build,
+    )
+
+
+def asking(folder: Path) -> Iterator[Result]:
+    out = "--out", str(folder)
+    oddsbook("build", *out)
+    yield Result("`build` with nothing changed", seconds(lambda: oddsbook("build", *out)), "1 s")
+    with open_tables(folder) as connection:
+        warm = seconds(lambda: connection.execute(CALL).fetchall(), 50)
+    yield Result("a warm `arcs_odds`, largest pool", warm, "5 ms")
+    question = ["-s6", "-a6", "-r6", "--min-hits=9", "--max-self-hits=5"]
+    yield Result(
+        "`arcs odds`",
+        seconds(lambda: oddsbook("arcs", "odds", *question, *out), 10),
+        "within 2x",
+        "a bare script with one query",
+        seconds(lambda: python(BARE_QUERY, folder / "oddsbook.duckdb", CALL), 10),
+    )
+
+
+def measure() -> Iterator[Result]:
+    frame = ours()
+    yield from counting(frame)
+    with tempfile.TemporaryDirectory() as folder:
+        yield from publishing(frame, Path(folder))
+        yield from asking(Path(folder) / "tables")

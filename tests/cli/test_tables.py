@@ -1,0 +1,71 @@
+import subprocess
+import sys
+
+import pytest
+
+
+def test_tables_lists_what_the_database_holds(run, built):
+    entries = {row["name"]: row for row in run("tables", "--out", built, "--format", "json").rows}
+    assert (entries["arcs_pools"]["kind"], entries["arcs_pools"]["rows"]) == ("table", 343)
+    assert entries["arcs_odds"]["kind"] == "macro"
+
+
+def test_query_keeps_every_digit_column_and_text(run, built):
+    sql = "select 9007199254740993 as n, 1 as n, '=1+1' as t, null::bigint as z, 'nan'::double as f"
+    assert run("query", sql, "--out", built, "--format", "json").rows == [
+        {"n": "9007199254740993", "n_": 1, "t": "=1+1", "z": None, "f": "nan"}
+    ]
+    csv = run("query", sql, "--out", built, "--format", "csv").stdout
+    assert csv == "n,n_,t,z,f\n9007199254740993,1,'=1+1,,nan\n"
+
+
+@pytest.mark.parametrize(("output", "printed"), [("csv", "a\n"), ("json", "[\n]\n")])
+def test_query_may_find_no_rows(run, built, output, printed):
+    sql = "select 1 as a where false"
+    assert run("query", sql, "--out", built, "--format", output).stdout == printed
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "drop table arcs_pools",
+        "select 1; copy arcs_faces to '{}'",
+        "attach '{}' (read_only false)",
+        "explain analyze copy arcs_faces to '{}'",
+        "copy (pivot arcs_faces on die) to '{}'",
+    ],
+)
+def test_query_writes_nothing(built, tmp_path, sql):
+    command = ["-m", "oddsbook", "query", sql.format(tmp_path / "x.csv"), "--out", built]
+    done = subprocess.run([sys.executable, *command], capture_output=True, text=True)
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["query", "selec 1"], "syntax error"),
+        (["query", "from nowhere"], "nowhere"),
+        (["query", "/* nothing */"], "empty"),
+        (["query"], "give the SQL"),
+        (["query", "-f", "missing.sql"], "missing.sql"),
+    ],
+)
+def test_bad_queries_get_one_line(refused, built, arguments, cause):
+    assert cause in refused(*arguments, "--out", built)
+
+
+@pytest.mark.parametrize("command", ["tables", "verify", "query 1", "arcs odds"])
+def test_a_mistyped_folder_is_named_and_not_created(refused, tmp_path, command):
+    assert "no tables in" in refused(*command.split(), "--out", tmp_path / "typo")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_closed_pipe_is_quiet(built):
+    command = ["-m", "oddsbook", "query", "from arcs_outcomes", "--format", "csv", "--out", built]
+    pipe = subprocess.PIPE
+    with subprocess.Popen([sys.executable, *command], stdout=pipe, stderr=pipe) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert process.stderr.read() == b""

@@ -1,0 +1,89 @@
+from fractions import Fraction
+
+import icepool
+import pytest
+
+from oddsbook.stages import families
+
+ODD = """
+[sums.families.odd]
+max_per_die = { order = 1, d6 = 2 }
+dice = { order = [0, 3, -7, -7], d6 = [1, 2, 3, 4, 5, 6] }
+"""
+SIEGE = """
+[sums.families.siege]
+max_per_die = 3
+max_dice = 4
+dice.ram = [{ wall = 2 }, { wall = 1, harm = 1 }, {}]
+dice.bow = [{ harm = -1 }, 0]
+"""
+
+
+@pytest.fixture
+def config(tmp_path):
+    def write(text):
+        (tmp_path / "dice.toml").write_text(text)
+        return "--config", tmp_path / "dice.toml", "--out", tmp_path / "out"
+
+    return write
+
+
+def test_sums_equal_icepool(db):
+    query = "select result, ways, out_of, at_least_ways from dice_sums where dice = ? and sides = ?"
+    for sides in (2, 3, 4, 6, 8, 10, 12, 20):
+        for dice in range(1, 11):
+            die = dice @ icepool.d(sides)
+            theirs = [(r, w, sides**dice, die.quantity(">=", r)) for r, w in die.items()]
+            assert db.execute(query, [dice, sides]).fetchall() == theirs
+    assert db.execute("select min(dice), max(dice) from dice_sums").fetchone() == (1, 10)
+
+
+def test_own_dice_get_outcomes_and_marginals(run, config, tmp_path):
+    assert run("build", "sums", *config(ODD + SIEGE)).exit_code == 0
+
+    def chance(sql):
+        [row] = run("query", sql, "--out", tmp_path / "out", "--format", "json").rows
+        return Fraction(int(row["ways"]), int(row["out_of"]))
+
+    assert chance('from odd_outcomes where "order" = 1 and d6 = 1 and result = -6') == Fraction(
+        1, 12
+    )
+    pool = "where ram = 1 and bow = 1"
+    assert chance(f"from siege_outcomes {pool} and wall = 1 and harm = 0") == Fraction(1, 6)
+    assert chance(f"from siege_marginals {pool} and symbol = 'harm' and amount = 0") == Fraction(
+        1, 2
+    )
+
+
+def test_batches_do_not_change_the_files(run, config, tmp_path, monkeypatch):
+    run("build", "sums", *config(SIEGE))
+    monkeypatch.setattr(families, "BATCH_ROWS", 5)
+    monkeypatch.setattr("oddsbook.store.writer.BUFFER_BYTES", 500)
+    run("build", "sums", *config(SIEGE)[:-1], tmp_path / "small")
+    whole, batched = (tmp_path / name / "datapackage.json" for name in ("out", "small"))
+    assert whole.read_bytes() == batched.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("family", "cause"),
+    [
+        ('"../x".dice.a = [1]', "cannot name a table"),
+        ('x.dice."a; drop" = [1]', "cannot name a table"),
+        ("x.dice.a = [{ Hit = 1 }]", "lower-case"),
+        ("arcs.dice.a = [1]", "arcs_outcomes is taken"),
+        ("x.dice.ways = [1]", "two columns"),
+        ("x.dice.a = [{ a = 1 }]", "two columns"),
+        ("x.dice.a = []", "no faces"),
+        ("x.dice = {}", "length >= 1"),
+        ("x.dice.a = [1.5]", "whole number"),
+        ("x = { dice.a = [1], max_per_die.b = 2 }", "must list exactly"),
+        ("x = { dice.a = [1, 2, 3, 4, 5, 6], max_per_die = 25 }", "store exactly"),
+        ("x.dice.a = [0, 1000000000]", "too widely"),
+        ("x.dice = { a = [1], b = [1], c = [1], d = [1], e = [1], f = [1] }", "pools"),
+        (f"x.dice.a = {[n**3 for n in range(400)]}", "outcomes"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_bad_family_is_refused_before_any_work(refused, config, tmp_path, family, cause):
+    assert cause in refused("build", *config(f"[sums.families]\n{family}"))
+    assert not (tmp_path / "out").exists()

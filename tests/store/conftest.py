@@ -1,0 +1,42 @@
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+import pytest
+
+
+@dataclass
+class Tables:
+    """A small built folder that a test may damage."""
+
+    path: Path
+    run: object
+
+    def __call__(self, *arguments):
+        return self.run(*arguments, "--out", self.path)
+
+    def build_arcs(self, max_per_die):
+        return self("build", "arcs", "--max-per-die", max_per_die)
+
+    def start(self, *arguments, **options):
+        command = [sys.executable, "-m", "oddsbook", *arguments, "--out", self.path]
+        return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options)
+
+    def sql(self, statements):
+        with duckdb.connect(self.path / "oddsbook.duckdb") as connection:
+            return connection.execute(statements).fetchall()
+
+    def files(self):
+        return {path.name: path.read_bytes() for path in self.path.iterdir() if path.is_file()}
+
+    def is_whole(self):
+        return self("verify").exit_code == 0
+
+
+@pytest.fixture
+def tables(run, tmp_path):
+    tables = Tables(tmp_path / 'Jo\'s "dice" [1] *' / "hits=2", run)
+    assert tables("build", "arcs", "sums", "--max-per-die", 1).exit_code == 0
+    return tables

@@ -1,0 +1,124 @@
+"""Kills, full disks and other programs lose nothing."""
+
+import resource
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from oddsbook.arcs.dice import FACES, Face
+
+NOTES = "create table notes as select 42"
+
+
+@contextmanager
+def client(tables, statement, *, read_only):
+    """Another program, which holds the database open and is then killed."""
+    script = (
+        f"import duckdb, sys; c = duckdb.connect(sys.argv[1], read_only={read_only});"
+        "c.execute(sys.argv[2]); print(flush=True); input()"
+    )
+    command = [sys.executable, "-c", script, tables.path / "oddsbook.duckdb", statement]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        yield
+        process.kill()
+
+
+def test_a_failed_check_publishes_nothing(tables, monkeypatch):
+    before = tables.files()
+    monkeypatch.setitem(FACES, "raid", (Face(intercepts=1), *FACES["raid"][:2]) * 2)
+    outcome = tables.build_arcs(2)
+    assert outcome.exit_code == 1
+    assert "nothing was published" in outcome.stderr
+    assert tables.files() == before
+
+
+@pytest.mark.parametrize("renames", [0, 1, 4, 9])
+def test_a_build_cut_short_while_publishing_is_finished_by_the_next(tables, monkeypatch, renames):
+    tables.sql(NOTES)
+    allowed = [Path.replace] * renames
+
+    def replace(*paths):
+        if not allowed:
+            raise KeyboardInterrupt
+        allowed.pop()(*paths)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", replace)
+        assert tables.build_arcs(2).exit_code == 130
+    assert tables.is_whole() == (renames == 0)
+    tables("build", "sums")
+    assert tables.is_whole()
+    assert tables.sql("from notes") == [(42,)]
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+def test_a_stopped_build_changes_nothing(tables, how):
+    before = tables.files()
+    with tables.start("build", "arcs", "--max-per-die=8") as build:
+        while not list(tables.path.glob(".oddsbook-scratch/*.csv")) and build.poll() is None:
+            time.sleep(0.01)
+        build.send_signal(how)
+        assert "Traceback" not in build.stderr.read()
+    assert tables.files() == before
+    tables("build", "sums")
+    assert not (tables.path / ".oddsbook-scratch").exists()
+
+
+@pytest.mark.parametrize("megabytes", [1, 30])
+def test_a_full_disk_gets_one_line_and_changes_nothing(tables, megabytes):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (megabytes * 10**6,) * 2)
+
+    before = tables.files()
+    with tables.start("build", "arcs", preexec_fn=limit) as build:
+        [line] = build.stderr.readlines()
+    assert build.returncode == 2
+    assert "too large" in line
+    assert tables.files() == before
+
+
+def test_two_builds_at_once_take_turns(tables):
+    with (
+        tables.start("build", "arcs", "--max-per-die=4") as first,
+        tables.start("build", "bm-pairs", "--max-sides=8") as second,
+    ):
+        assert (first.wait(), second.wait()) == (0, 0)
+    assert tables.is_whole()
+    counts = "select (select count(*) from arcs_pools), (select max(sides) from bm_dice)"
+    assert tables.sql(counts) == [(125, 8)]
+
+
+def test_a_reader_does_not_stop_a_build(tables):
+    with client(tables, "from arcs_pools", read_only=True):
+        assert tables.build_arcs(2).exit_code == 0
+    assert tables.is_whole()
+
+
+def test_a_writer_stops_a_build_and_its_unsaved_log_is_kept(tables):
+    with client(tables, NOTES, read_only=False):
+        for command in (["build", "arcs"], ["clean"], ["verify"]):
+            assert "another program" in tables(*command).stderr
+    assert "oddsbook.duckdb.wal" in tables.files()
+    assert tables.build_arcs(2).exit_code == 0
+    assert tables.sql("from notes") == [(42,)]
+    assert tables.is_whole()
+
+
+def test_no_program_can_write_what_a_running_build_would_lose(tables, monkeypatch):
+    script = "import duckdb, sys; duckdb.connect(sys.argv[1])"
+    attempts = []
+
+    def meanwhile(*_):
+        command = [sys.executable, "-c", script, tables.path / "oddsbook.duckdb"]
+        attempts.append(subprocess.run(command, capture_output=True, text=True).stderr)
+        return []
+
+    monkeypatch.setattr("oddsbook.store.build.failed_checks", meanwhile)
+    tables.build_arcs(2)
+    assert "lock" in attempts[0]

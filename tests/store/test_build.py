@@ -1,0 +1,109 @@
+"""What a build counts again, and what it keeps."""
+
+import json
+
+import pytest
+
+OWN_WORK = """
+    create table notes (n integer primary key, text text);
+    insert into notes values (1, 'mine');
+    comment on table notes is 'My notes.';
+    create view my_pools as from arcs_pools;
+    create macro twice(n) as 2 * n;
+    create schema mine;
+    create table mine.arcs_pools as select 7 as n;
+"""
+READ_OWN_WORK = """
+    select text, twice(other.n), (select comment from duckdb_tables() where table_name = 'notes')
+    from notes, mine.arcs_pools as other
+"""
+
+
+@pytest.fixture
+def family(tmp_path):
+    (tmp_path / "c.toml").write_text("[sums.families.odd]\ndice.a = [0, 3]")
+    return "build", "sums", "--config", tmp_path / "c.toml"
+
+
+def test_an_unchanged_build_writes_nothing(tables):
+    before = {path: path.stat().st_mtime_ns for path in tables.path.glob("[!.]*")}
+    assert "up to date" in tables.build_arcs(1).stderr
+    assert {path: path.stat().st_mtime_ns for path in tables.path.glob("[!.]*")} == before
+
+
+def test_changed_code_is_counted_again(tables, monkeypatch):
+    monkeypatch.setattr("oddsbook.store.plan.code_hash", lambda: "other")
+    assert "published" in tables.build_arcs(1).stderr
+
+
+def test_building_one_stage_keeps_the_others(tables):
+    before = tables.files()
+    tables("build", "arcs", "--max-per-die", 2, "--max-dice", 2)
+    assert tables.sql("select count(*) from arcs_pools") == [(10,)]
+    assert tables.files()["dice_sums.csv"] == before["dice_sums.csv"]
+    config = json.loads(tables.files()["datapackage.json"])["config"]
+    assert (list(config), config["arcs"]) == (["arcs", "sums"], {"max_per_die": 2, "max_dice": 2})
+    assert tables.is_whole()
+
+
+def test_the_users_work_survives_a_rebuild_and_a_clean(tables):
+    tables.sql(OWN_WORK)
+    (tables.path / "notes.csv").write_text("mine")
+    assert tables.is_whole()
+    for command in (["build", "arcs", "--max-per-die", 2], ["clean"], ["clean", "--all"]):
+        assert tables(*command).exit_code == 0
+        assert tables.sql(READ_OWN_WORK) == [("mine", 14, "My notes.")]
+    assert tables.files().keys() == {"notes.csv", "oddsbook.duckdb", ".oddsbook-lock"}
+    tables.build_arcs(1)
+    assert tables.sql("select count(*) from my_pools") == [(8,)]
+
+
+def test_clean_keeps_only_what_is_committed_and_a_build_restores_the_rest(tables):
+    before = tables.files()
+    tables("clean")
+    assert {name.rpartition(".")[2] for name in tables.files()} == {"csv", "json", "oddsbook-lock"}
+    tables("build", "sums")
+    assert tables.files()["datapackage.json"] == before["datapackage.json"]
+    assert tables.is_whole()
+
+
+def test_a_family_that_leaves_the_config_leaves_the_folder(tables, family):
+    before = tables.files().keys()
+    tables(*family)
+    assert "odd_outcomes.csv" in tables.files()
+    assert "removed odd_outcomes" in tables("build", "sums").stderr
+    assert tables.files().keys() == before
+    assert tables.sql("from duckdb_tables() where table_name like 'odd%'") == []
+
+
+def test_the_users_table_of_the_same_name_is_not_replaced(tables, family):
+    tables.sql("create table Odd_Outcomes as select 1")
+    assert "odd_outcomes of your own" in tables(*family).stderr
+    assert tables.sql("from odd_outcomes") == [(1,)]
+
+
+@pytest.mark.parametrize("name", ["odd_outcomes.csv", "odd_marginals.parquet"])
+def test_the_users_file_of_the_same_name_is_not_replaced(tables, family, name):
+    (tables.path / name).write_text("mine")
+    assert f"{name} is a file of your own" in tables(*family).stderr
+    assert (tables.path / name).read_text() == "mine"
+
+
+def test_another_data_package_is_not_replaced(refused, tmp_path):
+    (tmp_path / "datapackage.json").write_text('{"name": "recipes"}')
+    assert "of your own" in refused("build", "sums", "--out", tmp_path)
+
+
+def test_rebuilding_does_not_grow_the_database(tables):
+    sizes = []
+    for size in (2, 1) * 4:
+        tables.build_arcs(size)
+        sizes.append((tables.path / "oddsbook.duckdb").stat().st_size)
+    assert max(sizes[4:]) <= max(sizes[:4])
+
+
+def test_a_newer_format_is_left_alone(tables):
+    tables.sql("update oddsbook_meta.stages set format_version = 2")
+    before = tables.files()
+    assert "upgrade oddsbook" in tables.build_arcs(2).stderr
+    assert tables.files() == before
