@@ -12,10 +12,6 @@ from oddsbook.dnd.methods import Method
 from oddsbook.dnd.odds import Odds
 from oddsbook.dnd.rules import at_least, total_above
 
-# A score of 15 or more carries this mark, which outweighs any total. For icepool that is faster
-# than a vector or a custom evaluator.
-MARK = 1000
-
 
 def fresh_die(sides: int) -> icepool.Die:
     """`icepool.d` is cached with its sums, which would time a look-up."""
@@ -30,12 +26,13 @@ def our_questions() -> list[Fraction]:
 
 def their_questions() -> list[Fraction]:
     score = fresh_die(6).reroll([1], depth="inf").highest(4, 3)
-    marked = 6 @ score.map(lambda value: value + MARK * (value >= 15))
-    above = [(both, ways) for both, ways in marked.items() if both % MARK > 75]
-    return [
-        Fraction(sum(ways for both, ways in above if both >= marks * MARK), marked.denominator())
-        for marks in (0, 2)
-    ]
+    low = icepool.Die({value: ways for value, ways in score.items() if value < 15})
+    high = icepool.Die({value: ways for value, ways in score.items() if value >= 15})
+    totals = 6 @ score
+    above = totals.quantity(">", 75)
+    # Taking away the sets with no high score or one is icepool's fastest way that we found.
+    too_few = (6 @ low).quantity(">", 75) + 6 * (5 @ low + high).quantity(">", 75)
+    return [Fraction(ways, totals.denominator()) for ways in (above, above - too_few)]
 
 
 def our_totals(rolled: int, sides: int, kept: int) -> dict[int, int]:
