@@ -121,7 +121,7 @@ def test_digit_strings_divide_with_correct_rounding(db, pair):
         ("arrays_add_up_to_totals", "delete from dnd_arrays where score_total = 108"),
         (
             "arrays_are_described_rightly",
-            "update dnd_arrays set modifier_sum = 0 where score_1 = 3",
+            "update dnd_arrays set modifier_sum = modifier_sum + 1",
         ),
         ("arrays_are_described_rightly", "update dnd_arrays set point_buy_cost = null"),
         ("means_agree", "update dnd_ranks set mean_score = 15 where rank = 1"),
