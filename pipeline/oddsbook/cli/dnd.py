@@ -60,9 +60,7 @@ def odds(
         *map(rules.beats, beats or ()),
     )
     counted, definition = Odds(found), found.definition()
-    title = (
-        name if found.score == definition and name not in house_methods else f"{name}: {definition}"
-    )
+    title = name if name == definition else f"{name}: {definition}"
     if condition == rules.ANYTHING:
         _show_distributions(name, title, counted, output)
     else:

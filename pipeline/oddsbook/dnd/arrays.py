@@ -44,7 +44,7 @@ def check_listable(odds: Odds) -> None:
     if len(odds.span) > MAX_SCORES:
         raise InputError(
             f"its scores run from {odds.span[0]} to {odds.span[-1]}, and the arrays of at most "
-            f"{MAX_SCORES} different scores can be listed"
+            f"{MAX_SCORES} different scores can be built; `oddsbook dnd odds` has no such limit"
         )
     arrays = comb(len(odds.roll) + ABILITIES - 1, ABILITIES)
     if arrays * len(str(odds.all_ways)) > MAX_DIGITS:

@@ -83,7 +83,7 @@ def find_method(typed: str, house_methods: Mapping[str, Method]) -> tuple[str, M
     if name := typed if typed in methods else names.get(_folded(typed)):
         return name, methods[name]
     if re.search(r"(?<![a-z])d\s*[0-9%]|[0-9]\s*d", typed.lower()):
-        return "".join(typed.lower().split()), Method(typed)
+        return " ".join(typed.split()), Method(typed)
     close = get_close_matches(_folded(typed), names, n=1)
     hint = f"did you mean {names[close[0]]}?" if close else f"the methods are {', '.join(methods)}"
     raise InputError(f"{typed!r} is neither a method nor dice such as 4d6kh3; {hint}")

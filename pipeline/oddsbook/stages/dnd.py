@@ -102,15 +102,18 @@ DND_ARRAYS = Table(
 
 
 def tables(settings: Settings) -> Sequence[Table]:
-    # Only a build lists arrays, so a wide method may still stand in a config for `dnd odds`.
-    for name, method in settings.methods.items():
-        with _blaming(name):
-            check_listable(Odds(method))
     return DND_METHODS, DND_SCORES, DND_TOTALS, DND_RANKS, DND_ARRAYS
 
 
 def count(settings: Settings, track: Track) -> Iterator[Batch]:
-    methods = METHODS | settings.methods
+    # Not a check on the settings: `dnd odds` lists no arrays, and so takes wider methods.
+    for name, method in settings.methods.items():
+        with _blaming(name):
+            check_listable(Odds(method))
+    return _all_batches(METHODS | settings.methods, track)
+
+
+def _all_batches(methods: dict[str, Method], track: Track) -> Iterator[Batch]:
     for name in track(sorted(methods), "D&D methods"):
         for table, frame in _batches(methods[name]):
             yield table, frame.select(pl.lit(name).alias(METHOD.name), pl.all())
@@ -124,7 +127,7 @@ def _batches(method: Method) -> Iterator[Batch]:
     yield DND_TOTALS, _distribution(SCORE_TOTAL.name, totals)
     yield DND_RANKS, _ranks(arrays.score_sums(), odds.out_of)
     for start in range(0, len(arrays.ways), BATCH_ROWS):
-        yield DND_ARRAYS, array_frame(arrays, odds.out_of, slice(start, start + BATCH_ROWS))
+        yield DND_ARRAYS, _array_frame(arrays, odds.out_of, slice(start, start + BATCH_ROWS))
 
 
 def _summary(method: Method, odds: Odds, total_sum: int) -> pl.DataFrame:
@@ -162,7 +165,7 @@ def _ranks(sums: list[int], out_of: int) -> pl.DataFrame:
     )
 
 
-def array_frame(arrays: Arrays, out_of: int, rows: slice = slice(None)) -> pl.DataFrame:
+def _array_frame(arrays: Arrays, out_of: int, rows: slice) -> pl.DataFrame:
     cost = pl.col("point_buy_cost")
     ranked = zip(RANKED_SCORES, arrays.scores[:, rows], strict=True)
     return pl.DataFrame(
