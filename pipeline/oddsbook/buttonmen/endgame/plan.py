@@ -1,0 +1,120 @@
+"""Finds every board that play can reach, and weighs the work before any of it is done."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from heapq import heappop, heappush
+from itertools import count
+from math import prod
+
+from oddsbook.buttonmen.endgame import work
+from oddsbook.buttonmen.endgame.board import Board
+from oddsbook.buttonmen.endgame.moves import Move, Sequel, is_always_legal, moves, sequels
+
+# These keep the planning itself short.
+MAX_BOARDS = 40_000
+MAX_MOVES = 500_000
+LIKELY_SWEEPS = 10
+
+Turn = list[tuple[Move, tuple[Sequel, ...]]]
+
+
+@dataclass(slots=True)
+class Step:
+    """What must be worked out on one board."""
+
+    board: Board
+    turns: dict[int, Turn] = field(default_factory=dict)  # by the side to move
+    wanted: set[Sequel] = field(default_factory=set)  # the ways into the board
+
+    def add_turns(self, side: int) -> list[Turn]:
+        """List the side's moves, and the other's too if it may have to pass. Return what is new."""
+        added = []
+        while side not in self.turns:
+            turn = [(move, sequels(self.board, move)) for move in moves(self.board, side)]
+            self.turns[side] = turn
+            added.append(turn)
+            if not any(is_always_legal(self.board, move) for move, _ in turn):
+                side = 1 - side
+        return added
+
+    def choosing(self, turn: Turn, bits: float) -> work.Work:
+        return work.choosing(prod(self.board.shape), len(turn), self._entries(turn), bits)
+
+    def settling(self, loops: Turn) -> work.Work:
+        sizes = prod(self.board.shape), len(loops), self._entries(loops)
+        once = work.settling(*sizes)
+        return once._replace(seconds=once.seconds + LIKELY_SWEEPS * work.sweeping(*sizes).seconds)
+
+    def averaging(self, sequel: Sequel, bits: float) -> work.Work:
+        shape = self.board.shape
+        results = prod(shape) // prod(map(shape.__getitem__, sequel.rolled))
+        # Dice that are rerolled together share the work on all but one of them.
+        terms = prod(shape) if sequel.trip else results * shape[sequel.rolled[0]]
+        return work.averaging(terms, results, bits)
+
+    def _entries(self, turn: Turn) -> int:
+        shape = self.board.shape
+        positions = prod(shape)
+        return sum([positions // prod(map(shape.__getitem__, move.axes)) for move, _ in turn])
+
+
+@dataclass(frozen=True)
+class Plan:
+    first: Step
+    rest: list[Step]  # each after those that it leads to
+    estimate: work.Budget
+
+
+def plan(board: Board, sides: Iterable[int]) -> Plan:
+    """The steps to solve a board for some sides to move. Refuses a board that is too much work."""
+    planner, first = _Planner(), Step(board)
+    for side in sides:
+        planner.expand(first, side)
+    while planner.waiting:
+        *_, step, side = heappop(planner.waiting)
+        planner.expand(step, side)
+    rest = sorted(planner.steps.values(), key=lambda step: _left_to_play(step.board))
+    return Plan(first, rest, planner.estimate)
+
+
+class _Planner:
+    def __init__(self) -> None:
+        self.steps: dict[Board, Step] = {}
+        self.open: dict[Board, float] = {}  # the boards not yet decided, and their likely bits
+        # The largest boards go first, so that too much work shows early.
+        self.waiting: list[tuple[int, int, Step, int]] = []
+        self.arrivals = count()
+        self.estimate = work.Budget()
+        self.moves = 0
+
+    def expand(self, step: Step, side: int) -> None:
+        for turn in step.add_turns(side):
+            bits = self.open.get(step.board) or work.likely_bits(step.board)
+            self.estimate.spend(step.choosing(turn, bits))
+            if loops := [(move, after) for move, after in turn if after[-1].board == step.board]:
+                self.estimate.spend(step.settling(loops))
+            for _, after in turn:
+                for sequel in after:
+                    self.want(sequel)
+            self.moves += len(turn)
+        if len(self.steps) > MAX_BOARDS or self.moves > MAX_MOVES:
+            raise work.past_the_limit(f"{MAX_BOARDS:,} boards and {MAX_MOVES:,} moves")
+
+    def want(self, sequel: Sequel) -> None:
+        board = sequel.board
+        if (step := self.steps.get(board)) is None:
+            step = self.steps[board] = Step(board)
+            if not board.is_decided:
+                self.open[board] = work.likely_bits(board)
+        if sequel not in step.wanted:
+            step.wanted.add(sequel)
+            if board in self.open:
+                self.estimate.spend(step.averaging(sequel, self.open[board]))
+                if sequel.side not in step.turns:
+                    place = -prod(board.shape), next(self.arrivals)
+                    heappush(self.waiting, (*place, step, sequel.side))
+
+
+def _left_to_play(board: Board) -> tuple[int, int]:
+    """A capture leaves fewer dice. A miss leaves fewer yet to be rerolled, or the same board."""
+    return len(board.pieces), sum([each.rerolled is not each for each in board.pieces])
