@@ -90,10 +90,8 @@ def measure() -> Iterator[Result]:
     yield command("15 ships", "--ships 15,0", "about 1 s")
     two_cards = "--card seeker-torpedoes --card empaths-vision"
     yield command("6 ships, two reroll cards", f"--ships 6,0 {two_cards}", "about 2 s")
-    # Railgun Arrays doubles the work, as its hit has two places to go.
-    worst = (
-        f"--ships 14,1 {two_cards} --card skirmishers=6 --card gatekeepers --card railgun-arrays"
-    )
+    # Where the Railgun hit goes changes the reach of Seeker Torpedoes, so both must be counted.
+    worst = f"--ships 6,9 {two_cards} --card skirmishers=6 --card gatekeepers --card railgun-arrays"
     yield command("four reroll cards", f"{worst} --card tricky=5", "60 s", repeat=1)
     yield command("three reroll cards, 6/6/6", f"{worst} --card committed", "60 s", repeat=1)
     stage, arcs = build_seconds("arcs-battles"), build_seconds("arcs")

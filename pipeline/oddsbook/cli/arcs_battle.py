@@ -16,15 +16,11 @@ class Target(StrEnum):
 
 
 def _pieces(meaning: str) -> Any:
-    return typer.Option(metavar="FRESH,DAMAGED", help=meaning, rich_help_panel="Pieces")
-
-
-def _switch(name: str, meaning: str, panel: str = "Goal") -> Any:
-    return typer.Option(name, help=meaning, rich_help_panel=panel)
+    return typer.Option(metavar="FRESH,DAMAGED", help=meaning)
 
 
 def _number(meaning: str) -> Any:
-    return typer.Option(min=0, metavar="N", help=meaning, rich_help_panel="Goal")
+    return typer.Option(min=0, metavar="N", help=meaning)
 
 
 def battle(
@@ -33,13 +29,13 @@ def battle(
     cities: Annotated[str, _pieces("Defending cities.")] = "0,0",
     starports: Annotated[str, _pieces("Defending starports.")] = "0,0",
     no_buildings: Annotated[
-        bool, _switch("--no-buildings", "The defender has no building anywhere.", "Pieces")
+        bool, typer.Option("--no-buildings", help="The defender has no building anywhere.")
     ] = False,
-    clear: Annotated[bool, _switch("--clear", "Destroy every defending ship.")] = False,
-    control: Annotated[bool, _switch("--control", "End with more fresh ships.")] = False,
+    clear: Annotated[bool, typer.Option("--clear", help="Destroy every defending ship.")] = False,
+    control: Annotated[bool, typer.Option("--control", help="End with more fresh ships.")] = False,
     keys: Annotated[int, _number("Roll N keys or more, and keep a ship to spend them.")] = 0,
     trophies: Annotated[int, _number("Destroy N defending pieces or more.")] = 0,
-    no_outrage: Annotated[bool, _switch("--no-outrage", "Destroy no city.")] = False,
+    no_outrage: Annotated[bool, typer.Option("--no-outrage", help="Destroy no city.")] = False,
     max_losses: Annotated[int | None, _number("Lose at most N ships.")] = None,
     card: Annotated[
         list[str] | None,
@@ -67,7 +63,7 @@ def battle(
 ) -> None:
     """Find the dice most likely to meet a goal, or the dice to reroll.
 
-    oddsbook arcs battle --ships 4,0 --enemy 2,0 --cities 1,0 --keys 2 --no-outrage
+    oddsbook arcs battle --ships 4,0 --enemy 2,0 --cities 1,0 --keys 2
     """
     from oddsbook.arcs.battle import notation
     from oddsbook.arcs.battle.advice import advise

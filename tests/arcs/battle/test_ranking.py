@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oddsbook.arcs.battle import rerolls, scores
+from oddsbook.arcs.battle import limbs, rerolls
 from oddsbook.arcs.battle.pieces import Pieces
 from tests.arcs.battle.battles import battles, rank, score
 from tests.arcs.battle.brute_force import BruteForce, hit_ships
@@ -60,6 +60,13 @@ def test_rerolls_of_all_three_kinds_match_brute_force():
     assert_matches_brute_force(case | {"goal": {"keys": 1, "trophies": 2, "no_outrage": True}})
 
 
+@pytest.mark.parametrize("ships", [(1, 2), (2, 1)])
+@pytest.mark.parametrize("goal", [{"clear": True}, {"control": True}, {"max_losses": 0}])
+def test_the_railgun_hit_is_placed_best_for_the_rerolls_to_come(ships, goal):
+    cards = {"railgun-arrays": True, "seeker-torpedoes": True, "skirmishers": 1}
+    assert_matches_brute_force({"ships": ships, "enemy": (1, 1), "cards": cards, "goal": goal})
+
+
 def test_placements_are_those_of_one_hit_at_a_time():
     for fresh in range(5):
         for damaged in range(5):
@@ -75,7 +82,7 @@ def test_a_card_that_picks_up_nothing_gives_the_ranking_of_one_roll():
 def test_wide_limbs_and_small_blocks_change_nothing(monkeypatch):
     case = {**EVERY_SYMBOL, "cards": ALL_REROLLS}
     expected = rank(case, (3, 3, 3))
-    monkeypatch.setattr(scores, "BIGINT_MAX", 1000)
+    monkeypatch.setattr(limbs, "BIGINT_MAX", 1000)
     monkeypatch.setattr(rerolls, "BLOCK", 1000)
     assert rank(case, (3, 3, 3)) == expected
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from oddsbook.arcs.battle.goal import Goal, Judge
 from oddsbook.arcs.battle.hands import Hands
+from oddsbook.arcs.battle.limbs import whole
 from oddsbook.arcs.battle.odds import Odds, best_first
 from oddsbook.arcs.battle.pieces import Battle, Pieces, Pool
 from oddsbook.arcs.battle.ranking import rank_pools
 from oddsbook.arcs.battle.rerolls import Rerolls
 from oddsbook.arcs.battle.rules import Rules
-from oddsbook.arcs.battle.scores import whole
 from oddsbook.arcs.dice import Face
 
 Dice = tuple[tuple[Face, ...], ...]  # the faces showing, for each kind of die

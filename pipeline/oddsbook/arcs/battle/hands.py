@@ -13,7 +13,7 @@ from itertools import accumulate, combinations_with_replacement
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbook.arcs.battle.scores import Scores, better
+from oddsbook.arcs.battle.limbs import Scores, better
 from oddsbook.arcs.dice import FACES, Face
 from oddsbook.dice.weights import weigh
 

@@ -8,15 +8,16 @@ best, over the cards and the dice that each may pick up, of the score expected w
 from collections.abc import Sequence
 from functools import reduce
 from math import prod
+from operator import ge
 
 import numpy as np
 
-from oddsbook.arcs.battle import scores as limbs
+from oddsbook.arcs.battle import limbs
 from oddsbook.arcs.battle.goal import Judge, Rolls
 from oddsbook.arcs.battle.hands import Hands
+from oddsbook.arcs.battle.limbs import Scores
 from oddsbook.arcs.battle.odds import Odds
 from oddsbook.arcs.battle.pieces import KINDS, Pieces, Pool
-from oddsbook.arcs.battle.scores import Scores
 from oddsbook.dice.chance import BIGINT_MAX
 
 BLOCK = 2**17  # numbers worked on at a time, so that they stay in the processor's cache
@@ -34,9 +35,18 @@ class Rerolls:
         # The dice that each card can pick up, leaving out the cards that find none.
         self.reach = {card: most for card, most in reaches.items() if most.dice}
         self.cards = frozenset(self.reach)
-        verdicts = self._verdicts(judge)
-        self._largest = max(1, -int(verdicts[0].min()))
-        self._scores: dict[frozenset[str], Scores] = {frozenset(): verdicts}
+        rolls, with_assault = self._every_roll(), pool.assault > 0
+        self.met = judge.met(rolls, with_assault)
+        taken = judge.rules.hits_taken(rolls.self_hits, rolls.intercepts, with_assault)
+        self._largest = int(taken.max(initial=1))
+        self._scores: dict[frozenset[str], Scores] = {frozenset(): limbs.narrow(self.met, taken)}
+
+    def covers(self, other: "Rerolls") -> bool:
+        """Whether this fleet can reroll all that another can, and wins with every roll it does."""
+        reaches = (
+            map(ge, self.reach.get(card, Pool()), most) for card, most in other.reach.items()
+        )
+        return all(map(all, reaches)) and bool((self.met >= other.met).all())
 
     def odds(self) -> Odds:
         """The odds before any die is rolled."""
@@ -80,12 +90,10 @@ class Rerolls:
     def _rolls(self, dice: Pool) -> int:
         return prod(hands.sides**count for hands, count in zip(self.hands, dice, strict=True))
 
-    def _verdicts(self, judge: Judge) -> Scores:
+    def _every_roll(self) -> Rolls:
         skirmish, assault, raid = (hands.symbols() for hands in self.hands)
         totals = skirmish[:, :, None, None] + assault[:, None, :, None] + raid[:, None, None, :]
-        rolls, with_assault = Rolls(*totals), self.pool.assault > 0
-        taken = judge.rules.hits_taken(rolls.self_hits, rolls.intercepts, with_assault)
-        return limbs.narrow(judge.met(rolls, with_assault), taken)
+        return Rolls(*totals)
 
 
 def _reroll(scores: Scores, passes: Sequence[Pass]) -> Scores:
