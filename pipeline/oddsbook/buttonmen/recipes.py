@@ -12,6 +12,7 @@ from oddsbook.errors import InputError
 
 MAX_DICE = 20
 NO_CHOICE = "fixed"
+PICK_A_SIZE = ": pick the size of a swing or option die"
 
 # A space inside brackets, as in (4, 6), does not end a die.
 _DIE_TEXT = re.compile(r"(?:\([^()]{0,40}\)|\S)+")
@@ -41,6 +42,9 @@ class Recipe:
             for die, pick in zip(self.written, self.picks, strict=True)
         )
 
+    def largest_dice(self) -> tuple[Die, ...]:
+        return self.dice(tuple(choice.sizes[-1] for choice in self.choices))
+
     def label(self, setting: Setting) -> str:
         """A setting as text, such as `X=12 4/8=8`, which `pinned` reads back."""
         picked = zip(self.choices, setting, strict=True)
@@ -63,8 +67,10 @@ class Recipe:
             del unpicked[index]
         return replace(self, choices=tuple(choices))
 
-    def thinned(self) -> "Recipe":
-        """The recipe with only the smallest, middle and largest size of each swing letter."""
+    def within(self, max_settings: int) -> "Recipe":
+        """Past so many settings, keep each swing letter's smallest, middle and largest size."""
+        if self.setting_count <= max_settings:
+            return self
         return replace(self, choices=tuple(map(_thinned, self.choices)))
 
     def refuse(self, skills: Collection[Skill], where: str) -> None:

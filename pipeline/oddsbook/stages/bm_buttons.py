@@ -1,5 +1,156 @@
-"""Not written yet."""
+"""Stage `bm-buttons`: the field of attack of each button of a roster, at each setting."""
 
-from oddsbook.stages.schema import Stage, StageSettings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Annotated, NamedTuple
 
-STAGE = Stage("bm-buttons", "Not written yet.", StageSettings, lambda _: (), lambda _, track: ())
+import msgspec
+import numpy as np
+import polars as pl
+
+from oddsbook.buttonmen.field import Field, count_fields
+from oddsbook.buttonmen.plan import MAX_SETTINGS
+from oddsbook.buttonmen.recipes import NO_CHOICE, read_recipe
+from oddsbook.errors import InputError
+from oddsbook.progress import Track
+from oddsbook.stages.bm_columns import FIELD, FIELD_SIZE, VALUE, chance_columns, field_columns
+from oddsbook.stages.columns import chance
+from oddsbook.stages.schema import Batch, Column, Kind, Stage, StageSettings, Table
+
+UNNAMED = "unnamed"
+_SETTINGS_IN_A_BATCH = 2_000
+
+
+class Button(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    recipe: str
+
+
+class Settings(StageSettings, frozen=True):
+    max_settings: Annotated[int, msgspec.Meta(ge=1, le=MAX_SETTINGS)] = 100
+    buttons: tuple[Button, ...] = (
+        Button("Niles", "(6) (10) (10) (12) (X)"),
+        Button("Peace", "s(10) s(12) s(20) s(X) s(X)"),
+        Button("Simon", "q(4) q(6) q(12) q(20) q(X)"),
+        Button("Starchylde", "s(6) (8) s(10) (12) (X)"),
+        Button("Wastenott", "s(4) s(8) s(10) s(20) s(X)"),
+    )
+
+
+_BUTTON = Column(
+    "button", Kind.TEXT, "The button's name. A repeated name gets a number: Niles (2)."
+)
+_KEY = (
+    _BUTTON,
+    Column(
+        "setting", Kind.TEXT, f"The swing and option sizes, as X=12 4/8=8, or else {NO_CHOICE}."
+    ),
+)
+BUTTONS = Table(
+    "bm_buttons",
+    "The expected field of attack of each button's opening roll, at each setting.",
+    _KEY,
+    (
+        Column("recipe", Kind.TEXT, "The recipe, as the roster has it."),
+        *FIELD,
+        Column(
+            "all_settings",
+            Kind.BOOLEAN,
+            "False if the button has too many settings to list, so that only each swing letter's "
+            "smallest, middle and largest size are here.",
+        ),
+    ),
+)
+PMF = Table(
+    "bm_button_pmf",
+    "The chance of each size that a button's field of attack can have.",
+    (*_KEY, FIELD_SIZE),
+    chance("to roll a field of this size"),
+    distribution_per=_KEY,
+)
+REACH = Table(
+    "bm_button_reach",
+    "The chance that a button can capture each value, from 1 to the highest that it can.",
+    (*_KEY, VALUE),
+    chance("to have this value in the field"),
+)
+SKIPPED = Table(
+    "bm_buttons_skipped",
+    "The buttons of the roster that could not be computed.",
+    (_BUTTON,),
+    (
+        Column("recipe", Kind.TEXT, "The recipe, as the roster has it, if it has one.", True),
+        Column("reason", Kind.TEXT, "Why the button was skipped."),
+    ),
+)
+
+
+class _Row(NamedTuple):
+    button: str
+    setting: str
+    recipe: str
+    all_settings: bool
+    field: Field
+
+
+def count(settings: Settings, track: Track) -> Iterator[Batch]:
+    rows: list[_Row] = []
+    skipped = []
+    for name, recipe in track(sorted(_by_unique_name(settings.buttons).items()), "buttons"):
+        try:
+            rows += _count_button(name, recipe, settings.max_settings)
+        except InputError as reason:
+            skipped.append((name, recipe, str(reason)))
+        if len(rows) >= _SETTINGS_IN_A_BATCH:
+            yield from _tables(rows)
+            rows = []
+    if rows:
+        yield from _tables(rows)
+    if skipped:
+        yield SKIPPED, pl.DataFrame(skipped, ["button", "recipe", "reason"], orient="row")
+
+
+def _by_unique_name(buttons: Sequence[Button]) -> dict[str, str]:
+    given = {button.name for button in buttons}
+    copies: Counter[str] = Counter()
+    recipes: dict[str, str] = {}
+    for button in buttons:
+        name = base = button.name or UNNAMED
+        while name in recipes or (name != button.name and name in given):
+            copies[base] += 1
+            name = f"{base} ({copies[base] + 1})"
+        recipes[name] = button.recipe
+    return recipes
+
+
+def _count_button(name: str, text: str, max_settings: int) -> list[_Row]:
+    whole = read_recipe(text)
+    recipe = whole.within(max_settings)
+    fields = {recipe.label(setting): field for setting, field in count_fields(recipe).items()}
+    return [_Row(name, label, text, recipe == whole, fields[label]) for label in sorted(fields)]
+
+
+def _tables(rows: Sequence[_Row]) -> Iterator[Batch]:
+    fields = [row.field for row in rows]
+    frame = pl.DataFrame([row[:-1] for row in rows], _Row._fields[:-1], orient="row")
+    out_of = np.array([field.out_of for field in fields])
+    means = field_columns(np.array([field.field_sum for field in fields]), out_of)
+    yield BUTTONS, frame.with_columns(**means).select(column.name for column in BUTTONS.columns)
+    for table, parts in (
+        (PMF, [field.sizes() for field in fields]),
+        (REACH, [field.values() for field in fields]),
+    ):
+        numbers, ways = map(np.concatenate, zip(*parts, strict=True))
+        row = np.arange(len(rows)).repeat([len(part[0]) for part in parts])
+        number = pl.Series(table.key[-1].name, numbers)
+        keys = frame.select("button", "setting")[row]
+        yield table, keys.with_columns(number, **chance_columns(ways, out_of[row]))
+
+
+STAGE = Stage(
+    "bm-buttons",
+    "The field of attack of each Button Men button in a roster, at each setting.",
+    Settings,
+    lambda _: (BUTTONS, PMF, REACH, SKIPPED),
+    count,
+)

@@ -1,5 +1,141 @@
-"""Not written yet."""
+"""Stage `bm-pairs`: Button Men dice alone, against each other and in pairs."""
 
-from oddsbook.stages.schema import Stage, StageSettings
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+from typing import Annotated, Any
 
-STAGE = Stage("bm-pairs", "Not written yet.", StageSettings, lambda _: (), lambda _, track: ())
+import msgspec
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from oddsbook.buttonmen.attacks import can_trip, trip_chance
+from oddsbook.buttonmen.dice import MAX_SIDES, Die, Skill
+from oddsbook.buttonmen.masks import Integers
+from oddsbook.buttonmen.pairs import KINDS, Pairs, dice_up_to
+from oddsbook.dice.chance import quotients
+from oddsbook.progress import Track
+from oddsbook.stages.bm_columns import FIELD, FIELD_SIZE, VALUE, chance_columns, field_columns
+from oddsbook.stages.columns import chance
+from oddsbook.stages.schema import Batch, Column, Kind, Stage, StageSettings, Table
+
+_PAIRS_IN_A_BATCH = 5_000
+
+
+class Settings(StageSettings, frozen=True):
+    max_sides: Annotated[int, msgspec.Meta(ge=1, le=MAX_SIDES)] = 30
+
+
+_PAIR = (
+    Column("die_a", Kind.TEXT, "One die of the pair, as in bm_dice."),
+    Column("die_b", Kind.TEXT, "The other die. Every pair is listed in both orders."),
+)
+DICE = Table(
+    "bm_dice",
+    "Each Button Men die, and its field of attack: the values that it could capture.",
+    (Column("die", Kind.TEXT, "The die in words: d6, shadow d6, queer d6, or d4+d4 for a twin."),),
+    (
+        Column("kind", Kind.TEXT, "regular, shadow or queer."),
+        Column("sides", Kind.INTEGER, "The die's size: its highest value, so 8 for d4+d4."),
+        Column("twin", Kind.BOOLEAN, "Whether the die is two equal dice, summed."),
+        *FIELD,
+    ),
+)
+DUELS = Table(
+    "bm_duels",
+    "The chance that one freshly rolled die captures another. A trip die attacks by tripping.",
+    (
+        Column("attacker", Kind.TEXT, "A die of bm_dice, or a trip die such as trip d6."),
+        Column("target", Kind.TEXT, "A regular die of bm_dice."),
+    ),
+    (
+        Column("legal", Kind.BOOLEAN, "False for a trip that cannot succeed, which has no ways."),
+        *chance("to capture the target"),
+    ),
+)
+PAIRS = Table("bm_pairs", "The expected field of attack of each pair of dice.", _PAIR, FIELD)
+PMF = Table(
+    "bm_pair_pmf",
+    "The chance of each size that a pair's field of attack can have.",
+    (*_PAIR, FIELD_SIZE),
+    chance("to roll a field of this size"),
+    distribution_per=_PAIR,
+)
+REACH = Table(
+    "bm_pair_reach",
+    "The chance that a pair can capture each value, from 1 to the sum of its sizes.",
+    (*_PAIR, VALUE),
+    chance("to have this value in the field"),
+)
+
+
+def count(settings: Settings, track: Track) -> Iterator[Batch]:
+    dice = (die for skills in KINDS.values() for die in dice_up_to(settings.max_sides, skills))
+    pairs = Pairs(sorted(dice, key=attrgetter("name")))
+    yield DICE, _dice(pairs)
+    yield DUELS, _duels(pairs, dice_up_to(settings.max_sides, frozenset({Skill.TRIP})))
+    every = range(len(pairs.dice))
+    step = _PAIRS_IN_A_BATCH // len(every)
+    for start in track(every[::step], "pairs"):
+        yield from _pair_tables(pairs, every[start : start + step])
+
+
+def _dice(pairs: Pairs) -> pl.DataFrame:
+    kind_of = {skills: kind for kind, skills in KINDS.items()}
+    rows = [(die.name, kind_of[die.skills], die.size, len(die.sides) > 1) for die in pairs.dice]
+    frame = pl.DataFrame(rows, ["die", "kind", "sides", "twin"], orient="row")
+    return frame.with_columns(**field_columns(pairs.reach_alone().sum(axis=1), pairs.out_of))
+
+
+def _duels(pairs: Pairs, trip_dice: Sequence[Die]) -> pl.DataFrame:
+    targets = {index: die for index, die in enumerate(pairs.dice) if not die.skills}
+    captures = pairs.reach_alone() @ pairs.ways_to_show.T
+    out_of = np.outer(pairs.out_of, pairs.out_of)
+    rows = [
+        (die.name, target.name, True, int(captures[row, column]), int(out_of[row, column]))
+        for row, die in enumerate(pairs.dice)
+        for column, target in targets.items()
+    ] + [
+        (die.name, target.name, can_trip(die, target), *trip_chance(die, target))
+        for die in trip_dice
+        for target in targets.values()
+    ]
+    frame = pl.DataFrame(
+        sorted(rows), ["attacker", "target", "legal", "ways", "out_of"], orient="row"
+    )
+    return frame.with_columns(
+        probability=quotients(frame["ways"].to_numpy(), frame["out_of"].to_numpy())
+    )
+
+
+def _pair_tables(pairs: Pairs, firsts: range) -> Iterator[Batch]:
+    """The rows of the pairs that begin with these dice. Arrays are by [pair, size or value]."""
+    names = [die.name for die in pairs.dice]
+    name = pl.Series(names, dtype=pl.Enum(names))
+    die_a, die_b = np.repeat(firsts, len(names)), np.tile(range(len(names)), len(firsts))
+    keys = pl.DataFrame({"die_a": name.gather(die_a), "die_b": name.gather(die_b)})
+    out_of = pairs.out_of[die_a] * pairs.out_of[die_b]
+
+    def rows(column: Column, ways: Integers, wanted: NDArray[Any]) -> pl.DataFrame:
+        pair, number = wanted.nonzero()
+        chances = chance_columns(ways[wanted], out_of[pair])
+        return keys[pair].with_columns(pl.Series(column.name, number), **chances)
+
+    by_size = np.concatenate([pairs.field_sizes(first) for first in firsts])
+    yield PAIRS, keys.with_columns(**field_columns(by_size @ np.arange(by_size.shape[1]), out_of))
+    yield PMF, rows(FIELD_SIZE, by_size, by_size > 0)
+    by_value = np.concatenate([pairs.reach(first) for first in firsts])
+    value, size = np.arange(by_value.shape[1]), np.array([die.size for die in pairs.dice])
+    yield (
+        REACH,
+        rows(VALUE, by_value, (value > 0) & (value <= (size[die_a] + size[die_b])[:, None])),
+    )
+
+
+STAGE = Stage(
+    "bm-pairs",
+    "Button Men dice alone, against each other and in pairs.",
+    Settings,
+    lambda _: (DICE, DUELS, PAIRS, PMF, REACH),
+    count,
+)

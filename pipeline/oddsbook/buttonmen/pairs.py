@@ -1,0 +1,101 @@
+"""Many dice, each alone, against each other die, and paired with each other die."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oddsbook.buttonmen import masks
+from oddsbook.buttonmen.attacks import lone_targets
+from oddsbook.buttonmen.dice import Die, Skill
+from oddsbook.buttonmen.masks import Integers
+from oddsbook.buttonmen.rolls import faces
+
+KINDS: dict[str, frozenset[Skill]] = {
+    "regular": frozenset(),
+    "shadow": frozenset({Skill.SHADOW}),
+    "queer": frozenset({Skill.QUEER}),
+}
+
+
+def dice_up_to(max_sides: int, skills: frozenset[Skill]) -> list[Die]:
+    """The die of each size, and each pair of equal twins within that size."""
+    singles = [Die((sides,), skills) for sides in range(1, max_sides + 1)]
+    return singles + [Die((sides, sides), skills) for sides in range(1, max_sides // 2 + 1)]
+
+
+class Pairs:
+    """Counts for dice that join a skill attack at the value they show. Axis 0 is the die."""
+
+    def __init__(self, dice: Sequence[Die]) -> None:
+        self.dice = dice
+        self.largest = max(die.size for die in dice)
+        self.ways_to_show = np.zeros((len(dice), self.largest + 1), np.int64)
+        for index, die in enumerate(dice):
+            for value, ways in die.rolls:
+                self.ways_to_show[index, value] = ways
+        self.out_of: Integers = self.ways_to_show.sum(axis=1)
+
+    def reach_alone(self) -> Integers:
+        """Ways for each die to capture each value by itself, by [die, value]."""
+        return (self.out_of[:, None] - self._misses_alone)[:, : self.largest + 1]
+
+    def field_sizes(self, first: int) -> Integers:
+        """Ways for one die and each partner to have each size of field, by [partner, size]."""
+        die, face, ways, size_of_faces = self._faces
+        mine = die == first
+        # Together they take at most every value to the largest size, and one sum beyond it.
+        by_size = np.zeros((len(self.dice), self.largest + 2), np.int64)
+        bins = die * by_size.shape[1] + size_of_faces[face[mine]].take(face, axis=1)
+        np.add.at(by_size.reshape(-1), bins.ravel(), np.outer(ways[mine], ways).ravel())
+        return by_size
+
+    def reach(self, first: int) -> Integers:
+        """Ways for one die and each partner to capture each value, by [partner, value]."""
+        neither_alone = self._misses_alone[first] * self._misses_alone
+        only_by_sum = np.einsum("vx,dvx->dv", self._misses[first], self._misses_showing_the_rest)
+        ways: Integers = (self.out_of[first] * self.out_of)[:, None] - neither_alone + only_by_sum
+        return ways
+
+    @cached_property
+    def _faces(self) -> tuple[Integers, Integers, Integers, NDArray[np.uint8]]:
+        """Each face of each die, as (die, face, ways), and field sizes by [face, face]."""
+        distinct = sorted({face for die in self.dice for face in faces(die)})
+        number = {face: index for index, face in enumerate(distinct)}
+        rows = [
+            (index, number[face], ways)
+            for index, die in enumerate(self.dice)
+            for face, ways in faces(die).items()
+        ]
+        words = masks.words_for(2 * self.largest)
+        takes = masks.pack((face.takes for face in distinct), words)
+        just = masks.pack((1 << total for total in range(2 * self.largest + 1)), words)
+        values = np.array([face.most for face in distinct])
+        sizes = np.empty((len(distinct), len(distinct)), np.uint8)
+        for index, value in enumerate(values):
+            sizes[index] = masks.sizes(takes[:, index, None] | takes | just[:, value + values])
+        die, face, ways = np.array(rows).T.copy()
+        return die, face, ways, sizes
+
+    @cached_property
+    def _misses(self) -> NDArray[np.int32]:
+        """Ways to show x and not take a value alone, by [die, value, x]."""
+        misses = self.ways_to_show.astype(np.int32)[:, None].repeat(2 * self.largest + 1, axis=1)
+        for index, die in enumerate(self.dice):
+            for shown, _ in die.rolls:
+                misses[index, list(lone_targets(die, shown) - {0}), shown] = 0
+        return misses
+
+    @cached_property
+    def _misses_alone(self) -> Integers:
+        misses: Integers = self._misses.sum(axis=2, dtype=np.int64)
+        return misses
+
+    @cached_property
+    def _misses_showing_the_rest(self) -> NDArray[np.int32]:
+        """Ways to show value - x and not take the value alone, by [die, value, x]."""
+        value, x = np.ogrid[: 2 * self.largest + 1, : self.largest + 1]
+        # No die shows 0, so that is the place to send a rest that no die can show.
+        rest = np.where((x < value) & (value - x <= self.largest), value - x, 0)
+        return np.ascontiguousarray(self._misses[:, value, rest])

@@ -1,0 +1,153 @@
+"""The expected field of every mix of regular, shadow and queer dice of one size.
+
+Beyond the dice's size only sums count, and sums do not depend on the kinds of dice. Within it, a
+value is missed just when every shadow die shows more, every other die shows less, and those that
+show less cannot add up to it. So one walk over the unordered rolls of regular dice serves every
+mix of every size.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from oddsbook.buttonmen import masks
+from oddsbook.buttonmen.attacks import is_shadow
+from oddsbook.buttonmen.dice import Die, Skill
+from oddsbook.buttonmen.masks import Integers, Masks
+from oddsbook.progress import Track, quietly
+
+_HANDS_AT_ONCE = 200_000
+
+
+class Mix(NamedTuple):
+    regular: int
+    shadow: int
+    queer: int
+
+
+def mixes(max_dice: int) -> list[Mix]:
+    counts = range(max_dice + 1)
+    every = (Mix(r, s, q) for r in counts for s in counts for q in counts)
+    return [mix for mix in every if 0 < sum(mix) <= max_dice]
+
+
+def hand_count(max_sides: int, max_dice: int) -> int:
+    """The unordered rolls of the largest set, which is what the work grows with."""
+    return comb(max_sides + max_dice - 1, max_dice)
+
+
+@dataclass(frozen=True)
+class _Hands:
+    """Unordered rolls of so many dice, in the order of their highest value.
+
+    `sums` is [word, hand] and includes 0. `at_top` counts the dice that show the highest value,
+    `even` those at which a queer die is regular, and `ways` the orders to roll the hand in.
+    """
+
+    dice: int
+    sums: Masks
+    top: Integers
+    at_top: Integers
+    even: Integers
+    ways: Integers
+
+    def up_to(self, value: int) -> int:
+        return int(self.top.searchsorted(value, side="right"))
+
+    def topped_with(self, value: int, is_even: bool, words: int) -> "_Hands":
+        """The hands of one more die that have this highest value."""
+        count = self.up_to(value)
+        sums = masks.added(self.sums[:, :count], [value], words)[:, 0]
+        sums[: len(self.sums)] |= self.sums[:words, :count]
+        at_top = self.at_top[:count] * (self.top[:count] == value) + 1
+        ways = self.ways[:count] * (self.dice + 1) // at_top
+        even = self.even[:count] + is_even
+        return _Hands(self.dice + 1, sums, np.full(count, value), at_top, even, ways)
+
+
+def _joined(parts: list[_Hands]) -> _Hands:
+    arrays = ((part.sums, part.top, part.at_top, part.even, part.ways) for part in parts)
+    return _Hands(parts[0].dice, *map(np.hstack, zip(*arrays, strict=True)))
+
+
+class Sets:
+    """Field sizes summed over all rolls. The answers are by [sides], from 0."""
+
+    def __init__(self, max_sides: int, max_dice: int, track: Track = quietly) -> None:
+        self._max_sides, self._max_dice = max_sides, max_dice
+        values = range(max_sides + 1)
+        queer = Die((max_sides,), frozenset({Skill.QUEER}))
+        self._is_odd = np.array([is_shadow(queer, value) for value in values])
+        # [dice, top]: distinct sums, added up over the rolls with that highest value.
+        self._sum_counts = np.zeros((max_dice + 1, max_sides + 1), np.int64)
+        # [dice, even, value]: rolls in which every die is below the value and no sum makes it.
+        self._short = np.zeros((max_dice + 1, max_dice + 1, max_sides + 1), np.int64)
+        self._short[0, 0, 1:] = 1
+        none, one = np.zeros(1, np.int64), np.ones(1, np.int64)
+        self._walk(_Hands(0, masks.pack([1], 1), none, none, none, one), track)
+
+    def field_sums(self, mix: Mix) -> tuple[Integers, Integers]:
+        """Over all values, and over those in range."""
+        dice = sum(mix)
+        sides = np.arange(self._max_sides + 1)
+        every_value = sides ** (dice + 1)
+        in_range = every_value - self._misses(mix)
+        # A value in range is no sum if the dice below it fall short and the others are above it.
+        not_sums = sum(
+            comb(dice, below) * self._misses(Mix(below, dice - below, 0))
+            for below in range(dice + 1)
+        )
+        sums_beyond = self._sum_counts[dice].cumsum() - (every_value - not_sums)
+        return in_range + sums_beyond, in_range
+
+    def _misses(self, mix: Mix) -> Integers:
+        """Values in range that are missed, added up over all rolls."""
+        sides, value = np.ogrid[: self._max_sides + 1, : self._max_sides + 1]
+        odd_up_to = self._is_odd.cumsum()
+        odd_above = np.tril(odd_up_to[sides] - odd_up_to[value])
+        queer_ways = sum(
+            comb(mix.queer, even) * self._fall_short(mix.regular, even) * odd_above**odd
+            for even, odd in enumerate(range(mix.queer, -1, -1))
+        )
+        misses: Integers = np.tril(np.tril(sides - value) ** mix.shadow * queer_ways).sum(axis=1)
+        return misses
+
+    def _fall_short(self, regular: int, even: int) -> Integers:
+        """Ways by [value] for regular dice, and queer dice that show even, to miss from below."""
+        dice = regular + even
+        # Of the rolls with k even dice, comb(k, even) in comb(dice, even) have them in place.
+        in_place = np.array([comb(k, even) for k in range(self._max_dice + 1)])
+        ways: Integers = in_place @ self._short[dice] // comb(dice, even)
+        return ways
+
+    def _walk(self, hands: _Hands, track: Track) -> None:
+        """Count the hands that extend these, one highest value at a time to bound the memory."""
+        values = range(max(1, hands.top[0]), self._max_sides + 1)
+        is_last = hands.dice + 1 == self._max_dice
+        together = not is_last and sum(map(hands.up_to, values)) <= _HANDS_AT_ONCE
+        parts = self._extended(hands, values, together, quietly if together else track)
+        for part in [_joined(list(parts))] if together else parts:
+            if not is_last:
+                self._walk(part, track if together else quietly)
+
+    def _extended(
+        self, hands: _Hands, values: range, same_width: bool, track: Track
+    ) -> Iterator[_Hands]:
+        for value in track(values, "sets"):
+            words = masks.words_for((hands.dice + 1) * (values[-1] if same_width else value))
+            part = hands.topped_with(value, not self._is_odd[value], words)
+            self._count(part, value)
+            yield part
+
+    def _count(self, hands: _Hands, top: int) -> None:
+        self._sum_counts[hands.dice, top] += (masks.sizes(hands.sums) - 1) @ hands.ways
+        highest = min(self._max_sides, hands.dice * top)
+        reached = masks.BitCount(hands.dice + 1, self._max_sides)
+        reached.add(hands.sums, hands.ways, hands.even, top + 1, highest)
+        rolls = np.zeros(hands.dice + 1, np.int64)
+        np.add.at(rolls, hands.even, hands.ways)
+        above = slice(top + 1, self._max_sides + 1)
+        self._short[hands.dice, : len(rolls), above] += rolls[:, None] - reached.totals()[:, above]
