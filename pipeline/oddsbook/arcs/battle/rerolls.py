@@ -43,10 +43,9 @@ class Rerolls:
 
     def covers(self, other: "Rerolls") -> bool:
         """Whether this fleet can reroll all that another can, and wins with every roll it does."""
-        reaches = (
-            map(ge, self.reach.get(card, Pool()), most) for card, most in other.reach.items()
+        return bool((self.met >= other.met).all()) and all(
+            all(map(ge, self.reach.get(card, Pool()), most)) for card, most in other.reach.items()
         )
-        return all(map(all, reaches)) and bool((self.met >= other.met).all())
 
     def odds(self) -> Odds:
         """The odds before any die is rolled."""
