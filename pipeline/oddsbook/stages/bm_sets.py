@@ -17,7 +17,7 @@ from oddsbook.stages.schema import Batch, Column, Kind, Stage, StageSettings, Ta
 
 MAX_SIDES = dice.MAX_SIDES
 MAX_DICE = 8
-MAX_HANDS = 100_000_000  # five dice of any size, six to d62, seven to d43, eight to d34
+MAX_HANDS = 100_000_000  # five dice of any size, six to d62, seven to d44, eight to d34
 
 
 class Settings(StageSettings, frozen=True):

@@ -1,0 +1,121 @@
+from fractions import Fraction
+
+import pytest
+from hypothesis import given, settings
+
+from oddsbook.buttonmen.attacks import can_trip, trip_chance
+from oddsbook.buttonmen.recipes import read_recipe
+from oddsbook.errors import InputError
+from tests.buttonmen.recipe_strategies import NOTATION, shown
+from tests.reference import cases
+
+
+def labels(recipe):
+    return [recipe.label(setting) for setting in recipe.settings()]
+
+
+@pytest.mark.parametrize(
+    ("text", "dice"),
+    [
+        ("s(6) (3)q p(4)z", "s(6) q(3) pz(4)"),
+        (" (4, 6)\t(0):0\n", "(4,6) (0):0"),
+        ("(X=7):2 (X)! (X,X) (1,X)", "(7):2 !(7) (7,7) (1,7)"),
+        ("(T=2,T=2):3 (Y,Y=5)", "(2,2):3 (5,5)"),
+        ("(4/8=8) (4/8):5", "(8) (8):5"),
+        ("(6) r(X) +(4/8) rF(8)", "(6)"),
+    ],
+)
+def test_the_sites_notation_is_read(text, dice):
+    recipe = read_recipe(text)
+    [setting] = recipe.settings()
+    assert " ".join(map(str, recipe.dice(setting))) == dice
+
+
+def test_a_swing_letter_is_shared_and_options_are_not():
+    assert read_recipe("(X) (X,X) (V)").setting_count == 17 * 7
+    assert read_recipe("(4/8) (4/8)").setting_count == 4
+
+
+def test_a_shown_value_rules_out_the_sizes_below_it():
+    assert labels(read_recipe("(X):19 (X)")) == ["X=19", "X=20"]
+
+
+def test_a_label_picks_its_own_setting():
+    recipe = read_recipe("(4/8) (V) (4/8)")
+    for label in labels(recipe):
+        assert labels(recipe.pinned([label])) == [label]
+
+
+def test_too_many_settings_leave_the_smallest_middle_and_largest():
+    recipe = read_recipe("(X)")
+    assert recipe.within(17) == recipe
+    assert labels(recipe.within(16)) == ["X=4", "X=12", "X=20"]
+
+
+@pytest.mark.parametrize(
+    ("die", "cause"),
+    [
+        ("6", "brackets"),
+        ("(6", "brackets"),
+        ("(4)(6)", "space"),
+        ("()", "whole number"),
+        ("(-1)", "whole number"),
+        ("(100)", "99 sides"),
+        ("(X,Y)", "two different swing letters"),
+        ("(X=5,X=6)", "X must be"),
+        ("(1,2,3)", "two sizes"),
+        ("(4/6,X)", "twin and an option"),
+        ("(4/X)", "two numbers"),
+        ("(4/8=6)", "4 or 8, not 6"),
+        ("(X=21)", "4 to 20, not 21"),
+        ("(x)", "not a swing letter"),
+        ("(C)", "wildcard"),
+        ("S(6)", "'S' is not a skill"),
+        ("rE(6)", "'E' is not a skill"),
+        ("{h,H}(6)", "{h,H}"),
+        ("(6):7", "1 to 6, never 7"),
+        ("(4,4):1", "2 to 8, never 1"),
+        ("(6):", "whole number"),
+        ("r(6):2", "not in play"),
+        ("(V=7)", "no one size of V"),
+    ],
+)
+def test_a_mistake_names_the_die_and_the_cause(die, cause):
+    with pytest.raises(InputError) as refusal:
+        read_recipe(f"(V=6) {die}")
+    assert repr(die) in str(refusal.value)
+    assert cause in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [(" ", "empty"), ("r(6)", "none is in play"), ("(1) " * 21, "limit is 20")]
+)
+def test_a_recipe_needs_a_fair_number_of_dice(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_recipe(text)
+
+
+@settings(max_examples=300)
+@given(NOTATION, NOTATION)
+def test_any_text_is_read_or_refused_in_one_line(text, picked):
+    message = "read"
+    try:
+        read_recipe(text).pinned([picked])
+    except InputError as refusal:
+        message = str(refusal)
+    assert len(message.splitlines()) == 1
+
+
+def test_very_long_text_is_refused_briefly():
+    for text in ("(" * 100_000, f"({'9' * 100_000})", "{" * 100_000 + "(6)"):
+        with pytest.raises(InputError) as refusal:
+            read_recipe(text)
+        assert len(str(refusal.value)) < 200
+
+
+def test_trips_match_the_sites_engine():
+    for case in cases("bm_trips"):
+        dice = read_recipe(shown([case["attacker"], case["target"]])).dice(())
+        assert can_trip(*dice) == case["legal"]
+        if case["legal"]:
+            assert Fraction(*trip_chance(*dice)) == Fraction(case["p"])

@@ -1,0 +1,78 @@
+from fractions import Fraction
+
+import pytest
+
+STARCHYLDE = "s(6) (8) s(10) (12) (X)"
+
+
+@pytest.fixture
+def rows(run):
+    return lambda *arguments: run("bm", *arguments, "--format", "json").rows
+
+
+def test_field_ranks_every_setting(rows):
+    means = [row["expected_field"] for row in rows("field", STARCHYLDE)]
+    assert len(means) == 17
+    assert means == sorted(means, reverse=True)
+
+
+def test_field_of_one_setting(rows):
+    [row] = rows("field", STARCHYLDE, "--swing", "X=12")
+    assert Fraction(int(row["field_sum"]), int(row["out_of"])) == Fraction(1533371, 69120)
+
+
+def test_shown_dice_stay_fixed_and_the_rest_are_rolled(rows):
+    by_value = rows("field", "(2) (4):3", "--by", "value")
+    assert {row["value"]: row["probability"] for row in by_value} == {
+        1: 1,
+        2: 1,
+        3: 1,
+        4: 0.5,
+        5: 0.5,
+    }
+    [by_size] = rows("field", "(2) (4):3", "--by", "size")
+    assert (by_size["field_size"], by_size["ways"], by_size["out_of"]) == (4, "2", "2")
+
+
+@pytest.mark.parametrize("by", [(), ("--by", "size"), ("--by", "value")])
+def test_dice_that_take_nothing_still_get_an_answer(run, by):
+    assert "0.000" in run("bm", "field", "d(6)", *by).stdout
+
+
+def test_too_many_settings_are_thinned_with_a_notice(run):
+    outcome = run("bm", "field", "M(V) M(W) M(X) M(Y) M(Z)", "--format", "json")
+    assert len(outcome.rows) == 3**5
+    assert "578,340 settings" in outcome.stderr
+
+
+def test_initiative_gives_exact_ways(rows):
+    [row] = rows("initiative", "(2) t(8)", "(4)")
+    ways = [row[name] for name in ("first_ways", "tie_ways", "second_ways", "out_of")]
+    assert ways == ["5", "2", "1", "8"]
+
+
+def test_initiative_ranks_my_settings_against_each_of_theirs(rows):
+    both = rows("initiative", "(8/4)", "(2/6)")
+    assert [(row["setting"], row["their_setting"]) for row in both] == [
+        ("8/4=4", "2/6=2"),
+        ("8/4=8", "2/6=2"),
+        ("8/4=4", "2/6=6"),
+        ("8/4=8", "2/6=6"),
+    ]
+    picked = rows("initiative", "(8/4)", "(2/6)", "--swing", "8/4=8", "--their-swing", "2/6=6")
+    assert picked == both[-1:]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("field", "(6) F(8)"), "fire"),
+        (("field", "(X)", "--swing", "X=3"), "4 to 20"),
+        (("field", "(X)", "--swing", "12"), "X=12"),
+        (("field", "(X)", "--swing", "Y=3"), "'Y' is not a swing"),
+        (("field", "(X)", "--swing", "X=4", "--swing", "X=5"), "twice"),
+        (("initiative", "(6)", "(C)"), "their recipe: die '(C)': the wildcard"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(refused, arguments, cause):
+    assert cause in refused("bm", *arguments)
