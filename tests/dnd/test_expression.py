@@ -65,6 +65,17 @@ def test_wide_expressions_match_icepool(rolled, sides, kept):
     assert read_expression(f"{rolled}d{sides}kh{kept}").weights() == dict(expected.items())
 
 
+@pytest.mark.parametrize("dropped", range(1, 7))
+@pytest.mark.parametrize(
+    ("reroll", "die"),
+    [("ro1", icepool.d6.reroll([1], depth=1)), ("rr3", icepool.Die([1, 2, 4, 5, 6]))],
+)
+def test_dropping_a_few_of_many_dice_matches_icepool(reroll, die, dropped):
+    for drop, kept in ("dl", die.highest), ("dh", die.lowest):
+        weights = read_expression(f"20d6{reroll}{drop}{dropped}").weights()
+        assert chances(weights) == chances(dict(kept(20, 20 - dropped).items()))
+
+
 @pytest.mark.parametrize(
     ("text", "mean"), [("2d6ro<=2", Fraction(25, 3)), ("4d6rr1kh3", Fraction(8396, 625))]
 )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from oddsbook.dnd.distribution import Weights, lowest_terms, negated
-from oddsbook.dnd.pool import Pool, added
+from oddsbook.dnd.pool import added, highest
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,9 @@ class Dice:
 
     def weights(self) -> Weights:
         if self.keep_lowest:
-            sums = negated(Pool(negated(self.die()), self.rolled, self.kept).sums())
+            sums = negated(highest(negated(self.die()), self.rolled, self.kept))
         else:
-            sums = Pool(self.die(), self.rolled, self.kept).sums()
+            sums = highest(self.die(), self.rolled, self.kept)
         return negated(sums) if self.subtracted else sums
 
 

@@ -33,6 +33,38 @@ def added(first: Weights, second: Weights) -> Weights:
     return _unpack(product, min(first) + min(second), width)
 
 
+def highest(die: Weights, rolled: int, kept: int) -> Weights:
+    """The sum of the `kept` highest dice, counted from whichever end is quicker."""
+    # Both are exact. A pool's work grows fast with the dice kept, the other's with the faces.
+    if kept > len(die) and 0 < rolled - kept <= kept // 3:
+        return _without_lowest(die, rolled, rolled - kept)
+    return Pool(die, rolled, kept).sums()
+
+
+def _without_lowest(die: Weights, rolled: int, dropped: int) -> Weights:
+    """Count by the lowest kept face: rolls that keep nothing below it, less those that skip it."""
+    kept, faces = rolled - dropped, list(die)
+    width = len(str(sum(die.values()) ** rolled))
+
+    def dropped_dice(high: Weights, lower: int, face: int) -> Decimal:
+        # Each is `lower` and counts nothing, or is high and counts, but has `face` taken off.
+        excess, packed = _pack(high, face, width), Decimal()
+        for low_dice in range(dropped + 1):
+            packed = packed * excess + comb(rolled, low_dice) * lower**low_dice
+        return packed
+
+    total = Decimal()
+    with localcontext(_EXACT):
+        for index, face in enumerate(faces):
+            high = {value: die[value] for value in faces[index:]}
+            lower = sum(die.values()) - sum(high.values())
+            rest = dropped_dice(high, lower, face)
+            if index:  # these same rolls skip the face before
+                rest -= dropped_dice(high, lower, faces[index - 1])
+            total += _pack(high, faces[0], width) ** kept * rest
+    return _unpack(total, kept * faces[0], width)
+
+
 def ways_to_finish(unplaced: int, to_keep: int, tied: int, lower: int) -> int:
     """Once `to_keep` dice show the lowest kept face, the ways for the rest to tie or be lower."""
     return sum(
