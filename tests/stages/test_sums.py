@@ -1,9 +1,13 @@
+import shutil
 from fractions import Fraction
+from importlib.resources import files
 
+import duckdb
 import icepool
 import pytest
 
 from oddsbook.stages import families
+from oddsbook.stages.own_dice import OwnFamily
 
 ODD = """
 [sums.families.odd]
@@ -55,6 +59,25 @@ def test_own_dice_get_outcomes_and_marginals(run, config, tmp_path):
     )
 
 
+def test_every_spelling_of_a_face_means_the_same():
+    named = OwnFamily({"a": ["hit", ["hit", "key", "hit"], "", [], 0]})
+    counted = OwnFamily({"a": [{"hit": 1}, {"hit": 2, "key": 1}, {}, {}, {}]})
+    assert named.family() == counted.family()
+    assert named.family().dice == {"a": {(1, 0): 1, (2, 1): 1, (0, 0): 3}}
+
+
+def test_ordinary_dice_past_63_bits_are_refused(refused, config):
+    assert "leave out the d100" in refused("build", *config("[sums]\nsides = [6, 100]"))
+
+
+@pytest.mark.parametrize("damage", ["result = result + 1", "at_least_ways = 1"])
+def test_the_check_notices_damage(built, tmp_path, damage):
+    check = (files("oddsbook.sql") / "checks" / "dice_sums_match_closed_forms.sql").read_text()
+    with duckdb.connect(shutil.copy(built / "oddsbook.duckdb", tmp_path)) as copy:
+        copy.execute(f"update dice_sums set {damage}")
+        assert copy.execute(check).fetchall()
+
+
 def test_batches_do_not_change_the_files(run, config, tmp_path, monkeypatch):
     run("build", "sums", *config(SIEGE))
     monkeypatch.setattr(families, "BATCH_ROWS", 5)
@@ -79,6 +102,7 @@ def test_batches_do_not_change_the_files(run, config, tmp_path, monkeypatch):
         ("x = { dice.a = [1], max_per_die.b = 2 }", "must list exactly"),
         ("x = { dice.a = [1, 2, 3, 4, 5, 6], max_per_die = 25 }", "store exactly"),
         ("x.dice.a = [0, 1000000000]", "too widely"),
+        (f"x.dice.a = {[[f's{n}'] * 2 for n in range(20)]}", "80 bits"),
         ("x.dice = { a = [1], b = [1], c = [1], d = [1], e = [1], f = [1] }", "pools"),
         (f"x.dice.a = {[n**3 for n in range(400)]}", "outcomes"),
     ],

@@ -17,17 +17,27 @@ MAX_PRODUCTS_IN_A_POOL = 20_000_000
 MAX_PRODUCTS = 1_000_000_000
 
 
-def check_size(family: Family) -> None:
+def check_size(family: Family, advice: str = "allow fewer dice") -> None:
+    if excess := _excess(family):
+        raise InputError(f"too large: {excess}; {advice}")
+
+
+def _excess(family: Family) -> str | None:
     pools = list(islice(family.pools(), MAX_POOLS + 1))
     if len(pools) > MAX_POOLS:
-        raise _too_large(f"it has more than {MAX_POOLS:,} pools")
+        return f"it has more than {MAX_POOLS:,} pools"
     if max(map(family.out_of, pools)) > BIGINT_MAX:
-        raise _too_large("a pool has 2^63 rolls or more, too many to store exactly")
-    if max(map(len, family.spans)) > MAX_SPAN or family.packed_bits > MAX_PACKED_BITS:
-        raise _too_large("its amounts range too widely")
+        return "a pool has 2^63 rolls or more, too many to store exactly"
+    if max(map(len, family.spans)) > MAX_SPAN:
+        return f"a total ranges too widely, over more than {MAX_SPAN:,} values"
+    if family.packed_bits > MAX_PACKED_BITS:
+        return (
+            f"its {len(family.symbols)} symbols range too widely: their totals need "
+            f"{family.packed_bits} bits together, and the limit is {MAX_PACKED_BITS}"
+        )
     outcomes = _most_outcomes(family, pools)
     if sum(outcomes) > MAX_OUTCOMES:
-        raise _too_large(f"it could have more than {MAX_OUTCOMES:,} outcomes")
+        return f"it could have {sum(outcomes):,} outcomes, and the limit is {MAX_OUTCOMES:,}"
     # Adding a die multiplies each term of the smaller pool by each face.
     most = dict(zip(pools, outcomes, strict=True))
     products = [
@@ -37,7 +47,8 @@ def check_size(family: Family) -> None:
         if pool[kind] and not any(pool[:kind])
     ]
     if max(products, default=0) > MAX_PRODUCTS_IN_A_POOL or sum(products) > MAX_PRODUCTS:
-        raise _too_large("its dice have too many faces for pools of this size")
+        return "its dice have too many faces for pools of this size"
+    return None
 
 
 def _most_outcomes(family: Family, pools: list[tuple[int, ...]]) -> list[int]:
@@ -51,7 +62,3 @@ def _most_outcomes(family: Family, pools: list[tuple[int, ...]]) -> list[int]:
         min(prod(reach), prod(comb(n + len(d) - 1, n) for n, d in zip(pool, dice, strict=True)))
         for pool, reach in zip(pools, totals, strict=True)
     ]
-
-
-def _too_large(reason: str) -> InputError:
-    return InputError(f"too large: {reason}; allow fewer dice")

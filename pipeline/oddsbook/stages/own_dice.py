@@ -24,7 +24,8 @@ _TAKEN = [column.name for column in (SYMBOL, AMOUNT, *chance(""), *at_least())]
 
 Amount = Annotated[int, Meta(ge=-MAX_SPAN, le=MAX_SPAN)]
 Count = Annotated[int, Meta(ge=1, le=1000)]
-Faces = Annotated[list[Amount | dict[str, Amount]], Meta(max_length=MAX_FACES)]
+Face = Amount | str | list[str] | dict[str, Amount]  # 3, "hit", ["hit", "hit"] or { hit = 2 }
+Faces = Annotated[list[Face], Meta(max_length=MAX_FACES)]
 
 
 class OwnFamily(StageSettings, frozen=True):
@@ -61,17 +62,20 @@ class OwnFamily(StageSettings, frozen=True):
             raise InputError(f"it has {len(symbols)} symbols, and the limit is {MAX_SYMBOLS}")
         if isinstance(self.max_per_die, dict) and self.max_per_die.keys() != self.dice.keys():
             raise InputError(f"max_per_die must list exactly its dice: {', '.join(self.dice)}")
-        check_size(self.family())
+        check_size(self.family(), "allow fewer dice with max_per_die or max_dice")
 
     def _faces(self) -> dict[str, list[dict[str, int]]]:
-        """A number is that much `result`, so 0 is a blank among faces of any kind."""
-        return {
-            name: [
-                face if isinstance(face, dict) else {RESULT: face} if face else {} for face in die
-            ]
-            for name, die in self.dice.items()
-        }
+        return {name: list(map(_amounts, die)) for name, die in self.dice.items()}
 
     def _symbols(self) -> tuple[str, ...]:
         shown = (symbol for die in self._faces().values() for face in die for symbol in face)
         return tuple(dict.fromkeys(shown)) or (RESULT,)
+
+
+def _amounts(face: Face) -> dict[str, int]:
+    """How much of each symbol a face shows. Any empty face is a blank, and so is 0."""
+    if not face:
+        return {}
+    if isinstance(face, int):
+        return {RESULT: face}
+    return Counter([face] if isinstance(face, str) else face)

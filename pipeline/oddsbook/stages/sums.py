@@ -1,7 +1,6 @@
 """Stage `sums`: totals of ordinary dice, and the families of dice in the user's config."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Annotated
 
 import polars as pl
@@ -27,17 +26,13 @@ class Settings(StageSettings, frozen=True):
     families: Annotated[dict[str, OwnFamily], Meta(max_length=MAX_FAMILIES)] = {}  # noqa: RUF012
 
     def __post_init__(self) -> None:
-        checks = {
-            f"family {name!r}": partial(own.check, name) for name, own in self.families.items()
-        }
-        checks[f"{self.max_dice}d{max(self.sides)}"] = partial(
-            check_size, _ordinary(max(self.sides), self.max_dice)
-        )
-        for subject, check in checks.items():
+        sides = max(self.sides)
+        check_size(_ordinary(sides, self.max_dice), f"lower max_dice, or leave out the d{sides}")
+        for name, own in self.families.items():
             try:
-                check()
+                own.check(name)
             except InputError as error:
-                raise InputError(f"{subject}: {error}") from error
+                raise InputError(f"family {name!r}: {error}") from error
 
 
 DICE = Column("dice", Kind.INTEGER, "How many dice are rolled.")
@@ -73,7 +68,7 @@ def _ordinary(sides: int, most: int) -> Family:
 
 
 def _own_tables(name: str, family: Family) -> tuple[Table, Table]:
-    symbols = tuple(Column(s, Kind.INTEGER, f"The {s} of the whole roll.") for s in family.symbols)
+    symbols = tuple(Column(s, Kind.INTEGER, f"Total {s} on all the dice.") for s in family.symbols)
     return family_tables(name, name, pool_columns(family.dice), symbols)
 
 
