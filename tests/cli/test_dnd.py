@@ -40,6 +40,12 @@ def test_conditions_combine_with_and(chance):
     both = chance("4d6kh3", "--at-least", "1x17", "--at-least", "6x8")
     assert both == chance("4d6kh3", "--beats", "8,8,8,17,8,8")
     assert both < chance("4d6kh3", "--at-least", "1x17")
+    assert chance("mercer", "--total-above", "75", "--total-above", "60") < 1
+
+
+def test_words_need_no_quotes_and_are_shown_as_they_were_read(run):
+    text = run("dnd", "odds", "4d6", "drop", "lowest", "--at-least", "6x8").stdout
+    assert text.startswith("4d6 drop lowest: 4d6dl1\nThe chance that every score is 8 or more:")
 
 
 def test_a_total_of_zero_is_still_a_condition(chance):
@@ -85,6 +91,7 @@ def test_a_wide_chart_is_short_and_leaves_nothing_out(run):
         (["3d6", "--at-least", "15"], "2x15"),
         (["3d6", "--at-least", "15x2"], "1 to 6"),
         (["3d6", "--beats", "15,14"], "six scores"),
+        (["3d6", "--beats", "15", "14", "13", "12", "10", "8"], "15,14,13,12,10,8"),
     ],
 )
 def test_bad_input_is_told_the_cause(refused, arguments, cause):

@@ -21,6 +21,20 @@ def refusal(text):
         ("4d6d1", "4d6kh3"),
         ("4d6 drop lowest", "4d6kh3"),
         ("4d6 keep highest 3", "4d6kh3"),
+        ("4d6, drop the lowest", "4d6kh3"),
+        ("5d6 drop 2", "5d6kh3"),
+        ("4d6 keep 3", "4d6kh3"),
+        ("4d6 and keep the best 3", "4d6kh3"),
+        ("4d6 keep lowest 3", "4d6kl3"),
+        ("4d6 drop highest + 1", "4d6kl3+1"),
+        ("5d6 drop the 2 lowest", "5d6kh3"),
+        ("4d6-L", "4d6kh3"),
+        ("4d6-H+1", "4d6kl3+1"),
+        ("4d6, re-roll 1's once, drop lowest", "4d6ro1kh3"),
+        ("4d6 reroll ones once", "4d6ro1"),
+        ("/roll 4d6kh3", "4d6kh3"),
+        ("[[4d6kh3]]", "4d6kh3"),
+        ("3d6+-1", "3d6-1"),
         ("4d6dh1", "4d6kl3"),
         ("2d20kh", "2d20kh1"),
         ("d%", "1d100"),
@@ -42,6 +56,9 @@ def test_spellings_of_the_same_roll_are_equal(typed, plain):
         ("2d6ro<2", "2d6ro<=2 or 2d6ro<=1"),
         ("2d6rr>5", "2d6rr>=5 or 2d6rr>=6"),
         ("4d6k3", "4d6kh3"),
+        ("2d20k", "2d20kh1"),
+        ("3d6rr<6", "3d6rr<=5"),
+        ("4d6 reroll 1s, drop lowest", "4d6ro1dl1 or 4d6rr1dl1"),
         ("4d6kh3ro1", "4d6ro1kh3"),
         ("4d6d1rr1+1", "4d6rr1d1+1"),
         ("4D6 K3 R1", "4d6ro1kh3 or 4d6rr1kh3"),
@@ -70,6 +87,8 @@ def test_a_spelling_that_differs_between_sites_is_offered_the_plain_forms(typed,
         ("3d6+", "cannot read '+'"),
         ("3d6>3", "cannot read '>3'"),
         ("4d6ro1ro2", "several rerolls"),
+        ("4d6r1r2k3", "several rerolls"),
+        ("3d6k4", "more dice than the 3 rolled"),
         ("5d6dl1dh1", "only one keep"),
     ],
 )
@@ -97,6 +116,13 @@ def test_conditions_are_read_as_floors_on_the_ranks():
         rules.at_least(" 3 X 14") & rules.at_least("1x17") & rules.beats("8 10,12,13, 14 15")
     )
     assert condition.floors == (17, 14, 14, 12, 10, 8)
+
+
+@pytest.mark.parametrize(
+    "typed", ["15-14-13-12-10-8", "[15, 14, 13, 12, 10, 8]", "8/10/12/13/14/15"]
+)
+def test_a_set_of_scores_takes_any_usual_separator(typed):
+    assert rules.beats(typed).floors == (15, 14, 13, 12, 10, 8)
 
 
 PIECES = [*"0123469dkhlrox<>=+-%, \n", "4d6", "kh", "ro", "rr", "15", "\N{SUPERSCRIPT TWO}"]

@@ -173,5 +173,6 @@ def test_a_house_method_gets_the_same_tables_however_long_its_integers(run, tmp_
     ],
 )
 def test_a_bad_house_method_is_refused_before_any_work(refused, tmp_path, name, keys, cause):
-    assert cause in refused("build", "dnd", *config_of(tmp_path, f"[dnd.methods.{name}]\n{keys}"))
+    config = config_of(tmp_path, f"[dnd.methods.{name}]\n{keys}")
+    assert cause in refused("build", "sums", "dnd", *config)  # one line, so sums was not counted
     assert not list(tmp_path.glob("tables/*.csv"))

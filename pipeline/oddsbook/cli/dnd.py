@@ -24,10 +24,11 @@ THIN_TAIL = 2000  # under one way in this many
 @app.command()
 def odds(
     method: Annotated[
-        str, typer.Argument(metavar="METHOD", help="A method's name, or the dice for one score.")
+        list[str],
+        typer.Argument(metavar="METHOD", help="A method's name, or the dice for one score."),
     ],
     total_above: Annotated[
-        int | None, typer.Option(metavar="N", help="The six scores total more than N.")
+        list[int] | None, typer.Option(metavar="N", help="The six scores total more than N.")
     ] = None,
     at_least: Annotated[
         list[str] | None,
@@ -53,12 +54,12 @@ def odds(
         from oddsbook.inputs.config import load_config
 
         house_methods = load_config(config)["dnd"].methods
-    name, found = find_method(method, house_methods)
     condition = rules.all_of(
-        *([] if total_above is None else [rules.total_above(total_above)]),
+        *map(rules.total_above, total_above or ()),
         *map(rules.at_least, at_least or ()),
         *map(rules.beats, beats or ()),
     )
+    name, found = find_method(" ".join(method), house_methods)
     counted, definition = Odds(found), found.definition()
     title = name if name == definition else f"{name}: {definition}"
     if condition == rules.ANYTHING:

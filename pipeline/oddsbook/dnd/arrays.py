@@ -15,6 +15,7 @@ from oddsbook.errors import InputError
 
 MAX_SCORES = 31  # 1,947,792 arrays
 MAX_DIGITS = 100_000_000  # in the ways of all the arrays of one method
+_ASK_INSTEAD = "`oddsbook dnd odds` answers it without a build"
 
 Integers = NDArray[np.int32]
 
@@ -44,11 +45,14 @@ def check_listable(odds: Odds) -> None:
     if len(odds.span) > MAX_SCORES:
         raise InputError(
             f"its scores run from {odds.span[0]} to {odds.span[-1]}, and the arrays of at most "
-            f"{MAX_SCORES} different scores can be built; `oddsbook dnd odds` has no such limit"
+            f"{MAX_SCORES} different scores can be built; {_ASK_INSTEAD}"
         )
     arrays = comb(len(odds.roll) + ABILITIES - 1, ABILITIES)
     if arrays * len(str(odds.all_ways)) > MAX_DIGITS:
-        raise InputError(f"its {arrays:,} arrays need more than the limit of {MAX_DIGITS:,} digits")
+        raise InputError(
+            f"its {arrays:,} arrays need more than the limit of {MAX_DIGITS:,} digits; "
+            f"{_ASK_INSTEAD}"
+        )
 
 
 def list_arrays(odds: Odds) -> Arrays:

@@ -9,6 +9,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from oddsbook.dnd import rules
+from oddsbook.dnd.notation import plain_spelling
 from oddsbook.dnd.rules import ABILITIES, ANYTHING, Condition
 from oddsbook.errors import InputError
 
@@ -42,7 +43,7 @@ class Method(Struct, frozen=True, forbid_unknown_fields=True):
 
     def definition(self) -> str:
         """The method in words."""
-        steps = [" ".join(self.score.split())]
+        steps = [plain_spelling(self.score)]
         if self.min_score is not None:
             steps.append(f"a score under {self.min_score} is rerolled")
         if self.rolls > ABILITIES:

@@ -13,18 +13,28 @@ MAX_SIDES = 1000
 MAX_FACES = 2000  # on all the dice together: 100d20, 20d100
 MAX_BONUS = 1000
 
+_HIGHEST = r"(?:the)?(?:highest|high|best|top)"
+_LOWEST = r"(?:the)?(?:lowest|low|worst)"
+# Patterns and their plain spellings, applied in order to lower-case text without spaces.
 _SYNONYMS = {
-    "\N{MINUS SIGN}": "-",
-    "\N{EN DASH}": "-",
+    r"^[/!]r(?:oll)?": "",  # a chat command
+    r"^\[\[(.*)\]\]$": r"\1",
+    r"[\N{MINUS SIGN}\N{EN DASH}]|\+-": "-",
     "≤": "<=",
     "≥": ">=",
     "d%": "d100",
-    "keephighest": "kh",
-    "keeplowest": "kl",
-    "drophighest": "dh",
-    "droplowest": "dl",
+    r"(?:,?and|,)(?=keep|drop|re-?roll)": "",
+    rf"(keep|drop)(?:the)?([0-9]+)({_HIGHEST}|{_LOWEST})": r"\1\3\2",
+    rf"keep{_LOWEST}": "kl",
+    rf"keep(?:{_HIGHEST}|(?=[0-9]))": "kh",
+    rf"drop{_HIGHEST}|-h(?![a-z])": "dh",
+    rf"drop(?:{_LOWEST}|(?=[0-9]))|-l(?![a-z])": "dl",
+    r"([kd][hl]|k(?![a-z]))(?![0-9])": r"\g<1>1",
+    r"re-?rollones": "reroll1",
+    r"re-?roll([0-9]+)(?:'?s)?once": r"ro\1",
+    r"re-?roll([0-9]+)(?:'?s)?": r"r\1",
 }
-_KEEP = r"(?:k[hl]|d[hl])[0-9]*|d[0-9]+"
+_KEEP = r"(?:k[hl]|d[hl]?)[0-9]+"
 _REROLL = r"r[or](?:[<>]?=)?[0-9]+"
 _TERM = re.compile(
     rf"""(?P<sign>^[+-]?|[+-])
@@ -47,7 +57,7 @@ class _Dialect:
 _DIALECTS = (
     _Dialect(
         r"(?<!r)r(?=[<>=0-9])",
-        "r rerolls once (ro) on some sites and until gone (rr) on others",
+        "a reroll happens once (ro) on some sites and until gone (rr) on others",
         ("ro", "rr"),
     ),
     _Dialect(
@@ -61,7 +71,7 @@ _DIALECTS = (
         (r">=\1", lambda found: f">={int(found[1]) + 1}"),
     ),
     _Dialect(
-        r"k(?![a-z])",
+        r"k(?=[0-9])",
         "k keeps the highest dice on some sites and those showing its number on others",
         ("kh",),
     ),
@@ -78,19 +88,20 @@ def read_expression(typed: str) -> Expression:
     if len(typed) > MAX_LENGTH:
         raise InputError(f"a dice expression may have at most {MAX_LENGTH} characters")
     try:
-        text = _tidy(typed)
+        text = plain_spelling(typed)
         _refuse_dialects(text)
         return _within_limits(_expression(text))
     except InputError as error:
         raise InputError(f"{typed!r}: {error}") from None
 
 
-def _tidy(typed: str) -> str:
+def plain_spelling(typed: str) -> str:
+    """`4d6dl1` for `4D6, drop the lowest`."""
     if re.search(r"[0-9]\s+[0-9]", typed):
         raise InputError("two numbers stand side by side; is a + missing?")
     text = "".join(typed.lower().split())
     for synonym, plain in _SYNONYMS.items():
-        text = text.replace(synonym, plain)
+        text = re.sub(synonym, plain, text)
     return text
 
 
@@ -100,9 +111,20 @@ def _refuse_dialects(text: str) -> None:
         if re.search(dialect.pattern, forms[0]):
             doubts.append(dialect.doubt)
             forms = [re.sub(dialect.pattern, new, old) for old in forms for new in dialect.readings]
-    # Offer no form that cannot be read either.
-    if doubts and not _TERM.sub("", forms[0]):
-        raise InputError(f"{'; '.join(doubts)}: write {' or '.join(forms)}")
+    if not doubts or _TERM.sub("", forms[0]):
+        return  # no spelling is in doubt, or none could be read
+    faults = {form: _fault(form) for form in forms}
+    if offers := [form for form, fault in faults.items() if not fault]:
+        raise InputError(f"{'; '.join(doubts)}: write {' or '.join(offers)}")
+    raise InputError(faults[forms[0]])
+
+
+def _fault(text: str) -> str:
+    try:
+        _expression(text)
+    except InputError as error:
+        return str(error)
+    return ""
 
 
 def _terms(text: str) -> list[re.Match[str]]:
@@ -158,7 +180,7 @@ def _with_reroll(dice: Dice, reroll: str) -> Dice:
 
 
 def _with_keep(dice: Dice, keep: str) -> Dice:
-    number = int(keep.lstrip("kdhl") or 1)
+    number = int(keep.lstrip("kdhl"))
     kept = number if keep.startswith("k") else dice.rolled - number
     if kept < 1:
         raise InputError(f"{keep} leaves no dice")

@@ -59,8 +59,9 @@ class Condition:
         if len(counts) > 2:
             clauses.append(f"the best scores match or beat {', '.join(map(str, self.floors))}")
         else:
+            subjects = {1: "at least 1 score is", ABILITIES: "every score is"}
             clauses += [
-                f"at least {count} {'scores are' if count > 1 else 'score is'} {floor} or more"
+                f"{subjects.get(count, f'at least {count} scores are')} {floor} or more"
                 for floor, count in counts.items()
             ]
         return " and ".join(clauses)
@@ -92,7 +93,7 @@ def at_least(typed: str) -> Condition:
 
 def beats(typed: str) -> Condition:
     """Read `15,14,13,12,10,8`: with both sets sorted, every score matches or beats its rival."""
-    scores = re.findall(r"[^\s,;/\[\]()]+", typed)
+    scores = re.findall(r"[^\s,;/\[\]()]+", re.sub(r"(?<=[0-9])-", ",", typed))
     if len(scores) != ABILITIES or not all(re.fullmatch(_SCORE, score) for score in scores):
         raise InputError(f"cannot read {typed!r}: write six scores, as in 15,14,13,12,10,8")
     return Condition(floors=tuple(sorted(map(int, scores), reverse=True)))

@@ -102,18 +102,15 @@ DND_ARRAYS = Table(
 
 
 def tables(settings: Settings) -> Sequence[Table]:
-    return DND_METHODS, DND_SCORES, DND_TOTALS, DND_RANKS, DND_ARRAYS
-
-
-def count(settings: Settings, track: Track) -> Iterator[Batch]:
     # Not a check on the settings: `dnd odds` lists no arrays, and so takes wider methods.
     for name, method in settings.methods.items():
         with _blaming(name):
             check_listable(Odds(method))
-    return _all_batches(METHODS | settings.methods, track)
+    return DND_METHODS, DND_SCORES, DND_TOTALS, DND_RANKS, DND_ARRAYS
 
 
-def _all_batches(methods: dict[str, Method], track: Track) -> Iterator[Batch]:
+def count(settings: Settings, track: Track) -> Iterator[Batch]:
+    methods = METHODS | settings.methods
     for name in track(sorted(methods), "D&D methods"):
         for table, frame in _batches(methods[name]):
             yield table, frame.select(pl.lit(name).alias(METHOD.name), pl.all())
