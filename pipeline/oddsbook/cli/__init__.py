@@ -56,7 +56,3 @@ def run(arguments: Sequence[str]) -> int:
 def _fail(message: str, code: int) -> int:
     print("oddsbook:", " ".join(message.split()), file=sys.stderr)
     return code
-
-
-def main() -> None:
-    sys.exit(run(sys.argv[1:]))

@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any
 import msgspec
 
 from oddsbook.errors import InputError
-from oddsbook.inputs import roster
+from oddsbook.inputs.roster import read_roster
 from oddsbook.inputs.text import read_text
 from oddsbook.stages import STAGES
 
@@ -36,14 +35,10 @@ _PLAIN_WORDS = {
 def load_config(path: Path | None, overrides: Sections | None = None) -> dict[str, Any]:
     """Every stage's settings, checked."""
     sections = _read_sections(path) if path else {}
-    config = {
+    return {
         name: _settings(name, sections.get(name, {}), (overrides or {}).get(name, {}), path)
         for name in STAGES
     }
-    names = Counter(t.name for name, stage in STAGES.items() for t in stage.tables(config[name]))
-    for name in (name for name, uses in names.items() if uses > 1):
-        raise InputError(f"{path}: the table name {name} is taken: rename your family of dice")
-    return config
 
 
 def check_stages(names: Iterable[str]) -> None:
@@ -96,8 +91,8 @@ def _load_roster(values: dict[str, object], flag: object, config: Path | None) -
     """Put a roster's buttons in place of its name, so that the settings alone decide the tables."""
     named = values.pop("roster", None)
     if isinstance(flag, Path):
-        values["buttons"] = roster.read_roster(flag)
+        values["buttons"] = read_roster(flag)
     elif isinstance(named, str) and "\0" not in named and config:
-        values["buttons"] = roster.read_roster(config.parent / named)
+        values["buttons"] = read_roster(config.parent / named)
     elif named is not None:
         raise InputError(f"{config}: [bm-buttons] roster: expected the name of a file")

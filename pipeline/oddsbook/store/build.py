@@ -13,7 +13,14 @@ from oddsbook.store.checks import failed_checks
 from oddsbook.store.damage import descriptor_matches
 from oddsbook.store.database import Connection
 from oddsbook.store.folder import Folder, Say, locked
-from oddsbook.store.plan import Plan, as_recorded, check_nothing_is_overwritten, code_hash, plan
+from oddsbook.store.plan import (
+    Plan,
+    as_recorded,
+    check_nothing_is_overwritten,
+    check_table_names,
+    code_hash,
+    plan,
+)
 from oddsbook.store.records import Records, StageRecord, file_names, write_records
 from oddsbook.store.sql_files import definitions
 from oddsbook.store.writer import define, write_tables
@@ -21,6 +28,7 @@ from oddsbook.store.writer import define, write_tables
 
 def build(path: Path, wanted: Mapping[str, StageSettings], say: Say, track: Track) -> list[str]:
     """Bring these stages up to date and repair any other. Returns the stages that were counted."""
+    check_table_names(wanted)
     with locked(path, say) as folder:
         stages = plan(folder, wanted)
         records = folder.records

@@ -1,6 +1,7 @@
 """Decides which stages a build must count, and refuses to overwrite what is the user's."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
@@ -55,6 +56,17 @@ def code_hash() -> str:
         for path in sorted(Path(str(files(package))).rglob(pattern)):
             digest.update(path.name.encode() + path.read_bytes())
     return digest.hexdigest()
+
+
+def check_table_names(wanted: Mapping[str, StageSettings]) -> None:
+    """A name from the config may clash with a table of any stage, built today or later."""
+    names = Counter(
+        table.name
+        for name, stage in STAGES.items()
+        for table in stage.tables(wanted.get(name) or stage.settings())
+    )
+    for name in (name for name, uses in names.items() if uses > 1):
+        raise InputError(f"the table name {name} is taken: rename your family of dice")
 
 
 def check_nothing_is_overwritten(folder: Folder, stages: Plan) -> None:
