@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+
 from docs import generate
 
 ROOT = Path(__file__).resolve().parents[1]

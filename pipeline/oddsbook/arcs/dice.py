@@ -16,6 +16,7 @@ class Face(NamedTuple):
 
 
 SYMBOLS = Face._fields
+SYMBOL_WORDS = {symbol: symbol.replace("self_", "self-").replace("_", " ") for symbol in SYMBOLS}
 
 FACES: dict[str, tuple[Face, ...]] = {
     "skirmish": (Face(hits=1),) * 3 + (Face(),) * 3,

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 
-from oddsbook.arcs.dice import FACES, SYMBOLS, Face
+from oddsbook.arcs.dice import FACES, SYMBOL_WORDS, SYMBOLS, Face
 from oddsbook.dice.weights import weigh
 
-LETTERS = dict(zip(SYMBOLS, "hsbnk", strict=True))
-KEY = ", ".join(f"{letter} = {symbol.replace('_', ' ')}" for symbol, letter in LETTERS.items())
+LETTERS = dict(zip(SYMBOLS, "hsbik", strict=True))
+KEY = ", ".join(f"{letter} = {SYMBOL_WORDS[symbol]}" for symbol, letter in LETTERS.items())
 
 
 def factor(die: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from oddsbook.cli import arcs, bm, dnd, tables
+from oddsbook.cli import arcs, bm, dnd, site, tables
 from oddsbook.errors import CheckError, InputError
 
 PIPE_CLOSED = 141
@@ -26,7 +26,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (tables.build, tables.verify, tables.clean, tables.tables, tables.query):
+for command in (tables.build, tables.verify, tables.clean, tables.tables, tables.query, site.site):
     app.command()(command)
 for name, game in {"arcs": arcs.app, "bm": bm.app, "dnd": dnd.app}.items():
     app.add_typer(game, name=name, callback=_help_if_bare, invoke_without_command=True)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from oddsbook.arcs import generating_function
-from oddsbook.arcs.dice import FACES, SYMBOLS, Face
+from oddsbook.arcs.dice import FACES, SYMBOL_WORDS, SYMBOLS, Face
 from oddsbook.cli.arcs_battle import battle
 from oddsbook.cli.display import fraction, grid, percent, shade
 from oddsbook.cli.options import TABLES, Format, FormatOption, OutOption
@@ -116,7 +116,7 @@ def compare(
         call = f"from arcs_compare({_listed(pool)}, '{down}', '{across}')"
         cells = connection.execute(call).fetchall()
     rows = [{down: a, across: b, **chance(ways, out_of)} for a, b, ways, out_of, _ in cells]
-    title = f"{_pool_name(pool)}: {_words(down)} down, {_words(across)} across"
+    title = f"{_pool_name(pool)}: {SYMBOL_WORDS[down]} down, {SYMBOL_WORDS[across]} across"
     ways = {(a, b): ways for a, b, ways, *_ in cells}
     show(rows, output, lambda: f"{title}\n\n{_heat_map(ways)}")
 
@@ -125,7 +125,7 @@ app.command()(battle)
 
 
 def _in_words(symbol: str, least: int | None, most: int | None) -> str | None:
-    name = _words(symbol)
+    name = SYMBOL_WORDS[symbol]
     if most is None:
         return None if least is None else f"at least {least} {_counted(name, least)}"
     if least is not None and least > most:
@@ -152,7 +152,7 @@ def _at_least_grid(connection: "Connection", pool: dict[str, int]) -> str:
     if not symbols:
         return "Pick some dice with -s, -a and -r."
     lines = ([amount, *(cells.get((s, amount)) for s in symbols)] for amount in amounts)
-    return grid(["", *map(_words, symbols)], lines)
+    return grid(["", *(SYMBOL_WORDS[symbol] for symbol in symbols)], lines)
 
 
 def _function_lines(connection: "Connection", pool: dict[str, int], out_of: int) -> list[str]:
@@ -180,10 +180,6 @@ def _pool_name(pool: dict[str, int]) -> str:
 
 def _listed(pool: dict[str, int]) -> str:
     return ", ".join(map(str, pool.values()))
-
-
-def _words(symbol: str) -> str:
-    return symbol.replace("self_", "self-").replace("_", " ")
 
 
 def _counted(plural: str, amount: int) -> str:

@@ -37,7 +37,6 @@ def build(path: Path, wanted: Mapping[str, StageSettings], say: Say, track: Trac
             records = _write_draft(folder, stages, track)
             _publish(folder, stages, records)
         if not descriptor_matches(path, records):
-            folder.scratch.mkdir(exist_ok=True)
             (folder.scratch / descriptor.FILE).write_bytes(descriptor.render(records))
             folder.publish([descriptor.FILE])
     return list(stages)

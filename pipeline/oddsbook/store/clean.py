@@ -5,9 +5,7 @@ from pathlib import Path
 from oddsbook.store import database, descriptor
 from oddsbook.store.database import Connection
 from oddsbook.store.folder import Say, locked
-from oddsbook.store.records import SCHEMA, file_names
-
-SMALL_CSV_BYTES = 2_000_000  # these are committed, with the descriptor
+from oddsbook.store.records import SCHEMA, SMALL_CSV_BYTES, file_names
 
 
 def clean(path: Path, say: Say, *, everything: bool) -> None:

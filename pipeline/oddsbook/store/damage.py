@@ -1,6 +1,5 @@
 """Finds what in a folder differs from the records of its build."""
 
-import glob
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
@@ -15,8 +14,8 @@ from oddsbook.store.database import (
     DamagedError,
     catalog,
     identifier,
-    literal,
     open_tables,
+    read_parquet,
 )
 from oddsbook.store.records import FileRecord, Records, StageRecord, TableRecord, read_records
 
@@ -45,7 +44,7 @@ def _csv_faults(folder: Path, described: descriptor.Described) -> Iterator[str]:
     """Without the database, only the descriptor's hashes are left to go by."""
     for resource in described.resources:
         expected = FileRecord(resource.bytes, resource.hash.removeprefix("sha256:"))
-        if fault := _file_fault(folder / f"{resource.name}.csv", expected):
+        if fault := file_fault(folder / f"{resource.name}.csv", expected):
             yield fault
 
 
@@ -69,13 +68,9 @@ def _stage_damage(
 ) -> Iterator[str]:
     for name, _ in sorted(record.objects - present):
         yield f"{name} is missing from the database"
-    files = {
-        folder / f"{table.table.name}.{suffix}": file
-        for table in record.tables
-        for suffix, file in table.files.items()
-    }
+    files = {folder / name: file for table in record.tables for name, file in table.files.items()}
     with ThreadPoolExecutor() as threads:
-        faults = dict(zip(files, threads.map(_file_fault, files, files.values()), strict=True))
+        faults = dict(zip(files, threads.map(file_fault, files, files.values()), strict=True))
     yield from filter(None, faults.values())
     for table in record.tables:
         name = table.table.name
@@ -85,7 +80,7 @@ def _stage_damage(
             yield f"table {name} in the database differs from what was built"
 
 
-def _file_fault(path: Path, expected: FileRecord) -> str | None:
+def file_fault(path: Path, expected: FileRecord) -> str | None:
     if not path.is_file():
         return f"{path.name} is missing"
     return None if FileRecord.of(path) == expected else f"{path.name} differs from what was built"
@@ -94,11 +89,8 @@ def _file_fault(path: Path, expected: FileRecord) -> str | None:
 def _same_rows(connection: Connection, record: TableRecord, parquet: Path) -> bool:
     """Compare a table with its Parquet file. The database has no hash: users may add to it."""
     digest = "select count(*), sum(hash(*columns(*))) from {}"
-    # DuckDB takes a path for a pattern, in which a character in brackets stands for itself.
-    pattern = glob.escape(str(parquet.absolute()))
     try:
         stored = connection.execute(digest.format(identifier(record.table.name))).fetchall()
     except duckdb.Error:
         return False
-    source = f"read_parquet({literal(pattern)}, hive_partitioning = false)"
-    return stored == connection.execute(digest.format(source)).fetchall()
+    return stored == connection.execute(digest.format(read_parquet(parquet))).fetchall()

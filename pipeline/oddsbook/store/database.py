@@ -1,5 +1,6 @@
 """Opens the database, and quotes what goes into its SQL."""
 
+import glob
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,7 @@ import duckdb
 from oddsbook.errors import InputError
 
 FILE = "oddsbook.duckdb"
+WRITER_MEMORY = "400MB"
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -18,15 +20,17 @@ class DamagedError(InputError):
 
 
 def connect(path: Path, *, writable: bool = False) -> Connection:
-    return duckdb.connect(
+    connection = duckdb.connect(
         path.absolute(),
         read_only=not writable,
         config={
             # DuckDB 2's own format opens in no older client.
             "storage_compatibility_version": "v1.0.0",
             "autoinstall_known_extensions": False,
+            **({"memory_limit": WRITER_MEMORY} if writable else {}),
         },
     )
+    return connection.execute("set enable_progress_bar = false")  # it draws on standard output
 
 
 def is_in_use(error: Exception) -> bool:
@@ -93,6 +97,11 @@ def identifier(name: str) -> str:
 
 def literal(text: str | Path) -> str:
     return "'" + str(text).replace("'", "''") + "'"
+
+
+def read_parquet(path: Path) -> str:
+    """SQL that reads one file, whose path DuckDB must take for neither a pattern nor partitions."""
+    return f"read_parquet({literal(glob.escape(str(path.absolute())))}, hive_partitioning = false)"
 
 
 def first_line(error: BaseException) -> str:

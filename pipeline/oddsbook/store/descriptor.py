@@ -40,15 +40,17 @@ def render(records: Records) -> bytes:
 
 
 def _resource(stage: str, record: TableRecord) -> dict[str, object]:
-    table, csv = record.table, record.files["csv"]
+    table = record.table
+    path, csv = next((name, file) for name, file in record.files.items() if ".csv" in name)
     return {
         "name": table.name,
         "description": table.meaning,
         "stage": stage,
         "profile": "tabular-data-resource",
-        "path": f"{table.name}.csv",
+        "path": path,
         "format": "csv",
         "mediatype": "text/csv",
+        **({"compression": "gz"} if path.endswith(".gz") else {}),
         "encoding": "utf-8",
         "dialect": {"delimiter": ",", "skipInitialSpace": False},
         "rows": record.rows,

@@ -20,7 +20,6 @@ from oddsbook.store.records import Records, read_records
 
 LOCK = ".oddsbook-lock"
 SCRATCH = ".oddsbook-scratch"
-MEMORY_LIMIT = "400MB"
 
 Say = Callable[[str], None]
 
@@ -51,7 +50,6 @@ class Folder:
     def draft(self, without: Iterable[str]) -> Connection:
         """A writable copy of the database, less these stages."""
         path = self.scratch / database.FILE
-        self.scratch.mkdir(exist_ok=True)
         if self.current is not None:
             # Closing any handle on a file would drop DuckDB's lock on it, so this one stays open.
             original = self.held.enter_context(self.database.open("rb"))
@@ -59,7 +57,6 @@ class Folder:
                 shutil.copyfileobj(original, copy)
             shutil.copymode(self.database, path)
         connection = database.connect(path, writable=True)
-        connection.execute(f"set memory_limit = '{MEMORY_LIMIT}'; set enable_progress_bar = false")
         for stage in self.records.keys() & set(without):
             for name, kind in self.records[stage].objects:
                 connection.execute(f"drop {kind} if exists {identifier(name)}")
@@ -115,6 +112,13 @@ def _check_length(connection: Connection, path: Path) -> None:
 
 @contextmanager
 def locked(path: Path, say: Say) -> Iterator[Folder]:
+    with scratch_in(path, say), database.plain_errors(), ExitStack() as held:
+        yield Folder(path, say, held)
+
+
+@contextmanager
+def scratch_in(path: Path, say: Say) -> Iterator[Path]:
+    """Wait for sole use of a folder, and give an empty one inside it to work in."""
     path.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path / LOCK)
     try:
@@ -122,10 +126,11 @@ def locked(path: Path, say: Say) -> Iterator[Folder]:
     except Timeout:
         say(f"waiting for another build in {path}")
         lock.acquire()
+    scratch = path / SCRATCH
     try:
-        shutil.rmtree(path / SCRATCH, ignore_errors=True)  # left by a build that was killed
-        with database.plain_errors(), ExitStack() as held:
-            yield Folder(path, say, held)
+        shutil.rmtree(scratch, ignore_errors=True)  # left by a build that was killed
+        scratch.mkdir()
+        yield scratch
     finally:
-        shutil.rmtree(path / SCRATCH, ignore_errors=True)
+        shutil.rmtree(scratch, ignore_errors=True)
         lock.release()

@@ -16,6 +16,7 @@ from oddsbook.store.database import Connection, DamagedError, built_stages
 
 FORMAT_VERSION = 1
 SCHEMA = "oddsbook_meta"
+SMALL_CSV_BYTES = 2_000_000  # a smaller CSV is committed, and is offered without compression
 
 
 class FileRecord(msgspec.Struct, frozen=True):
@@ -31,7 +32,7 @@ class FileRecord(msgspec.Struct, frozen=True):
 class TableRecord(msgspec.Struct, frozen=True):
     table: Table
     rows: int
-    files: dict[str, FileRecord]  # by suffix
+    files: dict[str, FileRecord]  # by name
 
 
 class StageRecord(msgspec.Struct, frozen=True):
@@ -48,11 +49,9 @@ class StageRecord(msgspec.Struct, frozen=True):
 
 Records = dict[str, StageRecord]
 
-SUFFIXES = ("csv", "parquet")
 
-
-def file_names(table: str) -> list[str]:
-    return [f"{table}.{suffix}" for suffix in SUFFIXES]
+def file_names(table: str) -> tuple[str, str]:
+    return f"{table}.csv", f"{table}.parquet"
 
 
 def check_format(version: int) -> None:

@@ -10,7 +10,7 @@ from oddsbook.progress import Track
 from oddsbook.spreadsheet import as_text
 from oddsbook.stages.schema import Kind, Stage, StageSettings, Table
 from oddsbook.store.database import Connection, identifier, literal
-from oddsbook.store.records import SUFFIXES, FileRecord, TableRecord
+from oddsbook.store.records import FileRecord, TableRecord, file_names
 from oddsbook.store.sql_files import SqlFile
 
 # DuckDB loads a few large batches much faster than many small ones.
@@ -47,13 +47,13 @@ class TableWriter:
     def __init__(self, connection: Connection, folder: Path, table: Table) -> None:
         self.connection = connection
         self.table = table
-        self.paths = {suffix: folder / f"{table.name}.{suffix}" for suffix in SUFFIXES}
+        self.csv, self.parquet = (folder / name for name in file_names(table.name))
         self.types = pl.Schema({c.name: _FRAME_TYPES[c.kind] for c in table.columns})
         self.buffer: list[pl.DataFrame] = []
         self.buffered_bytes = 0.0
         self.rows = 0
-        connection.execute(_create_table(table))
-        pl.DataFrame(schema=self.types).write_csv(self.paths["csv"])
+        create_table(connection, table)
+        pl.DataFrame(schema=self.types).write_csv(self.csv)
 
     def add(self, batch: pl.DataFrame) -> None:
         if batch.is_empty():
@@ -67,10 +67,10 @@ class TableWriter:
     def finish(self) -> TableRecord:
         self._flush()
         self.connection.execute(
-            f"copy {identifier(self.table.name)} to {literal(self.paths['parquet'].absolute())}"
+            f"copy {identifier(self.table.name)} to {literal(self.parquet.absolute())}"
             " (format parquet, compression zstd)"
         )
-        files = {suffix: FileRecord.of(path) for suffix, path in self.paths.items()}
+        files = {path.name: FileRecord.of(path) for path in (self.csv, self.parquet)}
         return TableRecord(self.table, self.rows, files)
 
     def _flush(self) -> None:
@@ -82,7 +82,7 @@ class TableWriter:
         self.connection.register("next rows", ArrowStream(frame))
         self.connection.execute(f'insert into {identifier(self.table.name)} from "next rows"')
         self.connection.unregister("next rows")
-        with self.paths["csv"].open("ab") as csv:
+        with self.csv.open("ab") as csv:
             for_spreadsheets(frame, self.table).write_csv(csv, include_header=False)
 
 
@@ -114,20 +114,19 @@ def define(connection: Connection, file: SqlFile, tables: Sequence[Table]) -> No
             connection.execute(_comment_on(file.name, column, meanings[column]))
 
 
-def _create_table(table: Table) -> str:
+def create_table(connection: Connection, table: Table) -> None:
     # No PRIMARY KEY: its index costs more than the whole stage. A check proves the key instead.
     name = identifier(table.name)
     columns = ", ".join(
         f"{identifier(c.name)} {SQL_TYPES[c.kind]} {'' if c.nullable else 'not null'}"
         for c in table.columns
     )
-    return "; ".join(
-        [
-            f"create table {name} ({columns})",
-            f"comment on table {name} is {literal(table.meaning)}",
-            *(_comment_on(table.name, c.name, c.meaning) for c in table.columns),
-        ]
-    )
+    statements = [
+        f"create table {name} ({columns})",
+        f"comment on table {name} is {literal(table.meaning)}",
+        *(_comment_on(table.name, c.name, c.meaning) for c in table.columns),
+    ]
+    connection.execute(f"begin; {'; '.join(statements)}; commit")
 
 
 def _comment_on(relation: str, column: str, meaning: str) -> str:

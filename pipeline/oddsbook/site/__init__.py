@@ -1,0 +1,1 @@
+"""The static site: downloads, calculators and charts, drawn from the built tables."""

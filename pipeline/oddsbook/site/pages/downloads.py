@@ -1,0 +1,87 @@
+"""The downloads page, and the files that it offers."""
+
+import gzip
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+from msgspec.structs import replace
+
+from oddsbook.site.draft import DOWNLOADS, GZIP_LEVEL, Context, Draft
+from oddsbook.stages.schema import Kind
+from oddsbook.store import database, descriptor
+from oddsbook.store.records import SMALL_CSV_BYTES, FileRecord, Records, TableRecord, file_names
+from oddsbook.store.writer import SQL_TYPES
+
+SPREADSHEET_ROWS = 1_048_576
+SPREADSHEET_DIGITS = 15
+SAMPLE_ROWS = 4
+CHECKSUMS = "SHA256SUMS"
+
+
+def totals(draft: Draft) -> Context:
+    tables = [table for record in draft.records.values() for table in record.tables]
+    return {"tables": len(tables), "rows": sum(table.rows for table in tables)}
+
+
+def downloads(draft: Draft) -> Context:
+    folder = draft.root / DOWNLOADS
+    with ThreadPoolExecutor() as threads:
+        records: Records = {
+            stage: replace(
+                record, tables=list(threads.map(partial(_packed, folder), record.tables))
+            )
+            for stage, record in draft.records.items()
+        }
+    tables = [table for record in records.values() for table in record.tables]
+    (folder / descriptor.FILE).write_bytes(descriptor.render(records))
+    whole = {name: FileRecord.of(folder / name) for name in (database.FILE, descriptor.FILE)}
+    files = whole | {name: file for table in tables for name, file in table.files.items()}
+    lines = (f"{file.sha256}  {name}\n" for name, file in sorted(files.items()))
+    (folder / CHECKSUMS).write_text("".join(lines), encoding="utf-8")
+    return {
+        "whole": whole | {CHECKSUMS: FileRecord.of(folder / CHECKSUMS)},
+        "records": records,
+        "example": min(
+            tables, key=lambda record: (not record.rows, record.table.name != "dice_sums")
+        ),
+        "samples": {record.table.name: _sample(draft, record) for record in tables},
+        "long_columns": {record.table.name: _long_columns(draft, record) for record in tables},
+        "pools": draft.rows("select skirmish, assault, raid from arcs_pools")
+        if "arcs" in records
+        else [],
+        "spreadsheet_rows": SPREADSHEET_ROWS,
+        "types": SQL_TYPES,
+    }
+
+
+def _packed(folder: Path, record: TableRecord) -> TableRecord:
+    """Compress a large CSV."""
+    csv, parquet = file_names(record.table.name)
+    if record.files[csv].bytes < SMALL_CSV_BYTES:
+        return record
+    packed = folder / f"{csv}.gz"
+    with (
+        (folder / csv).open("rb") as plain,
+        gzip.GzipFile(packed, "wb", GZIP_LEVEL, mtime=0) as file,
+    ):
+        shutil.copyfileobj(plain, file)
+    (folder / csv).unlink()
+    files = {packed.name: FileRecord.of(packed), parquet: record.files[parquet]}
+    return replace(record, files=files)
+
+
+def _sample(draft: Draft, record: TableRecord) -> list[tuple[object, ...]]:
+    """Rows from the middle, as a table starts with its dullest."""
+    start = max(0, record.rows - SAMPLE_ROWS) // 2
+    return draft.scan(record.table.name).slice(start, SAMPLE_ROWS).collect().rows()
+
+
+def _long_columns(draft: Draft, record: TableRecord) -> list[str]:
+    """The columns that hold more digits than a spreadsheet's numbers do."""
+    exact = [c.name for c in record.table.columns if c.kind in (Kind.BIGINT, Kind.DIGITS)]
+    lengths = pl.col(exact).cast(pl.String).str.len_bytes().max().fill_null(0)
+    longest = draft.scan(record.table.name).select(lengths).collect()
+    return [name for name in exact if longest[name].item() > SPREADSHEET_DIGITS]

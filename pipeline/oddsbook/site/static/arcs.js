@@ -1,0 +1,99 @@
+// Adds up the precomputed rolls of one pool.
+
+import { fraction, largest, percent, share, sum } from "./exact.js";
+import { Unanswerable, answer, byId, calculate, data, element, fill, load } from "./page.js";
+
+const MAX_TERMS_SHOWN = 60;
+const WORDS = Object.fromEntries(data.symbols);
+const SYMBOLS = Object.keys(WORDS);
+
+calculate(async (values) => {
+  const pool = data.factors.map(([die]) => Number(values[die]));
+  if (pool.reduce((a, b) => a + b) > data.maxDice) {
+    throw new Unanswerable(`These tables stop at ${data.maxDice} dice in a pool.`);
+  }
+  const limits = SYMBOLS.map((symbol) => limit(symbol, values)).filter(Boolean);
+  const rolls = await load(`arcs/${pool.join("-")}`);
+  return () => {
+    const outOf = sum(rolls.ways);
+    const within = (row) => limits.every(({ symbol, least, most }) => rolls[symbol][row] >= least && rolls[symbol][row] <= most);
+    const ways = sum(rolls.ways.filter((_, row) => within(row)));
+    const question = limits.map(inWords).join(" and ") || "any roll at all";
+    answer(`Chance of ${question}`, percent(ways, outOf), fraction(ways, outOf));
+    drawHeatMap(rolls, outOf, values.down, values.across);
+    drawAtLeast(rolls, outOf);
+    drawFunction(pool, rolls, outOf);
+    byId("pool-csv").href = `pools/${pool.join("-")}.csv`;
+  };
+});
+
+function limit(symbol, values) {
+  const least = Number(values[`min_${symbol}`]);
+  const most = Number(values[`max_${symbol}`] || Infinity);
+  if (least > most) throw new Unanswerable(`At least ${least} ${WORDS[symbol]} is more than at most ${most}.`);
+  return least > 0 || most < Infinity ? { symbol, least, most } : null;
+}
+
+function inWords({ symbol, least, most }) {
+  const counted = (amount) => `${amount} ${amount === 1 ? WORDS[symbol].slice(0, -1) : WORDS[symbol]}`;
+  if (most === 0) return `no ${WORDS[symbol]}`;
+  if (most === Infinity) return `at least ${counted(least)}`;
+  if (least === 0) return `at most ${counted(most)}`;
+  return least === most ? `exactly ${counted(most)}` : `${least} to ${counted(most)}`;
+}
+
+/** A count of no ways for each amount, from 0 to the highest of these. */
+function zeros(amounts) {
+  return Array(amounts.reduce((a, b) => Math.max(a, b)) + 1).fill(0n);
+}
+
+function heatCell(ways, outOf, hottest) {
+  if (!ways) return "";
+  const style = `--heat: ${share(ways, hottest)}`;
+  return element("td", { title: fraction(ways, outOf), style }, percent(ways, outOf, 1));
+}
+
+function drawHeatMap(rolls, outOf, down, across) {
+  const empty = zeros(rolls[across]);
+  const cells = zeros(rolls[down]).map(() => [...empty]);
+  rolls.ways.forEach((ways, row) => (cells[rolls[down][row]][rolls[across][row]] += ways));
+  const hottest = largest(cells.flat());
+  const rows = cells.map((row, amount) => [amount, ...row.map((ways) => heatCell(ways, outOf, hottest))]);
+  fill("heat-map", ["", ...empty.keys()], rows);
+}
+
+function drawAtLeast(rolls, outOf) {
+  const exactly = SYMBOLS.map((symbol) => {
+    const ways = zeros(rolls[symbol]);
+    rolls[symbol].forEach((amount, row) => (ways[amount] += rolls.ways[row]));
+    return ways;
+  });
+  const rows = Array.from({ length: Math.max(...exactly.map((ways) => ways.length)) - 1 }, (_, row) => [
+    row + 1,
+    ...exactly.map((ways) => heatCell(sum(ways.slice(row + 1)), outOf, outOf)),
+  ]);
+  fill("at-least", ["", ...Object.values(WORDS)], rows);
+}
+
+function drawFunction(pool, rolls, outOf) {
+  const power = (base, exponent) => (exponent > 1 ? `${base}^${exponent}` : exponent ? base : "");
+  const term = (ways, row) => {
+    const powers = SYMBOLS.map((symbol) => power(data.letters[symbol], rolls[symbol][row])).filter(Boolean);
+    return (ways === 1n && powers.length ? powers : [ways, ...powers]).join(" ");
+  };
+  const product = data.factors.map(([, factor], kind) => power(factor, pool[kind])).join(" ");
+  typeset("function", `${product.trim() || 1} / ${outOf}`);
+  const terms = rolls.ways.length;
+  typeset(
+    "expanded",
+    terms > MAX_TERMS_SHOWN
+      ? `= ${terms.toLocaleString("en")} terms`
+      : `= (${rolls.ways.map(term).join(" + ")}) / ${outOf}`,
+  );
+}
+
+function typeset(id, formula) {
+  const tight = formula.replace(/(?<=\w) (?=[a-z]\b)/g, "\u202f");
+  const pieces = tight.split(/\^(\d+)/);
+  byId(id).replaceChildren(...pieces.map((piece, at) => (at % 2 ? element("sup", {}, piece) : piece)));
+}

@@ -1,0 +1,44 @@
+"""A copy of a built folder that is fit to hand out: checked, and with nothing of the user's."""
+
+import shutil
+from pathlib import Path
+
+from oddsbook.errors import InputError
+from oddsbook.store import database
+from oddsbook.store.damage import file_fault
+from oddsbook.store.database import identifier, read_parquet
+from oddsbook.store.records import Records, read_records, write_records
+from oddsbook.store.sql_files import definitions
+from oddsbook.store.writer import create_table, define
+
+
+def snapshot(folder: Path, copy: Path) -> Records:
+    with database.open_tables(folder) as connection:
+        records = read_records(connection)
+    if not records:
+        raise InputError(f"no stage is built in {folder}: run `oddsbook build`")
+    copy.mkdir()
+    for table in (table for record in records.values() for table in record.tables):
+        for name, expected in table.files.items():
+            if (folder / name).is_file():
+                shutil.copyfile(folder / name, copy / name)
+            # The copy is what gets checked, as a build may replace the original at any moment.
+            if fault := file_fault(copy / name, expected):
+                raise InputError(f"{fault}: run `oddsbook build` to repair {folder}")
+    _load(copy, records)
+    return records
+
+
+def _load(copy: Path, records: Records) -> None:
+    """A new database: one with the user's tables dropped would keep their bytes in free blocks."""
+    with database.connect(copy / database.FILE, writable=True) as connection:
+        for stage, record in records.items():
+            tables = [written.table for written in record.tables]
+            for table in tables:
+                create_table(connection, table)
+                rows = read_parquet(copy / f"{table.name}.parquet")
+                connection.execute(f"insert into {identifier(table.name)} from {rows}")
+            for file in definitions(stage):
+                define(connection, file, tables)
+        write_records(connection, records)
+        connection.execute("checkpoint")
