@@ -105,9 +105,11 @@ def test_what_cannot_be_counted_is_refused(text, cause):
 
 
 def test_memory_is_bounded_even_if_the_estimate_is_low(monkeypatch):
-    monkeypatch.setattr(rolls, "MAX_WORDS", 100)
+    monkeypatch.setattr(rolls, "MAX_WORDS", 300)
+    recipe = read_recipe("(12) s(12) (12)")
+    plan(recipe)
     with pytest.raises(InputError, match="memory"):
-        count_fields(read_recipe("(12) (12) (12)"))
+        count_fields(recipe)
 
 
 def test_adding_to_masks_is_shifting_integers():

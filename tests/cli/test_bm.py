@@ -39,8 +39,9 @@ def test_dice_that_take_nothing_still_get_an_answer(run, by):
     assert "0.000" in run("bm", "field", "d(6)", *by).stdout
 
 
-def test_too_many_settings_are_thinned_with_a_notice(run):
-    outcome = run("bm", "field", "M(V) M(W) M(X) M(Y) M(Z)", "--format", "json")
+@pytest.mark.parametrize("command", [("field",), ("initiative", "(4)")])
+def test_too_many_settings_are_thinned_with_a_notice(run, command):
+    outcome = run("bm", *command, "M(V) M(W) M(X) M(Y) M(Z)", "--format", "json")
     assert len(outcome.rows) == 3**5
     assert "578,340 settings" in outcome.stderr
 

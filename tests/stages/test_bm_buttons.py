@@ -3,7 +3,7 @@ import csv
 import polars as pl
 
 from oddsbook.buttonmen.field import UNSUPPORTED
-from oddsbook.buttonmen.plan import plan
+from oddsbook.buttonmen.plan import MAX_SETTINGS, plan
 from oddsbook.buttonmen.recipes import read_recipe
 from oddsbook.errors import InputError
 from oddsbook.inputs.roster import read_roster
@@ -74,7 +74,7 @@ def test_every_button_of_the_site_with_supported_skills_is_within_the_limits():
             recipe.refuse(UNSUPPORTED, "")
         except InputError:
             continue
-        supported.append(plan(recipe.within(100)))
+        supported.append([plan(recipe.within(limit)) for limit in (100, MAX_SETTINGS)])
     assert len(supported) == 727
 
 

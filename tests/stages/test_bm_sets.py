@@ -58,6 +58,12 @@ def test_mixing_never_gains_more_with_more_dice(example):
     assert [row[-1] for row in rows] == ["baseline", "fails", "fails", "fails"] * 2
 
 
+def test_one_shadow_die_beats_half_and_half_among_small_dice(db):
+    query = "select distinct dice, sides, best_shadow from bm_set_mixing"
+    beaten = db.execute(f"{query} where half_and_half < best_mix order by all").fetchall()
+    assert beaten == [(4, n, 1) for n in range(4, 11)] + [(5, n, 1) for n in range(5, 8)]
+
+
 def test_queer_sets_approach_the_best_mix(example):
     rows = example("bm_conjecture_2_queer")
     shares = [row[4] for row in rows[:4]]

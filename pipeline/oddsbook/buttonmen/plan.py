@@ -11,11 +11,12 @@ from typing import NamedTuple
 from oddsbook.buttonmen.dice import Die, Skill, total_ways
 from oddsbook.buttonmen.masks import words_for
 from oddsbook.buttonmen.recipes import PICK_A_SIZE, Recipe
+from oddsbook.buttonmen.rolls import check_memory
 from oddsbook.dice.chance import BIGINT_MAX
 from oddsbook.errors import InputError
 
 MAX_SETTINGS = 50_000
-MAX_STEPS = 2_000_000_000
+MAX_STEPS = 3_000_000_000
 
 _STEPS_TO_MERGE = 4
 _STEPS_TO_START = 5_000  # a die costs this much however few the rolls
@@ -44,6 +45,8 @@ def plan(recipe: Recipe) -> Plan:
     if steps > MAX_STEPS:
         times = ceil(steps / MAX_STEPS)
         raise InputError(f"these dice would take up to {times:,} times the limit of work{hint}")
+    held = [largest[index] for index in best.order[: -best.tail]]
+    check_memory(_distinct_rolls(held) * (1 + 2 * words_for(sum(die.size for die in held))))
     return best
 
 

@@ -19,7 +19,7 @@ from oddsbook.buttonmen.dice import Die
 from oddsbook.buttonmen.masks import Integers, Masks
 from oddsbook.errors import InputError
 
-MAX_WORDS = 60_000_000  # held at once, at 8 bytes each
+MAX_WORDS = 80_000_000  # held at once, at 8 bytes each
 
 # Rolls to work on at a time: few enough to stay in the processor's cache.
 _COUNTED_AT_ONCE = 25_000
@@ -91,8 +91,7 @@ class Rolls:
             part = masks.merged(*_joined([rolls._paired(new, words) for rolls, new in band]))
             parts.append(part)
             held += part[0].size
-            if held > MAX_WORDS:
-                raise InputError("these dice have too many distinct rolls to hold in memory")
+            check_memory(held)
         table, ways = _joined(parts)
         sums, fields = table[1 : 1 + words], table[1 + words :]
         return Rolls(table[0], sums, fields, ways, self.zero, self.highest_alone)
@@ -105,7 +104,7 @@ class Rolls:
             joint = rolls._joint_sums(new, masks.words_for(self.zero + highest))
             yield Fields(rolls._fields(new, joint), rolls.ways, highest)
 
-    def _bands(self, die: Mapping[Face, int]) -> Iterator[list[tuple["Rolls", Mapping[Face, int]]]]:
+    def _bands(self, die: Mapping[Face, int]) -> Iterator[Sequence["_Step"]]:
         """Rolls and faces, in bands of their joint total. Equal rolls fall in the same band."""
         bands = len(self) * len(die) // _MERGED_AT_ONCE
         if bands < 2:
@@ -118,7 +117,7 @@ class Rolls:
         for band in range(len(edges) - 1):
             pairs = [(self[slice(*cuts[face][band : band + 2])], face) for face in die]
             if found := [(rolls, {face: die[face]}) for rolls, face in pairs if rolls]:
-                yield [*found]
+                yield found
 
     def _paired(self, die: Mapping[Face, int], words: int) -> tuple[Masks, Integers]:
         """Each roll with each face: its total, sums and fields in one column, and its ways."""
@@ -147,6 +146,15 @@ class Rolls:
         fields |= masks.pack((face.takes << self.zero for face in new), words)[:, :, None]
         fields[: len(self.fields)] |= self.fields[:words, None]
         return fields
+
+
+# Some rolls, and the faces of the next die to add to each of them.
+_Step = tuple[Rolls, Mapping[Face, int]]
+
+
+def check_memory(words: int) -> None:
+    if words > MAX_WORDS:
+        raise InputError("these dice have too many distinct rolls to hold in memory")
 
 
 def _most(new: Iterable[Face]) -> int:

@@ -1,6 +1,7 @@
 """`oddsbook bm`."""
 
 from enum import StrEnum
+from math import isqrt
 from typing import Annotated
 
 import typer
@@ -46,12 +47,7 @@ def field(
     whole = read_recipe(recipe).pinned(swing or ())
     counted = whole.within(MAX_SETTINGS)
     fields = count_fields(counted, reach=by is By.VALUE, track=with_bar)
-    if counted != whole:
-        typer.echo(
-            f"{whole.setting_count:,} settings are too many to list: these are each letter's "
-            "smallest, middle and largest size. Pick some with --swing to see the rest.",
-            err=True,
-        )
+    bm_answers.say_if_thinned(whole, counted)
     labelled = {counted.label(setting): field for setting, field in fields.items()}
     if by is None:
         bm_answers.show_means(labelled, output)
@@ -71,7 +67,7 @@ def initiative(
 
     oddsbook bm initiative "(4) (6) t(8) (X)" "(6) (6) (20)"
     """
-    from oddsbook.buttonmen.initiative import initiative_by_setting
+    from oddsbook.buttonmen.initiative import MAX_MATCHES, initiative_by_setting
     from oddsbook.buttonmen.recipes import read_recipe
     from oddsbook.cli import bm_answers
 
@@ -81,8 +77,12 @@ def initiative(
             recipes.append(read_recipe(text).pinned(picked or ()))
         except InputError as cause:
             raise InputError(f"{whose} recipe: {cause}") from None
-    my, their = recipes
+    my_whole, their_whole = recipes
+    their = their_whole.within(max(isqrt(MAX_MATCHES), MAX_MATCHES // my_whole.setting_count))
+    my = my_whole.within(MAX_MATCHES // their.setting_count)
     chances = initiative_by_setting(my, their, with_bar)
+    bm_answers.say_if_thinned(my_whole, my)
+    bm_answers.say_if_thinned(their_whole, their)
     labelled = {(my.label(a), their.label(b)): ways for (a, b), ways in chances.items()}
     bm_answers.show_initiative(labelled, output)
 

@@ -1,14 +1,24 @@
 """Prints the answers of `oddsbook bm field` and `oddsbook bm initiative`, best first."""
 
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from oddsbook.buttonmen.field import Field
 from oddsbook.buttonmen.initiative import Initiative
-from oddsbook.buttonmen.recipes import NO_CHOICE
+from oddsbook.buttonmen.recipes import NO_CHOICE, Recipe
 from oddsbook.cli.display import bar, fraction, grid, percent
 from oddsbook.cli.options import Format
 from oddsbook.cli.output import Exact, chance, show, stream
+
+
+def say_if_thinned(whole: Recipe, counted: Recipe) -> None:
+    if counted != whole:
+        print(
+            f"{whole.setting_count:,} settings are too many to list: these are each swing letter's "
+            "smallest, middle and largest size. Pick some sizes to see the rest.",
+            file=sys.stderr,
+        )
 
 
 def show_means(fields: Mapping[str, Field], output: Format) -> None:
