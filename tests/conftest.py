@@ -55,14 +55,25 @@ def refused(run):
 
 
 @pytest.fixture(scope="session")
-def built(tmp_path_factory, worker_id):
-    """The folder of a default build, shared by all workers. Tests must not change it."""
-    root = tmp_path_factory.getbasetemp()
-    folder = (root if worker_id == "master" else root.parent) / "tables"
-    with FileLock(f"{folder}.lock"):
-        if not (folder / "datapackage.json").exists():
-            subprocess.run([sys.executable, "-m", "oddsbook", "build", "--out", folder], check=True)
-    return folder
+def made_once(tmp_path_factory, worker_id):
+    """Runs a command that ends in a folder, once for all workers. Tests must not change it."""
+    base = tmp_path_factory.getbasetemp()
+    root = base if worker_id == "master" else base.parent
+
+    def made_once(name, *arguments):
+        with FileLock(root / f"{name}.lock"):
+            if not (root / name).exists():
+                command = [sys.executable, "-m", "oddsbook", *arguments, root / name]
+                subprocess.run(command, check=True)
+        return root / name
+
+    return made_once
+
+
+@pytest.fixture(scope="session")
+def built(made_once):
+    """The folder of a default build."""
+    return made_once("tables", "build", "--out")
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,8 @@ def percent(ways: int, out_of: int) -> str:
         return "<0.01%"
     if (out_of - ways) * 10_000 < out_of:
         return ">99.99%"
-    return f"{100 * ways / out_of:.2f}%"
+    hundredths = (20_000 * ways + out_of) // (2 * out_of)  # a half rounds up
+    return f"{hundredths / 100:.2f}%"
 
 
 def fraction(ways: int, out_of: int) -> str:

@@ -57,10 +57,19 @@ class Chart:
                 markevery=max(1, len(line) // _MOST_MARKERS),
             )
         axes.set_xlabel(self.x_label, color=_INK)
-        axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
+        axes.update_datalim([(self.xs[0], 0)])  # the scale starts from nothing
+        axes.autoscale_view()
         axes.xaxis.set_major_locator(MaxNLocator(7, integer=True))
         axes.tick_params(length=0, labelcolor=_INK)
         axes.grid(axis="y", color=_RULE)
         axes.spines[:].set_visible(False)
-        axes.legend(frameon=False, labelcolor=_INK, handlelength=3)
+        figure.legend(
+            loc="outside upper left",
+            ncols=len(self.lines),
+            frameon=False,
+            labelcolor=_INK,
+            fontsize=9,
+            columnspacing=0.8,
+            handletextpad=0.3,
+        )
         return figure

@@ -6,7 +6,7 @@ from typing import Annotated
 import polars as pl
 from msgspec import Meta
 
-from oddsbook.arcs.dice import DICE_OF_A_KIND, FACES, SYMBOLS
+from oddsbook.arcs.dice import DICE_OF_A_KIND, FACES, SYMBOL_WORDS, SYMBOLS
 from oddsbook.dice.family import Family, Pool
 from oddsbook.dice.weights import weigh
 from oddsbook.progress import Track
@@ -45,9 +45,15 @@ POOLS_TABLE = Table(
     key=POOL,
     values=(
         Column("dice", Kind.INTEGER, "Dice in the pool."),
-        *(Column(f"mean_{s}", Kind.DOUBLE, f"{s}_sum / out_of.") for s in SYMBOLS),
+        *(
+            Column(f"mean_{s}", Kind.DOUBLE, f"Mean {SYMBOL_WORDS[s]}: {s}_sum / out_of.")
+            for s in SYMBOLS
+        ),
         Column("intercept_probability", Kind.DOUBLE, "intercept_ways / out_of."),
-        *(Column(f"{s}_sum", Kind.DIGITS, f"The {s} of all rolls, added up.") for s in SYMBOLS),
+        *(
+            Column(f"{s}_sum", Kind.DIGITS, f"The {SYMBOL_WORDS[s]} of all rolls, added up.")
+            for s in SYMBOLS
+        ),
         Column("intercept_ways", Kind.BIGINT, "Ways to roll at least one intercept."),
         Column("out_of", Kind.BIGINT, "Ways to roll the pool. A skirmish die counts as a coin."),
     ),

@@ -10,6 +10,7 @@ import polars as pl
 from msgspec.structs import replace
 
 from oddsbook.site.draft import DOWNLOADS, GZIP_LEVEL, Context, Draft
+from oddsbook.stages import STAGES
 from oddsbook.stages.schema import Kind
 from oddsbook.store import database, descriptor
 from oddsbook.store.records import SMALL_CSV_BYTES, FileRecord, Records, TableRecord, file_names
@@ -44,6 +45,7 @@ def downloads(draft: Draft) -> Context:
     return {
         "whole": whole | {CHECKSUMS: FileRecord.of(folder / CHECKSUMS)},
         "records": records,
+        "stages": STAGES,
         "example": min(
             tables, key=lambda record: (not record.rows, record.table.name != "dice_sums")
         ),

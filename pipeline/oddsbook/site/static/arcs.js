@@ -63,16 +63,17 @@ function drawHeatMap(rolls, outOf, down, across) {
 }
 
 function drawAtLeast(rolls, outOf) {
-  const exactly = SYMBOLS.map((symbol) => {
+  const rolled = SYMBOLS.filter((symbol) => rolls[symbol].some(Boolean));
+  const exactly = rolled.map((symbol) => {
     const ways = zeros(rolls[symbol]);
     rolls[symbol].forEach((amount, row) => (ways[amount] += rolls.ways[row]));
     return ways;
   });
-  const rows = Array.from({ length: Math.max(...exactly.map((ways) => ways.length)) - 1 }, (_, row) => [
+  const rows = Array.from({ length: Math.max(1, ...exactly.map((ways) => ways.length)) - 1 }, (_, row) => [
     row + 1,
     ...exactly.map((ways) => heatCell(sum(ways.slice(row + 1)), outOf, outOf)),
   ]);
-  fill("at-least", ["", ...Object.values(WORDS)], rows);
+  fill("at-least", ["", ...rolled.map((symbol) => WORDS[symbol])], rows);
 }
 
 function drawFunction(pool, rolls, outOf) {

@@ -1,7 +1,7 @@
 // Adds up precomputed totals and arrays, against the standard set that is typed.
 
 import { fraction, largest, percent, share, sum } from "./exact.js";
-import { Unanswerable, answer, byId, calculate, data, element, fill, load } from "./page.js";
+import { Unanswerable, answer, breakable, byId, calculate, data, element, fill, load } from "./page.js";
 
 const METHODS = data.map((row) => ({ ...row, ways: row.ways.map(BigInt), outOf: BigInt(row.out_of) }));
 const THIN = 0.002; // the axis leaves out totals this rare, beside a method's likeliest
@@ -23,8 +23,8 @@ calculate(async ({ set, method }) => {
     byId("definition").textContent = chosen.definition === method ? "" : chosen.definition;
     answer(`Chance of a total above ${total}`, percent(ways, chosen.outOf), fraction(ways, chosen.outOf));
     byId("axis").textContent = `From ${AXIS[0]} on the left to ${AXIS.at(-1)} on the right. Solid bars, right of the line, beat ${total}.`;
-    const line = (row) => [row.method, histogram(row, total), row.mean_total.toFixed(1), percent(above(row, total), row.outOf)];
-    fill("methods", ["method", "", "mean", `above ${total}`], METHODS.map(line));
+    const line = (row) => [row.method, histogram(row, total), percent(above(row, total), row.outOf)];
+    fill("methods", ["method", "", `above ${total}`], METHODS.map(line));
     drawPositions(number, standard);
   };
 });
@@ -46,7 +46,7 @@ async function drawPositions(number, standard) {
     "Matches or beats it in every position: ",
     element("b", {}, percent(ways, outOf)),
     " ",
-    element("span", { className: "exact" }, fraction(ways, outOf)),
+    element("span", { className: "exact" }, ...breakable(fraction(ways, outOf))),
   ];
   const shown = await Promise.all(names.map(load)).then(
     (files) => inWords(sum(files.flatMap(beating))),

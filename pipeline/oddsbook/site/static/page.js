@@ -48,7 +48,9 @@ export function calculate(prepare) {
   const shared = new URLSearchParams(location.search);
   if (fields.some(({ name }) => shared.has(name))) {
     for (const field of fields) {
-      field.value = shared.get(field.name) ?? (field.placeholder ? "" : field.value);
+      const value = shared.get(field.name) ?? (field.placeholder ? "" : field.value);
+      // What is no number must not pass for an empty field, which means "any".
+      field.value = field.type === "number" && !/^\d*$/.test(value) ? -1 : value;
     }
   }
   let latest = 0;
@@ -99,7 +101,12 @@ function check(field) {
 export function answer(question, headline, exact) {
   byId("question").textContent = question;
   byId("headline").textContent = headline;
-  byId("exact").textContent = exact;
+  byId("exact").replaceChildren(...breakable(exact));
+}
+
+/** A long fraction breaks at its stroke. */
+export function breakable(fraction) {
+  return fraction.split(/(?<=\/)/).flatMap((part) => [part, element("wbr", {})]);
 }
 
 /** An element. Strings among its children stay text. */

@@ -1,0 +1,95 @@
+import gzip
+import hashlib
+import json
+import socket
+import sys
+
+import polars as pl
+import pytest
+
+from oddsbook.store.database import catalog, connect, open_tables
+
+
+@pytest.fixture
+def small(run, tmp_path):
+    """Builds the site of a folder that holds only the sums."""
+    out = "--out", tmp_path / "tables"
+    run("build", "sums", *out)
+    return lambda *more: run("site", "--site", tmp_path / "site", *out, *more)
+
+
+def test_downloads_match_their_checksums_and_descriptor(site, built):
+    folder = site / "downloads"
+    sums = {line[66:]: line[:64] for line in (folder / "SHA256SUMS").read_text().splitlines()}
+    files = [path for path in folder.iterdir() if path.name != "SHA256SUMS"]
+    assert sums == {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+    for resource in json.loads((folder / "datapackage.json").read_text())["resources"]:
+        assert resource["hash"] == f"sha256:{sums[resource['path']]}"
+    unpacked = gzip.decompress((folder / "bm_pair_pmf.csv.gz").read_bytes())
+    assert unpacked == (built / "bm_pair_pmf.csv").read_bytes()
+
+
+def test_the_database_on_offer_is_whole(site, db):
+    with open_tables(site / "downloads") as offered:
+        assert catalog(offered) == catalog(db)
+        digest = "select sum(hash(t)) from arcs_outcomes as t"
+        assert offered.execute(digest).fetchall() == db.execute(digest).fetchall()
+
+
+def test_arcs_outcomes_come_pool_by_pool(site, db):
+    assert len(list((site / "pools").iterdir())) == 343
+    rows = db.execute("from arcs_outcomes where (skirmish, assault, raid) = (1, 2, 3)").fetchall()
+    assert pl.read_csv(site / "pools" / "1-2-3.csv").rows() == rows
+    assert (site / "downloads.html").read_text().count("Too long for a spreadsheet") == 1
+
+
+def test_a_site_shows_only_the_stages_built(small, tmp_path):
+    assert small().exit_code == 0
+    assert {page.name for page in tmp_path.glob("site/*.html")} == {"index.html", "downloads.html"}
+    assert "arcs" not in (tmp_path / "site" / "index.html").read_text()
+
+
+def test_the_users_own_tables_are_not_published(small, tmp_path):
+    with connect(tmp_path / "tables" / "oddsbook.duckdb", writable=True) as connection:
+        connection.execute("create table secrets as select 'hunter2' as password")
+    (tmp_path / "tables" / "secrets.csv").write_text("hunter2")
+    assert small().exit_code == 0
+    published = b"".join(p.read_bytes() for p in tmp_path.glob("site/**/*") if p.is_file())
+    assert b"hunter2" not in published
+    assert b"secrets" not in published
+
+
+def test_rebuilding_removes_only_what_it_wrote(small, run, tmp_path):
+    run("build", "arcs", "--max-per-die", 2, "--out", tmp_path / "tables")
+    small()
+    mine = [tmp_path / "site" / name for name in ("CNAME", "pools/mine.csv")]
+    for path in mine:
+        path.write_text("mine")
+    run("build", "arcs", "--max-per-die", 1, "--out", tmp_path / "tables")
+    small()
+    assert [path.read_text() for path in mine] == ["mine", "mine"]
+    assert len(list(tmp_path.glob("site/pools/?-?-?.csv"))) == 8
+
+
+def test_the_users_page_is_not_overwritten(small, tmp_path):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site" / "index.html").write_text("mine")
+    assert "index.html is a file of your own" in small().stderr
+    assert (tmp_path / "site" / "index.html").read_text() == "mine"
+
+
+def test_damaged_tables_are_not_published(small, tmp_path):
+    (tmp_path / "tables" / "dice_sums.csv").write_text("")
+    assert "dice_sums.csv differs" in small().stderr
+    assert not list(tmp_path.glob("site/[!.]*"))
+
+
+def test_a_busy_port_gets_one_line(small):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "--port" in small("--serve", "--port", taken.getsockname()[1]).stderr
+
+
+def test_a_missing_extra_says_how_to_install_it(small, monkeypatch):
+    monkeypatch.delitem(sys.modules, "oddsbook.site.build", raising=False)
+    monkeypatch.setitem(sys.modules, "jinja2", None)
+    assert "pip install '.[site]'" in small().stderr
