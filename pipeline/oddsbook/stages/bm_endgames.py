@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from math import log10
 from operator import truediv
 from typing import Annotated
 
@@ -106,11 +107,10 @@ def _name(board: Board) -> str:
 
 def _positions(name: str, tablebase: Tablebase) -> Iterator[pl.DataFrame]:
     """The rows in order, in batches that are smaller as the fractions are longer."""
-    lengths = [sum(number.bit_length() for number in each) * 0.3 for each in tablebase.outlooks]
+    lengths = [sum(map(int.bit_length, each)) * log10(2) for each in tablebase.outlooks]
     digits = np.bincount(tablebase.outlook_at.ravel(), minlength=len(lengths)) @ lengths
     if digits > MAX_DIGITS:
         raise InputError(f"the fractions of {name} are past the limit of {MAX_DIGITS:,} digits")
-    outlooks = _outlooks(tablebase.outlooks)
     movers, opponents = pl.Series(tablebase.movers), pl.Series(tablebase.opponents)
     best_moves = pl.Series(tablebase.best_moves)
     orders = movers.arg_sort().to_numpy(), opponents.arg_sort().to_numpy()
@@ -118,7 +118,8 @@ def _positions(name: str, tablebase: Tablebase) -> Iterator[pl.DataFrame]:
     for start in range(0, rows, batch):
         places = np.divmod(np.arange(start, min(rows, start + batch)), len(opponents))
         mover, opponent = orders[0][places[0]], orders[1][places[1]]
-        yield outlooks[tablebase.outlook_at[mover, opponent]].with_columns(
+        used, which = np.unique(tablebase.outlook_at[mover, opponent], return_inverse=True)
+        yield _outlooks([tablebase.outlooks[index] for index in used])[which].with_columns(
             mover=movers[mover],
             opponent=opponents[opponent],
             best_move=best_moves[tablebase.best_move_at[mover, opponent]],

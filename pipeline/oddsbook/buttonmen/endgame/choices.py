@@ -55,13 +55,17 @@ def choose(board: Board, options: Options) -> Choices:
             best.append(np.full((1,) * len(board.pieces), NO_ATTACK, dtype=np.int32))
             continue
         odds = listed([option.odds for option in own])
-        levels = odds.levels(side)
-        # The list gets each level once, worst first, so that a better entry is a larger one.
-        first = sum(len(earlier.wins) for earlier in lists)
-        best.append(highest(board, own, (first + levels).astype(np.int32)))
-        example = np.empty(levels.max() + 1, dtype=np.intp)
-        example[levels] = np.arange(len(levels))
-        lists.append(odds.picked(example))
+        marks = 1 + odds.levels(side).astype(np.int32)
+        top = highest(board, own, marks)
+        # Only odds that are best somewhere go on the list, which keeps its denominator short.
+        is_best = np.zeros(marks.max() + 1, dtype=bool)
+        is_best[top] = True
+        kept = 1 + np.flatnonzero(is_best[1:])
+        example, entry = np.zeros((2, len(is_best)), dtype=np.int32)  # by [mark]
+        example[marks] = np.arange(len(marks))
+        entry[kept] = sum(len(earlier.wins) for earlier in lists) + np.arange(len(kept))
+        lists.append(odds.picked(example[kept]))
+        best.append(entry.take(top))
     return Choices(listed(lists).reduced(), tuple(best))
 
 

@@ -1,11 +1,11 @@
 """Exact division of long integers by a diagonally dominant matrix of short ones.
 
-This is Wan's method. Long division gives the answer to ever more binary places, until the nearest
-simple fractions turn out to satisfy the equations exactly.
+A small matrix is eliminated. A large one goes by Wan's method: long division gives the answer to
+ever more binary places, until the nearest simple fractions satisfy the equations exactly.
 """
 
 from fractions import Fraction
-from math import log2
+from math import gcd, log2
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,14 +13,20 @@ from numpy.typing import NDArray
 from oddsbook.buttonmen.endgame import work
 from oddsbook.buttonmen.endgame.odds import Array
 
-# The division is never wrong by more than this many of its last places.
+Matrix = NDArray[np.int64]
+
+LARGEST_ELIMINATED = 16
+# Long division is never wrong by more than this many of its last places.
 _DOUBTFUL_PLACES = 24
 
 
-def divide(constants: Array, matrix: NDArray[np.int64], budget: work.Budget) -> tuple[Array, int]:
+def divide(constants: Array, matrix: Matrix, budget: work.Budget) -> tuple[Array, int]:
     """Numerators x and a denominator with  matrix @ x = constants * denominator."""
-    if len(matrix) == 1 or not constants.any():
-        return constants, int(matrix[0, 0]) if constants.any() else 1
+    if not constants.any():
+        return constants, 1
+    if len(matrix) <= LARGEST_ELIMINATED:
+        budget.spend(work.eliminating(len(matrix), int(constants.max()).bit_length()))
+        return _eliminate(constants, matrix)
     division = _LongDivision(matrix, constants.shape, budget)
     division.bring_down(constants)
     places = 0
@@ -30,32 +36,72 @@ def divide(constants: Array, matrix: NDArray[np.int64], budget: work.Budget) -> 
         places += more
         if found := _nearest_fractions(division.quotient, places):
             x, denominator = found
-            budget.spend(work.multiplying(len(division.rows), int(x.max()).bit_length()))
-            if (division.multiplied(x) == constants * denominator).all():
+            budget.spend(work.multiplying(np.count_nonzero(matrix), int(x.max()).bit_length()))
+            if (division.matrix.times(x) == constants * denominator).all():
                 return found
+
+
+def _eliminate(constants: Array, matrix: Matrix) -> tuple[Array, int]:
+    """Bareiss's elimination, in which every division is exact. No pivot here is 0."""
+    rows, determinant = np.hstack([matrix.astype(object), constants]), 1
+    for index in range(len(matrix)):
+        pivot, rest = rows[index, 0], rows[index, 1:]
+        rows = (pivot * rows[:, 1:] - np.outer(rows[:, 0], rest)) // determinant
+        rows[index], determinant = rest, pivot
+    common = gcd(determinant, *rows.flat)
+    return rows // common, determinant // common
+
+
+class _Sparse:
+    """A matrix with something in every row, held as its entries that are not 0."""
+
+    def __init__(self, matrix: Array) -> None:
+        rows, self.columns = np.nonzero(matrix)
+        self.entries = matrix[rows, self.columns, None]
+        self.starts = rows.searchsorted(range(len(matrix)))
+
+    def times(self, x: Array) -> Array:
+        return np.add.reduceat(self.entries * x.take(self.columns, axis=0), self.starts)
+
+
+class _RoughInverse:
+    """Solves the equations in floats.
+
+    One side's trips lead to the other's, so half the unknowns are usually `free` of each other.
+    They are substituted away, which leaves a quarter of the dense inverse to multiply by.
+    """
+
+    def __init__(self, matrix: Matrix) -> None:
+        self.diagonal = matrix.diagonal()[:, None]
+        scaled = matrix / self.diagonal
+        linked = (matrix != 0) | (matrix != 0).T
+        earlier, later = np.tril(linked, -1).any(axis=1), np.triu(linked, 1).any(axis=1)
+        self.bound = min(earlier, later, key=np.count_nonzero)
+        self.free = ~self.bound
+        bound, free = scaled[self.bound], scaled[self.free]
+        rest = bound[:, self.bound] - bound[:, self.free] @ free[:, self.bound]
+        self.inverse = np.linalg.inv(rest)
+        self.bound_rows, self.free_rows = _Sparse(bound), _Sparse(free)
+
+    def times(self, constants: Array) -> Array:
+        scaled = constants / self.diagonal
+        x = scaled * self.free[:, None]
+        x[self.bound] = np.matvec(self.inverse, (scaled[self.bound] - self.bound_rows.times(x)).T).T
+        x[self.free] += scaled[self.free] - self.free_rows.times(x)
+        return x
 
 
 class _LongDivision:
     """Floats guess each digit, but the remainder is exact, so the next makes good any error."""
 
-    def __init__(
-        self, matrix: NDArray[np.int64], shape: tuple[int, ...], budget: work.Budget
-    ) -> None:
-        self.budget = budget
-        self.rows, self.columns = np.nonzero(matrix)
-        self.entries = matrix[self.rows, self.columns, None]
-        self.starts = self.rows.searchsorted(range(len(matrix)))
-        self.diagonal = matrix.diagonal()[:, None]
-        self.inverse = np.linalg.inv(matrix / self.diagonal)
+    def __init__(self, matrix: Matrix, shape: tuple[int, ...], budget: work.Budget) -> None:
+        self.matrix, self.inverse, self.budget = _Sparse(matrix), _RoughInverse(matrix), budget
         # A digit is short enough that its guess is close, and the remainder is whole in a float.
-        growth = np.abs(self.inverse).sum(axis=1).max()
-        room = 50 - log2(growth * max(self.diagonal.max(), 16 * growth))
+        growth = self.inverse.times(matrix.diagonal()[:, None]).max()
+        room = 50 - log2(growth * max(matrix.max(), 16 * growth))
         self.bits = 32 if room >= 32 else 16 if room >= 16 else 8
         self.remainder = np.zeros(shape, dtype=np.int64)  # [equation, case]
         self.quotient: Array = np.zeros(shape, dtype=object)
-
-    def multiplied(self, x: Array) -> Array:
-        return np.add.reduceat(self.entries * x[self.columns], self.starts)
 
     def bring_down(self, dividends: Array) -> None:
         size = self.bits // 8
@@ -68,13 +114,12 @@ class _LongDivision:
         self._divide(np.zeros(places // self.bits, dtype=np.int64))
 
     def _divide(self, brought_down: Array) -> None:
-        self.budget.spend(work.dividing(len(self.inverse), len(brought_down)))
+        self.budget.spend(work.dividing(*self.remainder.shape, len(brought_down)))
         digits = []
         for brought in brought_down:
             self.remainder = (self.remainder << self.bits) + brought
-            guess = np.matvec(self.inverse, (self.remainder / self.diagonal).T).T
-            digits.append(np.rint(guess).astype(np.int64))
-            self.remainder -= self.multiplied(digits[-1])
+            digits.append(np.rint(self.inverse.times(self.remainder)).astype(np.int64))
+            self.remainder -= self.matrix.times(digits[-1])
         self.quotient = (self.quotient << self.bits * len(digits)) + self._joined(digits)
 
     def _joined(self, digits: list[Array]) -> Array:

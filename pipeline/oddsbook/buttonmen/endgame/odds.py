@@ -63,6 +63,8 @@ class Odds:
             common = gcd(self.out_of, *self.wins, *self.draws)
         else:
             common = gcd(self.out_of, *(int(np.gcd.reduce(part)) for part in self.parts))
+        if common == 1:
+            return self
         out_of = self.out_of // common
         return Odds(_fit(self.wins // common, out_of), _fit(self.draws // common, out_of), out_of)
 

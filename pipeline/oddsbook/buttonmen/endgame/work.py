@@ -52,16 +52,17 @@ def likely_bits(board: Board) -> float:
     """A guess at the length of a board's fractions, which only solving it can tell for sure."""
     count = len(board.pieces)
     bits = sum([log2(each.rerolled.rolls) for each in board.pieces]) * (count - 2) / 4
-    if not any(each.die.has(Skill.TRIP) for each in board.pieces):
-        return bits
-    dice = [[each.die for each in board.at(board.axes(side))] for side in SIDES]
-    # A regular die that a trip has missed can take the trip die. These may not, or may trip back.
-    recurs = any(
-        any(die.has(Skill.TRIP) for die in dice[side])
-        and any(die.has(Skill.TRIP, Skill.SHADOW, Skill.QUEER) for die in dice[1 - side])
-        for side in SIDES
-    )
-    return 10 * count * bits if recurs else 2 * bits
+    tripping = [side for side in SIDES if _has(board, side, Skill.TRIP)]
+    if len(tripping) == len(SIDES):
+        return 20 * count * bits
+    # After a miss a regular die takes the trip die. These may have to pass, and be tripped again.
+    if tripping and _has(board, 1 - tripping[0], Skill.SHADOW, Skill.QUEER):
+        return 2 * count * bits
+    return 2 * bits if tripping else bits
+
+
+def _has(board: Board, side: int, *skills: Skill) -> bool:
+    return any(each.die.has(*skills) for each in board.at(board.axes(side)))
 
 
 def choosing(positions: int, moves: int, entries: int, bits: float) -> Work:
@@ -91,7 +92,7 @@ def settling(positions: int, trips: int, entries: int) -> Work:
 def ranking(entries: int, bits: float) -> Work:
     """Bringing a list of odds to a common denominator, sorting it and reducing it."""
     each = 100e-9 if bits <= INT64_BITS else 1.5e-6 + bits * 1e-9 + bits**2 * 0.5e-12
-    return Work(entries * each, 0, entries * (64 + 6 * _size(bits)))
+    return Work(entries * each, 0, entries * (80 + 5 * _size(bits)))
 
 
 def multiplying(count: int, bits: float) -> Work:
@@ -100,13 +101,17 @@ def multiplying(count: int, bits: float) -> Work:
 
 
 def inverting(unknowns: int) -> Work:
-    return Work(3e-4 + unknowns**3 * 0.1e-9, 0, unknowns**2 * 48)
+    return Work(1e-4 + unknowns**2 * 40e-9 + unknowns**3 * 0.03e-9, 0, unknowns**2 * 48)
 
 
-def dividing(unknowns: int, digits: int) -> Work:
+def eliminating(unknowns: int, bits: int) -> Work:
+    return Work(unknowns * 15e-6 + unknowns**2 * (unknowns * 0.1e-6 + bits * 2e-9))
+
+
+def dividing(unknowns: int, cases: int, digits: int) -> Work:
     """Long division by a matrix, and naming the fractions that it gives."""
-    seconds = digits * (15e-6 + unknowns * 0.5e-6 + unknowns**2 * 0.6e-9)
-    return Work(seconds, 0, unknowns**2 * 24 + unknowns * digits * 48)
+    seconds = digits * (40e-6 + cases * (unknowns * 0.6e-6 + unknowns**2 * 0.2e-9))
+    return Work(seconds, 0, unknowns**2 * 16 + unknowns * cases * digits * 48)
 
 
 def _size(bits: float) -> float:
