@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oddsbook.buttonmen.endgame import odds, recurring
+from oddsbook.buttonmen.endgame import division, odds, recurring
 from oddsbook.buttonmen.endgame.position import ranked_moves, read_side
 from tests.buttonmen.endgame import brute_force
 from tests.reference import cases
@@ -88,7 +88,9 @@ def hands(skills, bodies, most):
 
 LEADS = st.integers(-12, 12).map(lambda halves: halves / 2)
 WITHOUT_TRIPS = hands("sqzdpnw", ["2", "3", "4", "1", "0", "1,2", "2,2"], 3)
-WITH_TRIPS = hands("tsqpnz", ["2", "3", "4", "1", "0", "2,2"], 2).map(lambda hand: f"t{hand}")
+WITH_TRIPS = hands("tsqpnz", ["2", "3", "4", "1", "0", "2,2"], 2).map(
+    lambda hand: " ".join(map(str, read_side(f"t{hand}")))
+)
 
 
 @given(WITHOUT_TRIPS, WITHOUT_TRIPS, LEADS)
@@ -96,14 +98,10 @@ def test_every_skill_matches_the_brute_force(mine, theirs, lead):
     assert_matches_brute_force(mine, theirs, lead)
 
 
-def tidy(hand):
-    return " ".join(map(str, read_side(hand)))
-
-
 @settings(max_examples=30)
 @given(WITH_TRIPS, WITH_TRIPS, LEADS)
 def test_trips_on_both_sides_match_the_brute_force(mine, theirs, lead):
-    assert_matches_brute_force(tidy(mine), tidy(theirs), lead)
+    assert_matches_brute_force(mine, theirs, lead)
 
 
 RECURRING = [
@@ -121,7 +119,7 @@ def test_a_poor_first_guess_changes_no_answer(position, monkeypatch):
 
 
 def test_python_integers_give_the_same_answers_as_int64(monkeypatch):
-    position = "t(4):1 (2,3):4 z(6):5", "s(4):2 (2):1 n(6):6", 0
+    position = "t(4):1 (2,3):4 z(4):3", "s(4):2 n(6):6", 0
     expected = solve(*position)
     monkeypatch.setattr(odds, "INT64_BITS", 4)
     assert solve(*position) == expected
@@ -162,3 +160,10 @@ def test_the_score_stands_when_nobody_can_attack_or_a_side_has_no_dice(lead, val
 
 def test_a_die_with_one_face_needs_no_value():
     assert values("(0) (1)", "d(1)", -1) == {"skill: (0):0 + (1):1 take d(1):1": 1}
+
+
+def test_long_division_gives_the_same_answers_as_elimination(monkeypatch):
+    position = "st(5):5 t(4):1", "st(6):4 qt(3):1", 0
+    expected = solve(*position)
+    monkeypatch.setattr(division, "LARGEST_ELIMINATED", 1)
+    assert solve(*position) == expected

@@ -36,7 +36,7 @@ def divide(constants: Array, matrix: Matrix, budget: work.Budget) -> tuple[Array
         places += more
         if found := _nearest_fractions(division.quotient, places):
             x, denominator = found
-            budget.spend(work.multiplying(np.count_nonzero(matrix), int(x.max()).bit_length()))
+            budget.spend(work.multiplying(len(division.matrix.entries), int(x.max()).bit_length()))
             if (division.matrix.times(x) == constants * denominator).all():
                 return found
 
@@ -88,7 +88,7 @@ class _RoughInverse:
         x = scaled * self.free[:, None]
         x[self.bound] = np.matvec(self.inverse, (scaled[self.bound] - self.bound_rows.times(x)).T).T
         x[self.free] += scaled[self.free] - self.free_rows.times(x)
-        return x
+        return np.asarray(x)
 
 
 class _LongDivision:
@@ -114,7 +114,8 @@ class _LongDivision:
         self._divide(np.zeros(places // self.bits, dtype=np.int64))
 
     def _divide(self, brought_down: Array) -> None:
-        self.budget.spend(work.dividing(*self.remainder.shape, len(brought_down)))
+        unknowns, cases = self.remainder.shape
+        self.budget.spend(work.dividing(unknowns, cases, len(brought_down)))
         digits = []
         for brought in brought_down:
             self.remainder = (self.remainder << self.bits) + brought

@@ -10,9 +10,11 @@ from oddsbook.buttonmen.endgame import work
 from oddsbook.buttonmen.endgame.board import Board
 from oddsbook.buttonmen.endgame.moves import Move, Sequel, is_always_legal, moves, sequels
 
-# These keep the planning itself short.
-MAX_BOARDS = 40_000
+# Moves on all boards. A round of five dice a side needs most of this, and listing them takes time.
 MAX_MOVES = 500_000
+# With more dice than that round has, a plan is either short or hopeless, so it is given up early.
+FULL_ROUND_DICE = 10
+MAX_MOVES_WITH_MORE_DICE = 75_000
 LIKELY_SWEEPS = 10
 
 Turn = list[tuple[Move, tuple[Sequel, ...]]]
@@ -67,7 +69,8 @@ class Plan:
 
 def plan(board: Board, sides: Iterable[int]) -> Plan:
     """The steps to solve a board for some sides to move. Refuses a board that is too much work."""
-    planner, first = _Planner(), Step(board)
+    crowded = len(board.pieces) > FULL_ROUND_DICE
+    planner, first = _Planner(MAX_MOVES_WITH_MORE_DICE if crowded else MAX_MOVES), Step(board)
     for side in sides:
         planner.expand(first, side)
     while planner.waiting:
@@ -78,14 +81,14 @@ def plan(board: Board, sides: Iterable[int]) -> Plan:
 
 
 class _Planner:
-    def __init__(self) -> None:
+    def __init__(self, max_moves: int) -> None:
         self.steps: dict[Board, Step] = {}
         self.open: dict[Board, float] = {}  # the boards not yet decided, and their likely bits
         # The largest boards go first, so that too much work shows early.
         self.waiting: list[tuple[int, int, Step, int]] = []
         self.arrivals = count()
         self.estimate = work.Budget()
-        self.moves = 0
+        self.moves, self.max_moves = 0, max_moves
 
     def expand(self, step: Step, side: int) -> None:
         for turn in step.add_turns(side):
@@ -97,8 +100,8 @@ class _Planner:
                 for sequel in after:
                     self.want(sequel)
             self.moves += len(turn)
-        if len(self.steps) > MAX_BOARDS or self.moves > MAX_MOVES:
-            raise work.past_the_limit(f"{MAX_BOARDS:,} boards and {MAX_MOVES:,} moves")
+        if self.moves > self.max_moves:
+            raise work.past_the_limit(f"{self.max_moves:,} moves to look at")
 
     def want(self, sequel: Sequel) -> None:
         board = sequel.board

@@ -1,0 +1,133 @@
+from fractions import Fraction
+
+import duckdb
+import polars as pl
+import pytest
+
+from oddsbook.buttonmen.endgame.position import Outlook
+from oddsbook.errors import InputError
+from oddsbook.progress import quietly
+from oddsbook.stages import bm_endgames
+from oddsbook.stages.bm_endgames import Matchup, Settings, count
+from oddsbook.store.sql_files import sql_files
+from tests.buttonmen.endgame import brute_force
+
+
+def frame(*matchups):
+    return pl.concat(batch for _, batch in count(Settings(matchups), quietly))
+
+
+def look_up(db, *position):
+    query = "select best_move, ways, out_of from bm_endgame(?, ?, ?)"
+    return db.execute(query, position).fetchall()
+
+
+def test_the_default_matchups_are_the_two_puzzles(db):
+    assert db.execute(
+        "select matchup, count(*) from bm_endgames group by 1 order by 1"
+    ).fetchall() == [
+        ("(10) vs t(6) (8), lead 0", 2 * 10 * 6 * 8),
+        ("t(6) (12) vs (6) (20), lead -1", 2 * 6 * 12 * 6 * 20),
+    ]
+    assert look_up(db, "(10):10", "t(6):4 (8):6", 0) == [("power: (10):10 takes t(6):4", "2", "5")]
+
+
+@pytest.mark.parametrize("mine", ["t(6):6 (12):8", " (12):8   t(X=6):6", "(8/12=12):8 t(6):6"])
+def test_a_position_is_found_however_its_dice_are_ordered(db, mine):
+    found = look_up(db, mine, "(6):5 (20):20", -1)
+    assert found == [("trip: t(6):6 trips (20):20", "281899", "864000")]
+
+
+def test_the_other_side_has_the_opposite_lead(db):
+    position = "(6):5 (20):20", "t(6):6 (12):8", 1
+    [(_, ways, out_of)] = look_up(db, *position)
+    expected = brute_force.Search().odds(brute_force.position(*position))
+    assert Fraction(int(ways), int(out_of)) == brute_force.value(expected)
+
+
+@pytest.mark.parametrize(
+    "position",
+    [("(10):10", "t(6):4 (8):6", 1), ("(10):1", "t(6):4", 0), ("", "", 0), (None, None, None)],
+)
+def test_a_position_that_was_not_built_is_an_error(db, position):
+    with pytest.raises(duckdb.Error, match="bm_endgames has no position"):
+        look_up(db, *position)
+
+
+def test_rows_are_sorted_and_match_the_brute_force_however_they_are_batched(monkeypatch):
+    monkeypatch.setattr(bm_endgames, "BATCH_BYTES", 5000)
+    rows = frame(
+        Matchup("t(2) (2,2)", "s(10):3", -1.5), Matchup("(4)", "(4)"), Matchup("(4)", "(4)")
+    )
+    assert len(rows) == 2 * 60 + 2 * 16
+    assert rows.equals(rows.sort("matchup", "to_move", "mover", "opponent"))
+    search = brute_force.Search()
+    for row in rows.iter_rows(named=True):
+        odds = search.odds(brute_force.position(row["mover"], row["opponent"], row["lead"]))
+        assert odds == tuple(
+            Fraction(f"{row[f'{it}_ways']}/{row['out_of']}") for it in ("win", "draw")
+        )
+        assert row["probability"] == float(brute_force.value(odds))
+
+
+def test_a_fraction_of_any_length_keeps_every_digit():
+    [row] = bm_endgames._outlooks([Outlook.of(10**5000 - 1, 0, 10**5000)]).iter_rows(named=True)
+    assert (row["ways"], row["loss_ways"], row["probability"]) == ("9" * 5000, "1", 1.0)
+
+
+def test_too_many_digits_are_refused(monkeypatch):
+    monkeypatch.setattr(bm_endgames, "MAX_DIGITS", 100)
+    with pytest.raises(InputError, match="100 digits"):
+        frame(Matchup("t(6) (8)", "s(8)"))
+
+
+@pytest.mark.parametrize(
+    ("matchup", "cause"),
+    [
+        (Matchup("(6) k(4)", "(6)"), "konstant"),
+        (Matchup("(X)", "(6)"), "give its size"),
+        (Matchup("", "(6)"), "needs a die"),
+        (Matchup("(6)", "(6)", 0.25), "half points"),
+        (Matchup("(20) (20) (20)", "(20) (20) (20)"), "128,000,032 rows"),
+        (Matchup("t(6) t(6) t(6) t(6)", "t(6) t(6) t(6) t(6)"), "past the limit"),
+    ],
+)
+def test_a_bad_matchup_is_refused_before_any_work(matchup, cause):
+    with pytest.raises(InputError, match=f"matchup 2: .*{cause}"):
+        Settings((Matchup("(4)", "(4)"), matchup))
+
+
+def test_a_configured_matchup_builds_and_passes_the_checks(run, tmp_path):
+    config = tmp_path / "endgames.toml"
+    config.write_text('[[bm-endgames.matchups]]\nmine = "st(2,3) (0)"\ntheirs = "qt(5) p(3)"\n')
+    built = run("build", "bm-endgames", "--config", config, "--out", tmp_path / "tables")
+    assert built.exit_code == 0, built.stderr
+    assert len(pl.read_parquet(tmp_path / "tables" / "bm_endgames.parquet")) == 2 * 4 * 5 * 3
+
+
+@pytest.mark.parametrize(
+    ("check", "damage"),
+    [
+        ("are_complete", "delete from bm_endgames where mover = '(10):3' and opponent like '%:1'"),
+        ("are_complete", "delete from bm_endgames where to_move = 'theirs'"),
+        ("add_up", "update bm_endgames set draw_ways = '1' where ways = '281899'"),
+        ("add_up", "update bm_endgames set ways = '281898' where ways = '281899'"),
+        ("passes_agree", "update bm_endgames set best_move = 'pass' where ways = '281899'"),
+    ],
+)
+def test_each_check_catches_damage(built, check, damage):
+    [query] = [file.text for file in sql_files("checks") if file.name == f"bm_endgames_{check}"]
+    with duckdb.connect() as copy:
+        copy.execute(
+            "create table bm_endgames as from read_parquet(?)", [str(built / "bm_endgames.parquet")]
+        )
+        assert copy.execute(query).fetchall() == []
+        copy.execute(damage)
+        assert copy.execute(query).fetchall()
+
+
+def test_the_higher_the_d20_shows_the_more_often_a_trip_is_best(example):
+    shows, trips, positions = zip(*example("bm_when_to_trip"), strict=True)
+    assert (shows, set(positions)) == (tuple(range(1, 21)), {6 * 12 * 6})
+    assert trips[0] == 0 < trips[-1]
+    assert list(trips) == sorted(trips)
