@@ -36,6 +36,20 @@ def test_the_macro_looks_up_one_battle(db):
     assert found.fetchall() == [(0, 0, 2, 14, 36)]
 
 
+def test_the_macro_takes_columns_named_like_its_own(db):
+    found = db.execute(
+        "select best.ways from (values (2, 2, 'clear'), (3, 2, 'clear'), (3, 2, 'control')) "
+        "as asked(ships_fresh, raid, goal), "
+        "arcs_best_pool([ships_fresh, 0], [raid, 0], [1, 0], [0, 0], goal) as best order by all"
+    )
+    assert found.fetchall() == [(1,), (4,), (110,)]
+
+
+def test_a_filter_does_not_hide_a_battle_that_was_not_built(db):
+    with pytest.raises(duckdb.Error, match="has no goal"):
+        db.execute("from arcs_best_pool([9, 0], [1, 0], [0, 0], [0, 0], 'clear') where ways > 0")
+
+
 @pytest.mark.parametrize(
     ("ships", "goal"), [([9, 0], "clear"), ([2, 0], "win"), ([2, 0, 1], "clear"), ([2, 0], None)]
 )
