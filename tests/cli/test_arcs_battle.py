@@ -50,6 +50,10 @@ def test_an_impossible_goal_is_said_plainly_and_still_has_rows(battle):
     assert (pool(first), first["ways"]) == ((0, 0, 0), "0")
 
 
+def test_keys_that_cannot_be_rolled_name_the_rule_on_raid_dice(battle):
+    assert "need a defending building" in battle("--ships 3,0 --enemy 2,0 --keys 1").stdout
+
+
 def test_a_goal_beyond_any_roll_is_impossible(battle):
     assert "impossible" in battle(f"{RAID} --keys {10**30} --trophies {10**30}").stdout
 
@@ -79,6 +83,19 @@ def test_advice_names_the_dice_and_the_gain(battle):
 
 def test_advice_keeps_dice_that_cannot_be_bettered(battle):
     assert battle(f"{RAID} --rolled raid=bk").stdout.startswith("Keep the dice: they meet")
+
+
+def test_advice_says_when_no_card_can_reroll(battle):
+    assert battle(f"{FIGHT} --rolled assault=hh,hh").stdout.startswith("No card can reroll")
+
+
+def test_asking_again_keeps_the_railgun_hit_where_it_was_placed(battle):
+    fight = "--ships 2,1 --enemy 2,0 --clear --card railgun-arrays --card empaths-vision"
+    fight += " --rolled assault=blank,blank --max-losses 1"
+    first = battle(f"{fight} --card seeker-torpedoes").stdout
+    assert "--railgun-hit damaged" in first
+    assert "hit a fresh ship" in battle(fight).stdout
+    assert "hit a damaged ship" in battle(f"{fight} --railgun-hit damaged").stdout
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ def battle(
         raise InputError(
             "name a goal: --clear, --control, --keys, --trophies, --no-outrage or --max-losses"
         )
-    report = Report(sides, rules, output, top)
+    report = Report(sides, rules, goal, output, top)
     if not rolled:
         report.pools(rank_pools(sides, rules, goal, only, with_bar), every=only is None)
         return

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from oddsbook.arcs.battle.advice import Move
+from oddsbook.arcs.battle.goal import Goal
 from oddsbook.arcs.battle.notation import write_dice
 from oddsbook.arcs.battle.odds import Odds
 from oddsbook.arcs.battle.pieces import KINDS, Battle, Pieces, Pool
@@ -20,6 +21,7 @@ _ODDS_HEADERS = ("chance", "exactly", "hits taken")
 class Report:
     battle: Battle
     rules: Rules
+    goal: Goal
     output: Format
     top: int | None
 
@@ -52,7 +54,7 @@ class Report:
     def _pools_text(self, choices: list[Choice], every: bool) -> str:
         pool, fleet, odds = choices[0]
         if not odds.ways and every:
-            return "The goal is impossible: no legal pool can meet it."
+            return self._impossible()
         lines = [
             f"Put the Railgun Arrays hit on a {on} ship." for on in self._opening(fleet).values()
         ]
@@ -73,10 +75,24 @@ class Report:
             lines += ["", f"The best {len(listed)} of {len(choices)} pools. --top N lists more."]
         return "\n".join(lines)
 
+    def _impossible(self) -> str:
+        verdict, limit = "The goal is impossible: no legal pool can meet it.", self.rules.raid_limit
+        if self.goal.keys and limit:
+            return f"{verdict}\nOnly raid dice show keys, and {limit.rule}."
+        return verdict
+
     def _moves_text(self, moves: list[Move], standing: Odds) -> str:
         best = moves[0]
-        lines = [f"Railgun Arrays hit a {on} ship." for on in self._opening(best.fleet).values()]
-        lines += _advice(best, standing, cards=len(moves) - 1)
+        targets = self._opening(best.fleet).values()
+        lines = [f"Railgun Arrays hit a {on} ship." for on in targets]
+        cards = len(moves) - 1
+        lines += _advice(best, standing) if cards else [_without_a_card(standing)]
+        if best.card and cards > 1:
+            # With a card fewer, another placement may look best, but this one is already made.
+            placed = "".join(f" and giving --railgun-hit {on}" for on in targets)
+            lines.append(
+                f"Then ask again with the new faces, leaving out the card {best.card}{placed}."
+            )
         cells = [
             (move.card or "none", write_dice(move.reroll) or "nothing", *_odds_cells(move.odds))
             for move in moves[: self.top]
@@ -84,7 +100,13 @@ class Report:
         return "\n".join([*lines, "", grid(["card", "reroll", *_ODDS_HEADERS], cells)])
 
 
-def _advice(best: Move, standing: Odds, cards: int) -> list[str]:
+def _without_a_card(standing: Odds) -> str:
+    return (
+        f"No card can reroll these dice, and they {'meet' if standing.ways else 'miss'} the goal."
+    )
+
+
+def _advice(best: Move, standing: Odds) -> list[str]:
     if best.card is None:
         verdict = "they meet the goal" if standing.ways else "the goal is out of reach"
         return [f"Keep the dice: {verdict}."]
@@ -95,8 +117,6 @@ def _advice(best: Move, standing: Odds, cards: int) -> list[str]:
         state = "is met either way" if standing.ways else "is out of reach"
         saved = (standing.hits_taken_sum - best.odds.hits_taken_sum) / standing.out_of
         lines.append(f"The goal {state}, but this saves {saved:.3g} hits on average.")
-    if cards > 1:
-        lines.append(f"Then ask again with the new faces, leaving out the card {best.card}.")
     return lines
 
 

@@ -34,7 +34,12 @@ def test_any_text_is_read_or_refused_in_one_line(text):
 
 def test_every_face_reads_back_as_written():
     dice = tuple(FACES.values())
-    assert notation.read_dice(notation.write_dice(dice).split()) == dice
+    assert notation.read_dice([notation.write_dice(dice)]) == dice
+
+
+def test_cards_may_be_named_as_printed():
+    cards = notation.read_cards(["Empath's Vision", "Seeker Torpedoes", "Tricky = 2"])
+    assert cards == {"empaths-vision": None, "seeker-torpedoes": None, "tricky": 2}
 
 
 def test_the_letters_of_a_face_come_in_any_order_and_case():

@@ -27,7 +27,7 @@ def gatekeepers(rules: Rules, battle: Battle, _: int) -> Rules:
 
 def wary(rules: Rules, battle: Battle, _: int) -> Rules:
     limit = Limit(
-        "Wary collects no more assault dice than skirmish dice",
+        "Wary, which comes with Tricky, collects no more assault dice than skirmish dice",
         lambda pool: pool.assault <= pool.skirmish,
     )
     return replace(rules, limits=(*rules.limits, limit))

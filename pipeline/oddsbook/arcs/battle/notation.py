@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 
 from oddsbook.arcs.battle.advice import Dice
 from oddsbook.arcs.battle.cards import Cards
@@ -13,6 +14,7 @@ LETTERS = [symbol[0] for symbol in SYMBOLS]
 BLANK = "blank"
 
 _NUMBER = r"\s*([0-9]{1,9})\s*"
+_BETWEEN_KINDS = re.compile(r"(?<=\w) (?=\w+=)")
 
 
 def read_pieces(text: str, option: str) -> Pieces:
@@ -35,16 +37,18 @@ def read_cards(texts: Iterable[str]) -> Cards:
         match = re.fullmatch(f"([^=]*)(?:={_NUMBER})?", text)
         if not match:
             raise InputError(f"--card takes NAME or NAME=N, such as tricky=2, not {text!r}")
-        name, number = match[1].strip().lower(), int(match[2]) if match[2] else None
+        # As printed on the card, too: Empath's Vision is empaths-vision.
+        name = "-".join(re.sub("['\u2019]", "", match[1].lower()).split())
+        number = int(match[2]) if match[2] else None
         if cards.setdefault(name, number) != number:
             raise InputError(f"the card {name!r} is given twice, with different numbers")
     return cards
 
 
 def read_dice(texts: Iterable[str]) -> Dice:
-    """From texts such as `assault=hh,hs`."""
+    """From texts such as `assault=hh,hs` or `skirmish=h raid=i`."""
     dice: dict[str, list[Face]] = {kind: [] for kind in KINDS}
-    for text in texts:
+    for text in chain.from_iterable(map(_BETWEEN_KINDS.split, texts)):
         kind, equals, faces = (part.strip() for part in text.lower().partition("="))
         if kind not in dice or not equals:
             raise InputError(
