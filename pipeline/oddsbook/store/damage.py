@@ -27,7 +27,7 @@ def verify(folder: Path) -> list[str]:
         return [f"{database.FILE} is missing", *_csv_faults(folder, described)]
     try:
         with open_tables(folder) as connection:
-            records = read_records(connection)
+            records = read_records(database.frugally(connection))
             problems = list(chain(*damage(connection, folder, records).values()))
             for stage, record in records.items():
                 problems += failed_checks(connection, stage, [r.table for r in record.tables])

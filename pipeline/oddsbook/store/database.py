@@ -1,6 +1,7 @@
 """Opens the database, and quotes what goes into its SQL."""
 
 import glob
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,53 +11,48 @@ import duckdb
 from oddsbook.errors import InputError
 
 FILE = "oddsbook.duckdb"
-WRITER_MEMORY = "400MB"
 
 Connection = duckdb.DuckDBPyConnection
 
 
 class DamagedError(InputError):
-    """The database cannot be opened."""
+    def __init__(self, what: Path | str) -> None:
+        super().__init__(f"{what} is damaged: run `oddsbook build` to repair it")
 
 
 def connect(path: Path, *, writable: bool = False) -> Connection:
-    connection = duckdb.connect(
-        path.absolute(),
-        read_only=not writable,
-        config={
-            # DuckDB 2's own format opens in no older client.
-            "storage_compatibility_version": "v1.0.0",
-            "autoinstall_known_extensions": False,
-            **({"memory_limit": WRITER_MEMORY} if writable else {}),
-        },
-    )
+    """Open a database, or say why not."""
+    # DuckDB 2's own storage format opens in no older client.
+    config = {"storage_compatibility_version": "v1.0.0", "autoinstall_known_extensions": "false"}
+    try:
+        connection = duckdb.connect(path.absolute(), read_only=not writable, config={**config})
+    except duckdb.Error as error:
+        if "lock on file" in str(error):  # DuckDB has no class of error for it
+            raise InputError(f"another program is using {path}: close it and try again") from error
+        if not os.access(path, os.W_OK if writable else os.R_OK):
+            raise
+        raise DamagedError(path) from error
+    # A file that was cut short still opens, if its catalog happens to come first.
+    needed = "select block_size * used_blocks from pragma_database_size()"
+    if any(size > path.stat().st_size for (size,) in connection.execute(needed).fetchall()):
+        connection.close()
+        raise DamagedError(path)
     return connection.execute("set enable_progress_bar = false")  # it draws on standard output
 
 
-def is_in_use(error: Exception) -> bool:
-    """Whether another program holds the file. DuckDB has no error class for that."""
-    return "lock on file" in str(error)
-
-
-def in_use(path: Path) -> InputError:
-    return InputError(f"another program is writing to {path}: close it and try again")
+def frugally(connection: Connection) -> Connection:
+    """Keep memory flat however long the tables are. More threads would each need their share."""
+    return connection.execute("set memory_limit = '250MB'; set threads = 2")
 
 
 @contextmanager
 def open_tables(folder: Path, stage: str | None = None) -> Iterator[Connection]:
     """Open a built folder for reading. If a stage is named, it must have been built."""
-    path = folder / FILE
-    if not path.is_file():
+    if not (folder / FILE).is_file():
         raise InputError(
             f"no tables in {folder}: run `oddsbook build`, or name a folder with --out"
         )
-    try:
-        connection = connect(path)
-    except duckdb.Error as error:
-        if is_in_use(error):
-            raise in_use(path) from error
-        raise DamagedError(f"{path} is damaged: run `oddsbook build` to repair it") from error
-    with connection, plain_errors():
+    with plain_errors(), connect(folder / FILE) as connection:
         if stage is not None and stage not in built_stages(connection):
             raise InputError(f"{stage} is not built in {folder}: run `oddsbook build {stage}`")
         yield connection

@@ -11,7 +11,6 @@ from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 
-import duckdb
 from filelock import FileLock, Timeout
 
 from oddsbook.store import database, descriptor
@@ -56,7 +55,7 @@ class Folder:
             with path.open("wb") as copy:
                 shutil.copyfileobj(original, copy)
             shutil.copymode(self.database, path)
-        connection = database.connect(path, writable=True)
+        connection = database.frugally(database.connect(path, writable=True))
         for stage in self.records.keys() & set(without):
             for name, kind in self.records[stage].objects:
                 connection.execute(f"drop {kind} if exists {identifier(name)}")
@@ -79,15 +78,12 @@ class Folder:
                     connection.execute("checkpoint")
             connection = self.held.enter_context(database.connect(self.database))
             self.records = read_records(connection)
-            _check_length(connection, self.database)
-        except (duckdb.Error, DamagedError) as error:
-            if database.is_in_use(error):
-                raise database.in_use(self.database) from error
+        except DamagedError:
             self.held.close()
             self.records = {}
             self._set_aside()
         else:
-            self.current = connection
+            self.current = database.frugally(connection)
 
     def _set_aside(self) -> None:
         """Keep a damaged database: the user's tables may still be rescued from it."""
@@ -101,13 +97,6 @@ class Folder:
     @property
     def _log(self) -> Path:
         return self.path / f"{database.FILE}.wal"
-
-
-def _check_length(connection: Connection, path: Path) -> None:
-    """A file cut short may still open, when its catalog happens to come first."""
-    sizes = "select block_size * used_blocks from pragma_database_size() where block_size > 0"
-    if any(path.stat().st_size < size for (size,) in connection.execute(sizes).fetchall()):
-        raise DamagedError(f"{path} is cut short")
 
 
 @contextmanager

@@ -68,7 +68,7 @@ def read_records(connection: Connection) -> Records:
     try:
         return {stage: msgspec.json.decode(text or "", type=StageRecord) for stage, _, text in rows}
     except msgspec.DecodeError as error:
-        raise DamagedError(f"{SCHEMA}.stages is damaged: run `oddsbook build`") from error
+        raise DamagedError(f"{SCHEMA}.stages") from error
 
 
 def write_records(connection: Connection, records: Records) -> None:

@@ -31,7 +31,7 @@ def snapshot(folder: Path, copy: Path) -> Records:
 
 def _load(copy: Path, records: Records) -> None:
     """A new database: one with the user's tables dropped would keep their bytes in free blocks."""
-    with database.connect(copy / database.FILE, writable=True) as connection:
+    with database.frugally(database.connect(copy / database.FILE, writable=True)) as connection:
         for stage, record in records.items():
             tables = [written.table for written in record.tables]
             for table in tables:
