@@ -5,11 +5,11 @@ rates were fitted to measurements on one ordinary core.
 """
 
 from dataclasses import dataclass
-from math import log2
+from math import log2, prod, sqrt
 from typing import NamedTuple
 
-from oddsbook.buttonmen.dice import Skill
-from oddsbook.buttonmen.endgame.board import SIDES, Board
+from oddsbook.buttonmen.dice import Die, Skill
+from oddsbook.buttonmen.endgame.board import ME, SIDES, THEM, Board
 from oddsbook.errors import InputError
 
 MAX_SECONDS = 60
@@ -51,18 +51,24 @@ def past_the_limit(limit: str) -> InputError:
 def likely_bits(board: Board) -> float:
     """A guess at the length of a board's fractions, which only solving it can tell for sure."""
     count = len(board.pieces)
-    bits = sum([log2(each.rerolled.rolls) for each in board.pieces]) * (count - 2) / 4
-    tripping = [side for side in SIDES if _has(board, side, Skill.TRIP)]
-    if len(tripping) == len(SIDES):
+    rolls = prod([each.rerolled.rolls for each in board.pieces])
+    bits = log2(rolls) * (count - 2) / 4
+    if not any(each.die.has(Skill.TRIP) for each in board.pieces):
+        return bits
+    sides = [[each.die for each in board.at(board.axes(side))] for side in SIDES]
+    trippers = [[die for die in dice if die.has(Skill.TRIP)] for dice in sides]
+    if all(any(map(_may_not_punish, dice)) for dice in trippers):
+        # Trips answer trips, and the fractions grow with the number of positions that recur.
+        return 30 * sqrt(prod([each.rerolled.length for each in board.pieces]))
+    if all(trippers):
         return 20 * count * bits
-    # After a miss a regular die takes the trip die. These may have to pass, and be tripped again.
-    if tripping and _has(board, 1 - tripping[0], Skill.SHADOW, Skill.QUEER):
-        return 2 * count * bits
-    return 2 * bits if tripping else bits
+    tripped = sides[ME if trippers[THEM] else THEM]
+    return 2 * bits * (count if any(map(_may_not_punish, tripped)) else 1)
 
 
-def _has(board: Board, side: int, *skills: Skill) -> bool:
-    return any(each.die.has(*skills) for each in board.at(board.axes(side)))
+def _may_not_punish(die: Die) -> bool:
+    """A regular die that a trip has missed can always take the trip die. These often cannot."""
+    return die.has(Skill.SHADOW, Skill.QUEER)
 
 
 def choosing(positions: int, moves: int, entries: int, bits: float) -> Work:
@@ -91,7 +97,7 @@ def settling(positions: int, trips: int, entries: int) -> Work:
 
 def ranking(entries: int, bits: float) -> Work:
     """Bringing a list of odds to a common denominator, sorting it and reducing it."""
-    each = 100e-9 if bits <= INT64_BITS else 1.5e-6 + bits * 1e-9 + bits**2 * 0.5e-12
+    each = 100e-9 if bits <= INT64_BITS else 1.5e-6 + bits * 0.7e-9 + bits**2 * 0.2e-12
     return Work(entries * each, 0, entries * (80 + 5 * _size(bits)))
 
 
