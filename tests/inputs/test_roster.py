@@ -41,6 +41,18 @@ def test_a_roster_is_read_however_it_was_saved(read, text, encoding):
     assert read(text, encoding) == BUTTONS
 
 
+@pytest.mark.parametrize("name", ["Ωmega", "Łukasz", "龍", "Þór", "D\u2019Art", "½", "NA", "007"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+def test_a_name_is_never_misread(read, name, encoding):
+    writable = name.encode(encoding, "replace").decode(encoding)
+    assert read(f"name,recipe\n{writable},(4)\n", encoding) == (Button(writable, "(4)"),)
+
+
+def test_dice_typed_with_commas_between_are_not_cut_to_the_first(read):
+    buttons = read("name,recipe,note\nA,(4), (6,6), (8),(old)\nB,(4),(old)\n")
+    assert buttons == (Button("A", "(4),(6,6),(8)"), Button("B", "(4)"))
+
+
 def test_incomplete_and_repeated_rows_are_kept(read):
     buttons = read("name,recipe\nA\nA,(4)\n,(6)\n")
     assert buttons == (Button("A", ""), Button("A", "(4)"), Button("", "(6)"))

@@ -50,12 +50,12 @@ def _from_json(text: str) -> Iterator[Button]:
 
 def _from_csv(text: str) -> Iterator[Button]:
     lines = io.StringIO(text, newline=None).readlines()
-    start, separator, columns = _find_header(lines)
+    start, separator, columns, width = _find_header(lines)
     rows = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
     line = start + 2
     try:
         for row in rows:
-            cells = _with_twins_whole(row, columns[1]) if separator == "," else row
+            cells = _with_recipe_whole(row, columns[1], width) if separator == "," else row
             name, recipe = (cells[i].strip() if i < len(cells) else "" for i in columns)
             if (name or recipe) and _columns(row) != columns:
                 yield Button(name, recipe)
@@ -64,14 +64,14 @@ def _from_csv(text: str) -> Iterator[Button]:
         raise InputError(f"line {line} is not CSV ({cause}): check its quotes") from None
 
 
-def _find_header(lines: Sequence[str]) -> tuple[int, str, tuple[int, int]]:
+def _find_header(lines: Sequence[str]) -> tuple[int, str, tuple[int, int], int]:
     """The header alone tells the separator: the recipes below it are full of commas."""
     for index, line in enumerate(lines):
         if "recipe" in line.lower() and len(line) < csv.field_size_limit():
             for separator in _SEPARATORS:
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
                 if columns := _columns(cells):
-                    return index, separator, columns
+                    return index, separator, columns, len(cells)
     raise InputError("no header row names the two columns 'name' and 'recipe'")
 
 
@@ -85,10 +85,13 @@ def _columns(cells: Sequence[str]) -> tuple[int, int] | None:
     return None if name is None or recipe is None else (name, recipe)
 
 
-def _with_twins_whole(cells: list[str], recipe: int) -> list[str]:
-    """Rejoin a recipe typed without quotes, which the comma of a twin such as (4,4) has split."""
+def _with_recipe_whole(cells: list[str], recipe: int, width: int) -> list[str]:
+    """Rejoin a recipe typed without quotes, which a comma in (4,4), or between dice, has split."""
     end = recipe + 1
-    while end < len(cells) and _splits_a_twin(cells[end - 1], cells[end]):
+    while end < len(cells):
+        is_spare_die = "(" in cells[end] and end - recipe <= len(cells) - width
+        if not is_spare_die and not _splits_a_twin(cells[end - 1], cells[end]):
+            break
         end += 1
     return [*cells[:recipe], ",".join(cells[recipe:end]), *cells[end:]]
 

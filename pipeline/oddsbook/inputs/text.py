@@ -1,13 +1,12 @@
 """A user's file as text, however their editor or spreadsheet encoded it."""
 
+from contextlib import suppress
+from json import detect_encoding
 from pathlib import Path
-
-from charset_normalizer import from_bytes
 
 from oddsbook.errors import InputError
 
 MAX_BYTES = 20_000_000
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_text(path: Path) -> str:
@@ -15,8 +14,9 @@ def read_text(path: Path) -> str:
         content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB")
-    # Recipes are mostly punctuation, which the default threshold takes for garbled text.
-    text = from_bytes(content, cp_isolation=ENCODINGS, threshold=10).best()
-    if text is None:
-        raise InputError(f"{path} is not text: save it as UTF-8")
-    return str(text)
+    # The first bytes tell UTF-8, -16 and -32 apart. A guess from the letters misreads short names.
+    unicode = detect_encoding(content)
+    for encoding in (unicode, "cp1252") if unicode == "utf-8" else (unicode,):
+        with suppress(UnicodeDecodeError):
+            return content.decode(encoding)
+    raise InputError(f"{path} is not text: save it as CSV or plain text, in UTF-8")
