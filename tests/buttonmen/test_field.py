@@ -112,6 +112,14 @@ def test_memory_is_bounded_even_if_the_estimate_is_low(monkeypatch):
         count_fields(recipe)
 
 
+def test_unlike_dice_that_will_outgrow_memory_are_refused_early(monkeypatch):
+    merged, counts = masks.merged, []
+    monkeypatch.setattr(masks, "merged", lambda *it: counts.append(len(it[1])) or merged(*it))
+    with pytest.raises(InputError, match="memory"):
+        count_fields(read_recipe("d(30) " * 4 + "(30) " * 4))
+    assert sum(counts) < 2_000_000
+
+
 def test_adding_to_masks_is_shifting_integers():
     sets, amounts = [1 << 130 | 1 << 127, 0b1011 << 190], [-127, -64, -1, 0, 63, 64, 65, 128]
     expected = [(bits << 128 + amount) >> 128 for amount in amounts for bits in sets]

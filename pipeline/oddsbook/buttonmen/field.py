@@ -12,15 +12,17 @@ import numpy as np
 from oddsbook.buttonmen import masks
 from oddsbook.buttonmen.dice import Die, Skill
 from oddsbook.buttonmen.masks import Integers
-from oddsbook.buttonmen.plan import plan
+from oddsbook.buttonmen.plan import check_growth, plan
 from oddsbook.buttonmen.recipes import Recipe, Setting
 from oddsbook.buttonmen.rolls import Face, Rolls, faces
 from oddsbook.progress import Track, quietly
 
 UNSUPPORTED = (Skill.FIRE, Skill.WARRIOR)
 
-# For each setting, the dice still to be added.
-ToAdd = dict[Setting, list[Die]]
+# Unlike dice merge less than the plan expects. So many rolls are enough to tell by how much.
+_ROLLS_TO_JUDGE_BY = 100_000
+
+DiceBySetting = dict[Setting, list[Die]]
 
 
 @dataclass(frozen=True)
@@ -61,29 +63,33 @@ def count_fields(
         zero=sum(die.size for die in largest if die.has(Skill.KONSTANT)),
         highest_alone=max(die.size for die in largest),
     )
-    to_add = {setting: [them[index] for index in order] for setting, them in dice.items()}
-    counted = _add_dice(start, to_add, tail, reach)
+    # The largest dice go first, so that a refusal for their size comes before the other work.
+    in_order = {setting: [dice[setting][index] for index in order] for setting in reversed(dice)}
+    counted = _add_dice(start, 0, in_order, tail, reach)
     found = dict(next(counted) for _ in track(dice, "settings"))
     return {setting: found[setting] for setting in dice}
 
 
 def _add_dice(
-    rolls: Rolls, to_add: ToAdd, tail: int, reach: bool
+    rolls: Rolls, added: int, dice: DiceBySetting, tail: int, reach: bool
 ) -> Iterator[tuple[Setting, Field]]:
     """Settings whose next die is the same share the work of adding it."""
-    if len(next(iter(to_add.values()))) == tail:
-        yield from _add_tail(rolls, to_add, reach)
+    largest = next(iter(dice.values()))
+    if added + tail == len(largest):
+        yield from _add_tail(rolls, {key: them[added:] for key, them in dice.items()}, reach)
         return
-    by_next_die: defaultdict[Die, ToAdd] = defaultdict(dict)
-    for setting, (die, *rest) in to_add.items():
-        by_next_die[die][setting] = rest
+    if len(rolls) > _ROLLS_TO_JUDGE_BY:
+        check_growth(len(rolls), largest[:added], largest[added:-tail])
+    by_next_die: defaultdict[Die, DiceBySetting] = defaultdict(dict)
+    for setting, them in dice.items():
+        by_next_die[them[added]][setting] = them
     for die, settings in by_next_die.items():
-        yield from _add_dice(rolls.with_die(faces(die)), settings, tail, reach)
+        yield from _add_dice(rolls.with_die(faces(die)), added + 1, settings, tail, reach)
 
 
-def _add_tail(rolls: Rolls, to_add: ToAdd, reach: bool) -> Iterator[tuple[Setting, Field]]:
+def _add_tail(rolls: Rolls, tails: DiceBySetting, reach: bool) -> Iterator[tuple[Setting, Field]]:
     """The last dice go face by face: a throw of them is counted once, whatever sizes allow it."""
-    throws = {setting: _throws(dice) for setting, dice in to_add.items()}
+    throws = {setting: _throws(dice) for setting, dice in tails.items()}
     every_throw = sorted({throw for some in throws.values() for throw in some})
     highest = rolls.highest_with(max(sum(face.most for face in throw) for throw in every_throw))
     counts = []

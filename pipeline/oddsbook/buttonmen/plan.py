@@ -45,9 +45,15 @@ def plan(recipe: Recipe) -> Plan:
     if steps > MAX_STEPS:
         times = ceil(steps / MAX_STEPS)
         raise InputError(f"these dice would take up to {times:,} times the limit of work{hint}")
-    held = [largest[index] for index in best.order[: -best.tail]]
-    check_memory(_distinct_rolls(held) * (1 + 2 * words_for(sum(die.size for die in held))))
+    check_growth(1, (), [largest[index] for index in best.order[: -best.tail]])
     return best
+
+
+def check_growth(rolls: int, added: Sequence[Die], to_come: Sequence[Die]) -> None:
+    """Refuse if the distinct rolls of the dice added so far would outgrow memory with the rest."""
+    held = [*added, *to_come]
+    expected = rolls * _distinct_rolls(held) // _distinct_rolls(added)
+    check_memory(expected * (1 + 2 * words_for(sum(die.size for die in held))))
 
 
 def _plans(recipe: Recipe, dice: Sequence[Die]) -> set[Plan]:
@@ -94,7 +100,7 @@ def _settings_of(recipe: Recipe, indexes: Sequence[int]) -> int:
 
 
 def _distinct_rolls(dice: Sequence[Die]) -> int:
-    """Roughly: which die shows which value matters only if just one of the two is konstant."""
+    """Roughly, as if it mattered which die shows a value only between konstant dice and others."""
     konstant = [len(die.weights) for die in dice if die.has(Skill.KONSTANT)]
     others = [len(die.weights) for die in dice if not die.has(Skill.KONSTANT)]
     return _sorted_rolls(konstant) * _sorted_rolls(others)

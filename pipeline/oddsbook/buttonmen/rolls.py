@@ -24,6 +24,7 @@ MAX_WORDS = 80_000_000  # held at once, at 8 bytes each
 # Rolls to work on at a time: few enough to stay in the processor's cache.
 _COUNTED_AT_ONCE = 25_000
 _MERGED_AT_ONCE = 60_000
+_SAMPLE_ONE_IN = 16
 
 
 class Face(NamedTuple):
@@ -86,13 +87,15 @@ class Rolls:
 
     def with_die(self, die: Mapping[Face, int]) -> "Rolls":
         words = masks.words_for(self.zero + self.highest_with(_most(die)))
-        parts, held = [], 0
-        for band in self._bands(die):
-            part = masks.merged(*_joined([rolls._paired(new, words) for rolls, new in band]))
-            parts.append(part)
-            held += part[0].size
-            check_memory(held)
-        table, ways = _joined(parts)
+        bands = list(self._bands(die))
+        parts, held = {}, 0
+        # An even sample of the bands goes first, to tell early if they will not all fit.
+        for index in sorted(range(len(bands)), key=lambda index: index % _SAMPLE_ONE_IN):
+            paired = [rolls._paired(new, words) for rolls, new in bands[index]]
+            parts[index] = masks.merged(*_joined(paired))
+            held += parts[index][0].size
+            check_memory(held if index % _SAMPLE_ONE_IN else held * min(len(bands), _SAMPLE_ONE_IN))
+        table, ways = _joined([parts[index] for index in sorted(parts)])
         sums, fields = table[1 : 1 + words], table[1 + words :]
         return Rolls(table[0], sums, fields, ways, self.zero, self.highest_alone)
 
