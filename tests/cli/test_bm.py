@@ -46,6 +46,19 @@ def test_too_many_settings_are_thinned_with_a_notice(run, command):
     assert "578,340 settings" in outcome.stderr
 
 
+def test_two_buttons_with_too_many_settings_meet_at_their_middle_sizes(run):
+    recipe = "M(V) M(W) M(X) M(Y) M(Z)"
+    outcome = run("bm", "initiative", recipe, recipe, "--format", "json")
+    assert len(outcome.rows) == 3**5
+    assert {row["their_setting"] for row in outcome.rows} == {"V=9 W=8 X=12 Y=10 Z=17"}
+    assert "--their-swing" in outcome.stderr
+
+
+def test_a_pick_goes_to_the_option_die_that_can_take_it(rows):
+    [row] = rows("field", "(4/8=8) (4/8)", "--swing", "4/8 = 4")
+    assert row["setting"] == "4/8=8 4/8=4"
+
+
 def test_initiative_gives_exact_ways(rows):
     [row] = rows("initiative", "(2) t(8)", "(4)")
     ways = [row[name] for name in ("first_ways", "tie_ways", "second_ways", "out_of")]
@@ -70,7 +83,9 @@ def test_initiative_ranks_my_settings_against_each_of_theirs(rows):
         (("field", "(6) F(8)"), "fire"),
         (("field", "(X)", "--swing", "X=3"), "4 to 20"),
         (("field", "(X)", "--swing", "12"), "X=12"),
-        (("field", "(X)", "--swing", "Y=3"), "'Y' is not a swing"),
+        (("field", "(X)", "--swing", "Y=3"), "in play: they have X"),
+        (("field", "(4):3, (6):2"), "only a space between dice"),
+        (("field", "(4,)"), "number is missing"),
         (("field", "(X)", "--swing", "X=4", "--swing", "X=5"), "twice"),
         (("initiative", "(6)", "(C)"), "their recipe: die '(C)': the wildcard"),
     ],

@@ -72,16 +72,20 @@ def read_die(text: str) -> WrittenDie:
 
 
 def read_number(text: str) -> int:
+    if not text:
+        raise InputError("a whole number is missing")
     if not re.fullmatch("[0-9]{1,9}", text):
         raise InputError(f"{_quoted(text)} is not a size or a value: write a whole number")
     return int(text)
 
 
 def _read_die(text: str) -> WrittenDie:
+    if text.endswith((",", ";")):
+        raise InputError(f"put only a space between dice, with no {text[-1]!r}")
     parts = _DIE.fullmatch(re.sub(r"\s", "", text))
     if not parts:
         raise InputError(
-            "put a space between dice"
+            "put a space between dice, and nothing else"
             if text.count("(") == text.count(")") > 1
             else "a die needs its size in brackets, as in (6), s(X) or t(8):3"
         )
@@ -96,7 +100,8 @@ def _read_skills(letters: str) -> frozenset[Skill]:
         raise InputError(f"skills in braces, {_quoted(braces[0])}, are not implemented on the site")
     if unknown := "".join(dict.fromkeys(letter for letter in letters if letter not in _LETTERS)):
         named = ", ".join(map(repr, unknown[:5]))
-        raise InputError(f"{named} is not a skill that the site implements")
+        verb = "is not a skill" if len(unknown) == 1 else "are not skills"
+        raise InputError(f"{named} {verb} that the site implements")
     return frozenset(map(Skill, letters))
 
 

@@ -54,16 +54,16 @@ class Recipe:
         """The recipe with some sizes picked. Like options are picked from left to right."""
         choices = list(self.choices)
         unpicked = dict(enumerate(choice.name for choice in choices))
-        for text in re.findall(r"[^\s,]+", " ".join(labels)):
+        for text in re.findall(r"[^\s,]+", re.sub(r" ?= ?", "=", " ".join(labels))):
             name, equals, size = text.partition("=")
             if not equals:
                 raise InputError(f"{text!r} is not a setting: write one as X=12 or 4/8=8")
-            index = next((index for index in unpicked if unpicked[index] == name), None)
-            if index is None:
-                known = any(choice.name == name for choice in choices)
-                cause = "is set twice" if known else "is not a swing or option of the dice in play"
-                raise InputError(f"{name!r} {cause}")
-            choices[index] = choices[index].pinned(read_number(size))
+            named = [index for index in unpicked if unpicked[index] == name]
+            if not named:
+                raise InputError(f"{name!r} {self._why_not_open(name)}")
+            picked = read_number(size)
+            index = next((index for index in named if picked in choices[index].sizes), named[0])
+            choices[index] = choices[index].pinned(picked)
             del unpicked[index]
         return replace(self, choices=tuple(choices))
 
@@ -73,11 +73,23 @@ class Recipe:
             return self
         return replace(self, choices=tuple(map(_thinned, self.choices)))
 
+    def at_middle_sizes(self) -> "Recipe":
+        """The one setting that has the middle size of every choice."""
+        return replace(self, choices=tuple(it.pinned(_middle(it)) for it in self.choices))
+
     def refuse(self, skills: Collection[Skill], where: str) -> None:
         """Name the first of these skills that is in play. `where` ends "... is not supported"."""
         for die in self.written:
             for skill in sorted(die.skills.intersection(skills)):
                 raise mistake(die.text, f"{skill.word} ({skill}) is not supported {where}")
+
+    def _why_not_open(self, name: str) -> str:
+        names = dict.fromkeys(choice.name for choice in self.choices)
+        if name in names:
+            return "is set twice"
+        return (
+            f"is not a swing or option of the dice in play: they have {', '.join(names) or 'none'}"
+        )
 
 
 def read_recipe(text: str) -> Recipe:
@@ -130,5 +142,8 @@ def _add_choice(choices: list[Choice], die: WrittenDie) -> int | None:
 
 
 def _thinned(choice: Choice) -> Choice:
-    sizes = choice.sizes
-    return Choice(choice.name, tuple(sorted({sizes[0], sizes[(len(sizes) - 1) // 2], sizes[-1]})))
+    return Choice(choice.name, tuple(sorted({choice.sizes[0], _middle(choice), choice.sizes[-1]})))
+
+
+def _middle(choice: Choice) -> int:
+    return choice.sizes[(len(choice.sizes) - 1) // 2]

@@ -1,7 +1,6 @@
 """`oddsbook bm`."""
 
 from enum import StrEnum
-from math import isqrt
 from typing import Annotated
 
 import typer
@@ -47,7 +46,7 @@ def field(
     whole = read_recipe(recipe).pinned(swing or ())
     counted = whole.within(MAX_SETTINGS)
     fields = count_fields(counted, reach=by is By.VALUE, track=with_bar)
-    bm_answers.say_if_thinned(whole, counted)
+    bm_answers.say_if_thinned("The", whole, counted, "--swing")
     labelled = {counted.label(setting): field for setting, field in fields.items()}
     if by is None:
         bm_answers.show_means(labelled, output)
@@ -67,7 +66,7 @@ def initiative(
 
     oddsbook bm initiative "(4) (6) t(8) (X)" "(6) (6) (20)"
     """
-    from oddsbook.buttonmen.initiative import MAX_MATCHES, initiative_by_setting
+    from oddsbook.buttonmen.initiative import initiative_by_setting, within_limit
     from oddsbook.buttonmen.recipes import read_recipe
     from oddsbook.cli import bm_answers
 
@@ -78,11 +77,10 @@ def initiative(
         except InputError as cause:
             raise InputError(f"{whose} recipe: {cause}") from None
     my_whole, their_whole = recipes
-    their = their_whole.within(max(isqrt(MAX_MATCHES), MAX_MATCHES // my_whole.setting_count))
-    my = my_whole.within(MAX_MATCHES // their.setting_count)
+    my, their = within_limit(my_whole, their_whole)
     chances = initiative_by_setting(my, their, with_bar)
-    bm_answers.say_if_thinned(my_whole, my)
-    bm_answers.say_if_thinned(their_whole, their)
+    bm_answers.say_if_thinned("My", my_whole, my, "--swing")
+    bm_answers.say_if_thinned("Their", their_whole, their, "--their-swing")
     labelled = {(my.label(a), their.label(b)): ways for (a, b), ways in chances.items()}
     bm_answers.show_initiative(labelled, output)
 

@@ -1,6 +1,5 @@
 """Prints the answers of `oddsbook bm field` and `oddsbook bm initiative`, best first."""
 
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
@@ -9,15 +8,15 @@ from oddsbook.buttonmen.initiative import Initiative
 from oddsbook.buttonmen.recipes import NO_CHOICE, Recipe
 from oddsbook.cli.display import bar, fraction, grid, percent
 from oddsbook.cli.options import Format
-from oddsbook.cli.output import Exact, chance, show, stream
+from oddsbook.cli.output import Exact, chance, say, show, stream
 
 
-def say_if_thinned(whole: Recipe, counted: Recipe) -> None:
+def say_if_thinned(whose: str, whole: Recipe, counted: Recipe, flag: str) -> None:
     if counted != whole:
-        print(
-            f"{whole.setting_count:,} settings are too many to list: these are each swing letter's "
-            "smallest, middle and largest size. Pick some sizes to see the rest.",
-            file=sys.stderr,
+        sizes = "middle" if counted.setting_count == 1 else "smallest, middle and largest"
+        say(
+            f"{whose} {whole.setting_count:,} settings are too many to list: these have each swing "
+            f"letter's {sizes} size. Pick sizes with {flag} to see the rest."
         )
 
 
