@@ -8,6 +8,8 @@ from playwright.sync_api import sync_playwright
 
 from oddsbook.site.preview import preview
 
+PHONE = {"width": 375, "height": 700}
+
 
 @pytest.fixture(scope="session")
 def site(built, made_once):
@@ -22,7 +24,8 @@ def browser():
         stop = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
         stop("no Chromium on PATH, and CHROMIUM names none")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        quiet = ["--disable-background-networking"]
+        yield playwright.chromium.launch(executable_path=program, args=quiet)
 
 
 class Visit:
@@ -44,6 +47,11 @@ class Visit:
             self.page.wait_for_selector('form[aria-busy="false"]')
         return self
 
+    def check(self):
+        faults, self.faults = self.faults, []
+        assert faults == []
+        assert all(response.url.startswith(self.address) for response in self.responses)
+
     def text(self, selector):
         return self.page.text_content(selector)
 
@@ -52,24 +60,31 @@ class Visit:
         return self.page.eval_on_selector_all(f"{selector} tbody tr", script)
 
 
-@pytest.fixture
+@pytest.fixture(scope="package")
 def visiting(browser):
     @contextmanager
     def visiting(folder):
-        with preview(folder, 0) as server, browser.new_context() as context:
+        with preview(folder, 0) as server, browser.new_context(viewport=PHONE) as context:
             threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
             visit = Visit(context.new_page(), f"http://127.0.0.1:{server.server_port}/")
             try:
                 yield visit
             finally:
                 server.shutdown()
-        assert visit.faults == []
-        assert all(response.url.startswith(visit.address) for response in visit.responses)
+        visit.check()
 
     return visiting
 
 
-@pytest.fixture
-def visit(visiting, site):
+@pytest.fixture(scope="package")
+def shared_tab(visiting, site):
     with visiting(site) as visit:
         yield visit
+
+
+@pytest.fixture
+def visit(shared_tab):
+    """The default site. One tab serves every test, as starting one takes longer than most tests."""
+    yield shared_tab
+    shared_tab.page.unroute_all()
+    shared_tab.check()

@@ -38,6 +38,8 @@ def test_the_database_on_offer_is_whole(site, db):
 
 def test_arcs_outcomes_come_pool_by_pool(site, db):
     assert len(list((site / "pools").iterdir())) == 343
+    lines = sum(path.read_bytes().count(b"\n") - 1 for path in (site / "pools").iterdir())
+    assert [(lines,)] == db.execute("select count(*) from arcs_outcomes").fetchall()
     rows = db.execute("from arcs_outcomes where (skirmish, assault, raid) = (1, 2, 3)").fetchall()
     assert pl.read_csv(site / "pools" / "1-2-3.csv").rows() == rows
     assert (site / "downloads.html").read_text().count("Too long for a spreadsheet") == 1
@@ -62,6 +64,7 @@ def test_the_users_own_tables_are_not_published(small, tmp_path):
 def test_rebuilding_removes_only_what_it_wrote(small, run, tmp_path):
     run("build", "arcs", "--max-per-die", 2, "--out", tmp_path / "tables")
     small()
+    [old_rows] = tmp_path.glob("site/data/*")
     mine = [tmp_path / "site" / name for name in ("CNAME", "pools/mine.csv")]
     for path in mine:
         path.write_text("mine")
@@ -69,6 +72,7 @@ def test_rebuilding_removes_only_what_it_wrote(small, run, tmp_path):
     small()
     assert [path.read_text() for path in mine] == ["mine", "mine"]
     assert len(list(tmp_path.glob("site/pools/?-?-?.csv"))) == 8
+    assert not old_rows.exists()  # so a browser's cache cannot mix the two builds
 
 
 def test_the_users_page_is_not_overwritten(small, tmp_path):
@@ -76,6 +80,15 @@ def test_the_users_page_is_not_overwritten(small, tmp_path):
     (tmp_path / "site" / "index.html").write_text("mine")
     assert "index.html is a file of your own" in small().stderr
     assert (tmp_path / "site" / "index.html").read_text() == "mine"
+
+
+def test_the_users_files_behind_a_link_are_not_overwritten(small, tmp_path):
+    for folder in ("site", "shared"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "shared" / "style.css").write_text("mine")
+    (tmp_path / "site" / "static").symlink_to(tmp_path / "shared")
+    assert "style.css is a file of your own" in small().stderr
+    assert (tmp_path / "shared" / "style.css").read_text() == "mine"
 
 
 def test_damaged_tables_are_not_published(small, tmp_path):

@@ -5,6 +5,7 @@ from urllib.request import Request, urlopen
 
 import duckdb
 import pytest
+from playwright.sync_api import expect
 
 from oddsbook.figures import fraction, percent
 from oddsbook.site.pages import PAGES
@@ -23,7 +24,6 @@ def figures(db, query):
 
 @pytest.mark.parametrize("name", FILES)
 def test_a_page_fits_a_phone_and_its_links_resolve(visit, name):
-    visit.page.set_viewport_size({"width": 375, "height": 700})
     visit.open(name)
     assert visit.page.evaluate("document.documentElement.scrollWidth") == 375
     for link in set(visit.page.eval_on_selector_all("a", "links => links.map(a => a.href)")):
@@ -35,6 +35,9 @@ def test_a_page_fits_a_phone_and_its_links_resolve(visit, name):
 
 @pytest.mark.parametrize("name", [*FILES, "arcs.html?skirmish=6&assault=6&raid=6"])
 def test_the_first_answer_takes_under_300_kb(visit, name):
+    visit.page.context.new_cdp_session(visit.page).send("Network.clearBrowserCache")
+    visit.page.goto("about:blank")
+    visit.responses.clear()
     visit.open(name)
     assert sum(int(response.headers["content-length"]) for response in visit.responses) < 300_000
 
@@ -80,6 +83,33 @@ def test_a_choice_made_by_keyboard_or_button_is_kept_in_the_url(visit, db):
     assert shown(visit.open(visit.page.url.removeprefix(visit.address))) == right
 
 
+def test_a_slow_answer_fades_the_old_one_and_never_covers_a_newer_one(visit, db):
+    held = []
+    visit.open("arcs.html").page.route("**/2-2-0.bin", lambda route: held.append(route))
+    visit.page.fill("[name=skirmish]", "2")
+    expect(visit.page.locator("#question")).to_have_css("opacity", "0.3")
+    visit.page.fill("[name=skirmish]", "3")
+    visit.settle()
+    with visit.page.expect_request_finished():
+        held[0].continue_()
+    visit.page.wait_for_timeout(100)
+    assert shown(visit) == figures(db, "from arcs_odds(3, 2, 0, min_hits := 3)")
+
+
+def test_rows_that_fail_to_load_leave_no_old_figure_in_sight(visit):
+    visit.open("arcs.html").page.route("**/*.bin", lambda route: route.fulfill(body="Sign in"))
+    visit.page.fill("[name=raid]", "1")
+    assert "did not load" in visit.settle().text("#question")
+    for selector in ("#headline", "#heat-map", "#at-least", "#function", "#pool-csv"):
+        assert visit.page.is_hidden(selector)
+
+
+def test_the_largest_pool_fits_a_phone(visit):
+    visit.open("arcs.html?skirmish=6&assault=6&raid=6")
+    hidden = "boxes => boxes.map(box => box.scrollWidth - box.clientWidth)"
+    assert visit.page.eval_on_selector_all(".scroll", hidden) == [0, 0]
+
+
 def test_the_generating_function_is_the_pools(visit):
     visit.open("arcs.html?skirmish=2&assault=0&raid=0")
     assert visit.page.inner_html("#function") == "(1 + h)<sup>2</sup> / 4"
@@ -109,7 +139,7 @@ def test_the_best_pool_equals_the_database(visit, db):
     visit.page.select_option("[name=goal]", "2 keys without outrage")
     best = "from arcs_best_pool([3, 2], [2, 1], [1, 0], [0, 1], '2 keys without outrage')"
     assert shown(visit.settle()) == figures(db, best)
-    assert f"{db.execute(f'select raid {best}').fetchone()[0]} raid" in visit.text("#question")
+    assert f"{db.execute(f'select raid {best}').fetchone()[0]}\xa0raid" in visit.text("#question")
 
 
 def test_a_pair_and_the_trip_odds_equal_the_database(visit, db):
@@ -123,6 +153,18 @@ def test_a_pair_and_the_trip_odds_equal_the_database(visit, db):
     trip = figures(db, "from bm_duels where attacker = 'trip d6' and target = 'd10'")
     assert visit.table("#trips", "title")[3][6] == trip[1] == "7/20"
     assert visit.page.locator("figure svg").count() == 4
+
+
+def test_a_chart_rounds_a_half_as_the_look_up_does(visit):
+    visit.open("button-men.html?a=d4&b=d4")
+    assert shown(visit) == ("4.13", "33/8")
+    assert visit.table("figure")[3][3] == "4.13"
+
+
+def test_a_button_is_found_by_name(visit):
+    visit.open("buttons.html").page.fill("#find", "nile")
+    expect(visit.page.locator("tbody th:visible")).to_contain_text(["Niles"])
+    assert visit.text("#found") == "1 of 5 found"
 
 
 @pytest.mark.parametrize("method", ["4d6ro1kh3", "colville"])

@@ -1,5 +1,6 @@
 """`oddsbook site`."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -37,9 +38,9 @@ def site(
         ) from error
     from oddsbook.site.preview import preview
 
-    build_site(out, folder, say, with_bar)
-    say(f"the site is in {folder}")
-    if serve:
-        with preview(folder, port) as server:
+    with preview(folder, port) if serve else nullcontext() as server:  # a busy port fails at once
+        build_site(out, folder, say, with_bar)
+        say(f"the site is in {folder}")
+        if server:
             say(f"serving http://127.0.0.1:{server.server_port}/ until Ctrl-C")
             server.serve_forever()

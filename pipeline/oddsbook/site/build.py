@@ -1,6 +1,7 @@
 """Builds the site in a scratch folder, from a checked copy of the tables."""
 
 import shutil
+from decimal import ROUND_HALF_UP, Decimal
 from importlib.resources import files
 from pathlib import Path
 
@@ -36,9 +37,14 @@ def _write_pages(draft: Draft, track: Track) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["thousands"] = "{:,}".format
+    templates.filters |= {"thousands": "{:,}".format, "places": _places}
+    templates.globals |= {"fraction": figures.fraction, "data_folder": draft.data_folder}
     pages = [page for page in PAGES if not page.stages or draft.records.keys() & page.stages]
-    shared = {"pages": pages, "percent": figures.percent, "fraction": figures.fraction}
     for page in track(pages, "pages"):
-        html = templates.get_template(page.file).render(page.prepare(draft), page=page, **shared)
+        html = templates.get_template(page.file).render(page.prepare(draft), page=page, pages=pages)
         (draft.root / page.file).write_text(html, encoding="utf-8")
+
+
+def _places(number: float, places: int) -> Decimal:
+    """A half rounds up, as it does in the scripts."""
+    return Decimal(number).quantize(Decimal(10) ** -places, ROUND_HALF_UP)

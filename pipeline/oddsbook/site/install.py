@@ -1,5 +1,7 @@
 """Moves a finished site into its folder. A list of what was written tells ours from the user's."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -11,15 +13,19 @@ WRITTEN = ".oddsbook-site.json"
 
 def install(draft: Path, folder: Path) -> None:
     fresh, ours = _files_in(draft), _written(folder)
-    present = _files_in(folder)
-    for name in sorted(fresh & present - ours):
-        raise InputError(f"{folder / name} is a file of your own: move it, or choose --site DIR")
+    for name in sorted(fresh - ours):
+        if os.path.lexists(folder / name):
+            raise InputError(
+                f"{folder / name} is a file of your own: move it, or choose --site DIR"
+            )
     _note(draft, folder, ours | fresh)  # first, so that no kill leaves a file of ours unlisted
     for name in fresh:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (draft / name).replace(folder / name)
-    for name in ours & present - fresh:
+    for name in _files_in(folder) & ours - fresh:
         (folder / name).unlink()
+        with suppress(OSError):  # it stops at the first folder that holds anything
+            os.removedirs((folder / name).parent)
     _note(draft, folder, fresh)
 
 

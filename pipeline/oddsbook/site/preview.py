@@ -12,6 +12,10 @@ class _QuietHandler(SimpleHTTPRequestHandler):
     def log_message(self, format: str, *args: object) -> None:
         pass
 
+    def end_headers(self) -> None:
+        self.send_header("Cache-Control", "no-cache")  # so that a rebuilt site shows at once
+        super().end_headers()
+
     def handle(self) -> None:
         with suppress(ConnectionError):  # a cancelled download
             super().handle()

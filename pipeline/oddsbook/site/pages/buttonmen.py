@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import polars as pl
-
 from oddsbook.site.charts import Chart, Lines
 from oddsbook.site.draft import Context, Draft
 from oddsbook.store.sql_files import sql_files
@@ -36,12 +34,11 @@ def buttons(draft: Draft) -> Context:
 
 def _pairs(draft: Draft) -> Context:
     every_die = draft.rows("select die, kind from bm_dice order by kind, twin, sides")
-    for table in ("bm_pairs", "bm_pair_pmf", "bm_pair_reach"):
-        rows = draft.scan(table).drop("probability", strict=False)
-        for number, die in enumerate(every_die):
-            frame = rows.filter(pl.col("die_a") == die["die"]).drop("die_a").collect()
-            draft.write_data(f"{table}/{number}", frame)
     names = [die["die"] for die in every_die]
+    for table in ("bm_pairs", "bm_pair_pmf", "bm_pair_reach"):
+        for (die,), rows in draft.parts(table, "die_a"):
+            shown = rows.drop("die_a", "probability", strict=False)
+            draft.write_data(f"{table}/{names.index(die)}", shown)
     duels = draft.rows("from bm_duels where attacker like 'trip %' and attacker not like '%+%'")
     fields = draft.rows("from bm_pair_fields")
     lines = {

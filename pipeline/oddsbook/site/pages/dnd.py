@@ -1,7 +1,5 @@
 """The D&D page."""
 
-import polars as pl
-
 from oddsbook.site.draft import Context, Draft
 
 
@@ -20,12 +18,12 @@ def methods(draft: Draft) -> Context:
         order by mean_total, method
         """
     )
-    arrays = draft.scan("dnd_arrays").select("method", r"^score_\d$", "ways")
-    for number, row in enumerate(rows):
+    numbers = {row["method"]: number for number, row in enumerate(rows)}
+    for (method,), arrays in draft.parts("dnd_arrays", "method"):
+        number = numbers[method]
         # A file for each lowest score, as only arrays with a high enough one can beat a set.
-        frame = arrays.filter(pl.col("method") == row["method"]).drop("method").collect()
-        by_lowest = frame.partition_by("score_6", as_dict=True)
+        by_lowest = arrays.select(r"^score_\d$", "ways").partition_by("score_6", as_dict=True)
         for (lowest,), part in by_lowest.items():
             draft.write_data(f"dnd/{number}_{lowest}", part)
-        row["lowest"] = sorted(lowest for (lowest,) in by_lowest)
+        rows[number]["lowest"] = sorted(lowest for (lowest,) in by_lowest)
     return {"methods": rows}

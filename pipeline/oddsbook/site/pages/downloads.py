@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 from msgspec.structs import replace
 
-from oddsbook.site.draft import DOWNLOADS, GZIP_LEVEL, Context, Draft
+from oddsbook.site.draft import DOWNLOADS, Context, Draft
 from oddsbook.stages import STAGES
 from oddsbook.stages.schema import Kind
 from oddsbook.store import database, descriptor
@@ -20,6 +20,7 @@ SPREADSHEET_ROWS = 1_048_576
 SPREADSHEET_DIGITS = 15
 SAMPLE_ROWS = 4
 CHECKSUMS = "SHA256SUMS"
+GZIP_LEVEL = 1  # higher levels take far longer, to save a tenth
 
 
 def totals(draft: Draft) -> Context:
@@ -83,7 +84,12 @@ def _sample(draft: Draft, record: TableRecord) -> list[tuple[object, ...]]:
 
 def _long_columns(draft: Draft, record: TableRecord) -> list[str]:
     """The columns that hold more digits than a spreadsheet's numbers do."""
-    exact = [c.name for c in record.table.columns if c.kind in (Kind.BIGINT, Kind.DIGITS)]
-    lengths = pl.col(exact).cast(pl.String).str.len_bytes().max().fill_null(0)
-    longest = draft.scan(record.table.name).select(lengths).collect()
-    return [name for name in exact if longest[name].item() > SPREADSHEET_DIGITS]
+    lengths = [
+        pl.col(column.name).abs().max().cast(pl.String).str.len_bytes()
+        if column.kind is Kind.BIGINT
+        else pl.col(column.name).str.len_bytes().max()
+        for column in record.table.columns
+        if column.kind in (Kind.BIGINT, Kind.DIGITS)
+    ]
+    longest = draft.scan(record.table.name).select(lengths).collect(engine="streaming")
+    return [length.name for length in longest if (length.item() or 0) > SPREADSHEET_DIGITS]

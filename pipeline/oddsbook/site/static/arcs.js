@@ -16,13 +16,13 @@ calculate(async (values) => {
   const rolls = await load(`arcs/${pool.join("-")}`);
   return () => {
     const outOf = sum(rolls.ways);
-    const within = (row) => limits.every(({ symbol, least, most }) => rolls[symbol][row] >= least && rolls[symbol][row] <= most);
-    const ways = sum(rolls.ways.filter((_, row) => within(row)));
+    const ways = sum(rolls.ways.filter((_, row) => limits.every(within(rolls, row))));
     const question = limits.map(inWords).join(" and ") || "any roll at all";
     answer(`Chance of ${question}`, percent(ways, outOf), fraction(ways, outOf));
     drawHeatMap(rolls, outOf, values.down, values.across);
     drawAtLeast(rolls, outOf);
     drawFunction(pool, rolls, outOf);
+    pool.forEach((count, kind) => (byId(`count-${kind}`).textContent = `× ${count}`));
     byId("pool-csv").href = `pools/${pool.join("-")}.csv`;
   };
 });
@@ -30,12 +30,18 @@ calculate(async (values) => {
 function limit(symbol, values) {
   const least = Number(values[`min_${symbol}`]);
   const most = Number(values[`max_${symbol}`] || Infinity);
-  if (least > most) throw new Unanswerable(`At least ${least} ${WORDS[symbol]} is more than at most ${most}.`);
+  if (least > most) {
+    throw new Unanswerable(`At least ${least} ${WORDS[symbol]} is more than at most ${most}.`);
+  }
   return least > 0 || most < Infinity ? { symbol, least, most } : null;
 }
 
+function within(rolls, row) {
+  return ({ symbol, least, most }) => least <= rolls[symbol][row] && rolls[symbol][row] <= most;
+}
+
 function inWords({ symbol, least, most }) {
-  const counted = (amount) => `${amount} ${amount === 1 ? WORDS[symbol].slice(0, -1) : WORDS[symbol]}`;
+  const counted = (n) => `${n} ${n === 1 ? WORDS[symbol].slice(0, -1) : WORDS[symbol]}`;
   if (most === 0) return `no ${WORDS[symbol]}`;
   if (most === Infinity) return `at least ${counted(least)}`;
   if (least === 0) return `at most ${counted(most)}`;
@@ -47,10 +53,13 @@ function zeros(amounts) {
   return Array(amounts.reduce((a, b) => Math.max(a, b)) + 1).fill(0n);
 }
 
+/** A cell is a bare percentage, or a dot for a tiny one, so that a large pool fits a phone. */
 function heatCell(ways, outOf, hottest) {
   if (!ways) return "";
+  const chance = percent(ways, outOf, 1);
   const style = `--heat: ${share(ways, hottest)}`;
-  return element("td", { title: fraction(ways, outOf), style }, percent(ways, outOf, 1));
+  const text = chance.startsWith("<") ? "·" : chance.slice(0, -1);
+  return element("td", { title: fraction(ways, outOf), ariaLabel: chance, style }, text);
 }
 
 function drawHeatMap(rolls, outOf, down, across) {
@@ -58,8 +67,9 @@ function drawHeatMap(rolls, outOf, down, across) {
   const cells = zeros(rolls[down]).map(() => [...empty]);
   rolls.ways.forEach((ways, row) => (cells[rolls[down][row]][rolls[across][row]] += ways));
   const hottest = largest(cells.flat());
-  const rows = cells.map((row, amount) => [amount, ...row.map((ways) => heatCell(ways, outOf, hottest))]);
-  fill("heat-map", ["", ...empty.keys()], rows);
+  const line = (row, amount) => [amount, ...row.map((ways) => heatCell(ways, outOf, hottest))];
+  fill("heat-map", ["", ...empty.keys()], cells.map(line));
+  byId("heat-map").ariaLabel = `${WORDS[down]} down, ${WORDS[across]} across`;
 }
 
 function drawAtLeast(rolls, outOf) {
@@ -69,7 +79,8 @@ function drawAtLeast(rolls, outOf) {
     rolls[symbol].forEach((amount, row) => (ways[amount] += rolls.ways[row]));
     return ways;
   });
-  const rows = Array.from({ length: Math.max(1, ...exactly.map((ways) => ways.length)) - 1 }, (_, row) => [
+  const most = Math.max(0, ...exactly.map((ways) => ways.length - 1));
+  const rows = Array.from({ length: most }, (_, row) => [
     row + 1,
     ...exactly.map((ways) => heatCell(sum(ways.slice(row + 1)), outOf, outOf)),
   ]);
@@ -79,7 +90,9 @@ function drawAtLeast(rolls, outOf) {
 function drawFunction(pool, rolls, outOf) {
   const power = (base, exponent) => (exponent > 1 ? `${base}^${exponent}` : exponent ? base : "");
   const term = (ways, row) => {
-    const powers = SYMBOLS.map((symbol) => power(data.letters[symbol], rolls[symbol][row])).filter(Boolean);
+    const powers = SYMBOLS.filter((symbol) => rolls[symbol][row]).map((symbol) =>
+      power(data.letters[symbol], rolls[symbol][row]),
+    );
     return (ways === 1n && powers.length ? powers : [ways, ...powers]).join(" ");
   };
   const product = data.factors.map(([, factor], kind) => power(factor, pool[kind])).join(" ");
@@ -96,5 +109,6 @@ function drawFunction(pool, rolls, outOf) {
 function typeset(id, formula) {
   const tight = formula.replace(/(?<=\w) (?=[a-z]\b)/g, "\u202f");
   const pieces = tight.split(/\^(\d+)/);
-  byId(id).replaceChildren(...pieces.map((piece, at) => (at % 2 ? element("sup", {}, piece) : piece)));
+  const raised = (piece, at) => (at % 2 ? element("sup", {}, piece) : piece);
+  byId(id).replaceChildren(...pieces.map(raised));
 }

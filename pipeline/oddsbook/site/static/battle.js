@@ -14,25 +14,27 @@ calculate(async ({ goal, ...typed }) => {
       `up to ${data.max_enemy_ships} ships and ${data.max_buildings} buildings.`,
   );
   if (fresh + damaged < 1 || fresh + damaged > data.max_ships) throw outside;
-  const files = await Promise.all(GOALS.map((_, number) => load(`battles/${fresh}-${damaged}-${number}`)));
-  const best = files.map((columns) => rowsWhere(columns, defender)[0]);
-  if (!best[0]) throw outside;
+  const rows = rowsWhere(await load(`battles/${fresh}-${damaged}`), defender);
+  if (!rows.length) throw outside;
+  const best = (wanted) => rows.find((row) => row.goal === wanted);
   return () => {
-    const chosen = best[GOALS.indexOf(goal)];
-    answer(advice(chosen), percent(chosen.ways, chosen.out_of), fraction(chosen.ways, chosen.out_of));
-    fill("goals", ["goal", "pool", "chance", "taken"], best.map((row, number) => [GOALS[number], ...summary(row)]));
+    const { ways, out_of: outOf } = best(goal);
+    answer(advice(best(goal)), percent(ways, outOf), fraction(ways, outOf));
+    fill("goals", ["goal", "roll", "chance", "hits taken"], GOALS.map(best).map(summary));
   };
 });
 
-const rollsDice = (row) => DICE.some((die) => row[die]);
+function pool(row) {
+  return DICE.filter((die) => row[die]).map((die) => `${row[die]}\u00a0${die}`).join(", ");
+}
 
 function advice(row) {
-  if (!rollsDice(row)) return row.ways ? "You need no roll for that." : "No pool can do that.";
-  return `Roll ${DICE.filter((die) => row[die]).map((die) => `${row[die]} ${die}`).join(", ")}`;
+  if (pool(row)) return `Roll ${pool(row)}`;
+  return row.ways ? "You need no roll for that." : "No pool can do that.";
 }
 
 function summary(row) {
   const chance = percent(row.ways, row.out_of);
-  if (!rollsDice(row)) return [row.ways ? "no roll" : "none", chance, ""];
-  return [DICE.map((die) => row[die]).join("-"), chance, row.expected_hits_taken.toFixed(1)];
+  if (!pool(row)) return [row.goal, row.ways ? "no need" : "no use", chance, ""];
+  return [row.goal, pool(row), chance, row.expected_hits_taken.toFixed(1)];
 }

@@ -1,11 +1,18 @@
 // Adds up precomputed totals and arrays, against the standard set that is typed.
 
 import { fraction, largest, percent, share, sum } from "./exact.js";
-import { Unanswerable, answer, breakable, byId, calculate, data, element, fill, load } from "./page.js";
+import {
+  Unanswerable, answer, byId, calculate, data, element, exactly, fill, load,
+} from "./page.js";
 
-const METHODS = data.map((row) => ({ ...row, ways: row.ways.map(BigInt), outOf: BigInt(row.out_of) }));
+const METHODS = data.map((row) => ({
+  ...row,
+  ways: row.ways.map(BigInt),
+  outOf: BigInt(row.out_of),
+}));
 const THIN = 0.002; // the axis leaves out totals this rare, beside a method's likeliest
-const AXIS = commonTotals();
+const [LOW, HIGH] = commonTotals();
+const TICK = 10 * Math.ceil((HIGH + 1 - LOW) / 70);
 let latestSet;
 
 calculate(async ({ set, method }) => {
@@ -18,13 +25,11 @@ calculate(async ({ set, method }) => {
   const total = standard.reduce((a, b) => a + b);
   const number = METHODS.findIndex((row) => row.method === method);
   return () => {
-    const chosen = METHODS[number];
-    const ways = above(chosen, total);
-    byId("definition").textContent = chosen.definition === method ? "" : chosen.definition;
-    answer(`Chance of a total above ${total}`, percent(ways, chosen.outOf), fraction(ways, chosen.outOf));
-    byId("axis").textContent = `From ${AXIS[0]} on the left to ${AXIS.at(-1)} on the right. Solid bars, right of the line, beat ${total}.`;
-    const line = (row) => [row.method, histogram(row, total), percent(above(row, total), row.outOf)];
-    fill("methods", ["method", "", `above ${total}`], METHODS.map(line));
+    const { definition, outOf } = METHODS[number];
+    const ways = above(METHODS[number], total);
+    byId("definition").textContent = definition === method ? "" : definition;
+    answer(`Chance of a total above ${total}`, percent(ways, outOf), fraction(ways, outOf));
+    drawTotals(total);
     drawPositions(number, standard);
   };
 });
@@ -33,20 +38,30 @@ function above({ ways, totals }, total) {
   return sum(ways.filter((_, row) => totals[row] > total));
 }
 
+function drawTotals(total) {
+  const ticks = [];
+  for (let at = TICK * Math.ceil(LOW / TICK); at <= HIGH; at += TICK) {
+    ticks.push(element("i", { style: `left: ${along(at)}` }, at));
+  }
+  const line = (row) => [row.method, histogram(row, total), percent(above(row, total), row.outOf)];
+  const axis = element("span", { className: "ticks", ariaHidden: "true" }, ...ticks);
+  fill("methods", ["method", axis, `above ${total}`], METHODS.map(line));
+}
+
 /** This takes more files than the first answer needs, so it follows on its own. */
 async function drawPositions(number, standard) {
   const { lowest, outOf } = METHODS[number];
   latestSet = standard;
-  const names = lowest.filter((score) => score >= standard.at(-1)).map((score) => `dnd/${number}_${score}`);
+  const names = lowest.filter((low) => low >= standard.at(-1)).map((low) => `dnd/${number}_${low}`);
   const beating = (arrays) => {
     const ranks = standard.map((_, rank) => arrays[`score_${rank + 1}`]);
-    return arrays.ways.filter((_, row) => standard.every((score, rank) => ranks[rank][row] >= score));
+    return arrays.ways.filter((_, row) => standard.every((n, rank) => ranks[rank][row] >= n));
   };
   const inWords = (ways) => [
     "Matches or beats it in every position: ",
     element("b", {}, percent(ways, outOf)),
     " ",
-    element("span", { className: "exact" }, ...breakable(fraction(ways, outOf))),
+    exactly(fraction(ways, outOf)),
   ];
   const shown = await Promise.all(names.map(load)).then(
     (files) => inWords(sum(files.flatMap(beating))),
@@ -60,14 +75,21 @@ function commonTotals() {
     const likeliest = largest(ways);
     return totals.filter((_, row) => share(ways[row], likeliest) >= THIN);
   });
-  return [...new Set(common)].sort((a, b) => a - b);
+  return [Math.min(...common), Math.max(...common)];
+}
+
+/** Where a total lies on the axis. Its bar reaches a half to either side. */
+function along(total) {
+  return `${(100 * (total + 0.5 - LOW)) / (HIGH + 1 - LOW)}%`;
 }
 
 function histogram({ ways, totals }, total) {
   const likeliest = largest(ways);
-  const bars = AXIS.map((at) => {
-    const style = `--share: ${share(ways[totals.indexOf(at)] ?? 0n, likeliest)}`;
-    return element("i", { className: at > total ? "beats" : "", style });
+  const corners = totals.flatMap((at, row) => {
+    const top = `${100 - 100 * share(ways[row], likeliest)}%`;
+    const [left, right] = [along(at - 0.5), along(at + 0.5)];
+    return [`${left} 100%`, `${left} ${top}`, `${right} ${top}`, `${right} 100%`];
   });
-  return element("span", { className: "histogram", ariaHidden: "true" }, ...bars);
+  const style = `--bars: polygon(${corners}); --line: ${along(total + 0.5)}`;
+  return element("span", { className: "histogram", style });
 }

@@ -15,7 +15,7 @@ export function load(name) {
   if (!loaded.has(name)) {
     const columns = fetchColumns(name).catch(() => {
       loaded.delete(name);
-      throw new Unanswerable("The figures did not load. Check your connection and try again.");
+      throw new Unanswerable("The figures did not load. Check your connection and reload.");
     });
     loaded.set(name, columns);
   }
@@ -23,7 +23,7 @@ export function load(name) {
 }
 
 async function fetchColumns(name) {
-  const { body } = await fetch(`data/${name}.bin`);
+  const { body } = await fetch(`${byId("data").dataset.folder}/${name}.bin`);
   const columns = await new Response(body.pipeThrough(new DecompressionStream("gzip"))).json();
   for (const column of EXACT) columns[column] &&= columns[column].map(BigInt);
   return columns;
@@ -76,8 +76,8 @@ export function calculate(prepare) {
 
   form.addEventListener("input", () => {
     const chosen = fields.filter(({ value }) => value).map(({ name, value }) => [name, value]);
-    history.replaceState(null, "", `?${new URLSearchParams(chosen)}`);
     update();
+    history.replaceState(null, "", `?${new URLSearchParams(chosen)}`);
   });
   form.addEventListener("submit", (event) => event.preventDefault());
   for (const button of form.querySelectorAll("[data-step]")) {
@@ -94,19 +94,20 @@ function check(field) {
     throw new Unanswerable(`${field.ariaLabel}: enter a whole number from 0 to ${field.max}.`);
   }
   if (field.selectedIndex === -1) {
-    throw new Unanswerable("That link names a choice that this site lacks. Pick one from the list.");
+    throw new Unanswerable("That link names a choice that this site lacks. Pick one from a list.");
   }
 }
 
 export function answer(question, headline, exact) {
   byId("question").textContent = question;
   byId("headline").textContent = headline;
-  byId("exact").replaceChildren(...breakable(exact));
+  byId("exact").replaceChildren(exactly(exact));
 }
 
-/** A long fraction breaks at its stroke. */
-export function breakable(fraction) {
-  return fraction.split(/(?<=\/)/).flatMap((part) => [part, element("wbr", {})]);
+/** A fraction that breaks at its stroke. A whole number would only repeat the headline. */
+export function exactly(fraction) {
+  const parts = fraction.split(/(?<=\/)/).flatMap((part) => [part, element("wbr", {})]);
+  return element("span", { className: "exact", hidden: !fraction.includes("/") }, ...parts);
 }
 
 /** An element. Strings among its children stay text. */
@@ -118,10 +119,13 @@ export function element(tag, properties, ...children) {
 
 /** Fill a table. Each row starts with its heading; a cell is text, or a `td`. */
 export function fill(id, headings, rows) {
-  const head = element("tr", {}, ...headings.map((text) => element(text === "" ? "td" : "th", {}, text)));
+  const head = headings.map((text) => element(text === "" ? "td" : "th", {}, text));
   const cell = (content) => (content.tagName === "TD" ? content : element("td", {}, content));
   const body = rows.map(([heading, ...cells]) =>
-    element("tr", {}, element("th", {}, heading), ...cells.map(cell)),
+    element("tr", {}, element("th", { scope: "row" }, heading), ...cells.map(cell)),
   );
-  byId(id).replaceChildren(element("thead", {}, head), element("tbody", {}, ...body));
+  byId(id).replaceChildren(
+    element("thead", {}, element("tr", {}, ...head)),
+    element("tbody", {}, ...body),
+  );
 }

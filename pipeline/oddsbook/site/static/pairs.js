@@ -3,9 +3,11 @@
 import { fraction, largest, percent, share } from "./exact.js";
 import { answer, calculate, data, element, fill, load, rowsWhere } from "./page.js";
 
+const TABLES = ["bm_pairs", "bm_pair_pmf", "bm_pair_reach"];
+
 calculate(async ({ a, b }) => {
   const rows = async (table) => rowsWhere(await load(`${table}/${data.indexOf(a)}`), { die_b: b });
-  const [[pair], sizes, reach] = await Promise.all(["bm_pairs", "bm_pair_pmf", "bm_pair_reach"].map(rows));
+  const [[pair], sizes, reach] = await Promise.all(TABLES.map(rows));
   return () => {
     const exact = fraction(pair.field_sum, pair.out_of);
     answer(`Expected field of ${a} and ${b}`, pair.expected_field.toFixed(2), exact);
