@@ -39,7 +39,8 @@ def test_everything_in_the_database_has_a_comment(db):
         select table_name from duckdb_tables() where comment is null
         union all select view_name from duckdb_views() where not internal and comment is null
         union all select column_name from duckdb_columns() where not internal and comment is null
-        union all select function_name from duckdb_functions() where not internal and comment is null
+        union all select function_name from duckdb_functions()
+        where not internal and comment is null
     """
     assert db.execute(query).fetchall() == []
 

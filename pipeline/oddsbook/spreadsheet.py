@@ -5,10 +5,10 @@ import re
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _REWRITTEN = re.compile(
     rf"""
-      [\t\r'] | \s*[=+\-@#]                               # a formula, an error, or our own mark
+      [\t\r'] | \s*[=+\-@#]  # a formula, an error, or our own mark
     | \s*(?:true|false)\s*$
-    | \s*\(?[$€£]?\.?\d[\d.,:/\- ]*(?:e[+-]?\d+|[ap]m|[%$€£])?\)?\s*$   # 7, (99), 1/6, 4-6-8
-    | \s*(?:\d+[-/ ]?{_MONTH}|{_MONTH}[-/ ]?\d)[\d,/\- ]*$              # May 5
+    | \s*\(?(?:[$€£]\s*)?\.?\d[\d.,:/\-T ]*(?:e[+-]?\d+|[ap]m|[%$€£])?\)?\s*$  # (99), 1/6
+    | \s*(?:\d+[-/ ]?{_MONTH}|{_MONTH}[-/ ]?\d)[\d,/\- ]*$  # May 5
     """,
     re.IGNORECASE | re.VERBOSE,
 )

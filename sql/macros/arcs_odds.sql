@@ -7,18 +7,18 @@ create macro arcs_odds(
     min_intercepts := 0, max_intercepts := null,
     min_keys := 0, max_keys := null
 ) as table
-select ways, out_of, arcs_probability(ways, out_of) as probability
+select roll_total as ways, roll_all as out_of, arcs_probability(roll_total, roll_all) as probability
 from (
     select
         -- A null limit makes its test null, which rules nothing out.
-        sum(if(
+        sum(case when
             roll_hits < min_hits or roll_hits > max_hits
             or roll_self_hits < min_self_hits or roll_self_hits > max_self_hits
             or roll_building_hits < min_building_hits or roll_building_hits > max_building_hits
             or roll_intercepts < min_intercepts or roll_intercepts > max_intercepts
-            or roll_keys < min_keys or roll_keys > max_keys,
-            0, roll_ways
-        ))::bigint as ways,
-        max(roll_out_of) as out_of
+            or roll_keys < min_keys or roll_keys > max_keys
+            then 0 else roll_ways
+        end)::bigint as roll_total,
+        max(roll_out_of) as roll_all
     from arcs_rolls(skirmish, assault, raid)
 );

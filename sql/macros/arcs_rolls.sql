@@ -7,17 +7,21 @@ select
 from arcs_outcomes as rolls_of_all_pools(
     roll_skirmish, roll_assault, roll_raid,
     roll_hits, roll_self_hits, roll_building_hits, roll_intercepts, roll_keys,
-    roll_ways, roll_out_of
+    roll_ways, roll_out_of, roll_probability
 )
 where roll_skirmish = skirmish and roll_assault = assault and roll_raid = raid
 union all
-select null, null, null, null, null, null, null
+-- No row, or the error. It is in every column, or a caller's filter would prune this branch.
+select roll_check, roll_check, roll_check, roll_check, roll_check, roll_check, roll_check
 from (
-    select count(*) as pools_found
-    from arcs_pools as built_pools(roll_skirmish, roll_assault, roll_raid)
+    select case when count(*) = 1 then -1 else error(concat(
+        'the pool of ', skirmish, ' skirmish, ', assault, ' assault and ', raid,
+        ' raid dice was not built: see --max-per-die and --max-dice of oddsbook build'
+    )) end as roll_check
+    from (
+        select pools.skirmish as roll_skirmish, pools.assault as roll_assault, pools.raid as roll_raid
+        from arcs_pools as pools
+    )
     where roll_skirmish = skirmish and roll_assault = assault and roll_raid = raid
 )
-where case when pools_found = 0 then error(concat(
-    'the pool of ', skirmish, ' skirmish, ', assault, ' assault and ', raid,
-    ' raid dice was not built: see --max-per-die and --max-dice of oddsbook build'
-)) else false end;
+where roll_check <> -1;

@@ -1,7 +1,10 @@
 -- dnd: The chance that the total is above total_above and that the best scores match or beat the list of one to six scores in beats. Either may be left out.
 create macro dnd_array_odds(method_name, total_above := null, beats := null) as table
+-- The arguments are read where no table is in scope, so that no column can capture one.
 with asked as (
     select
+        method_name as asked_method,
+        total_above as asked_total,
         case
             when len(beats::integer[]) > 6 or list_count(beats::integer[]) < len(beats::integer[])
                 then error('give at most six scores, none of them null')
@@ -11,18 +14,19 @@ with asked as (
 
 built as (
     select
-        coalesce(max(out_of), error(concat('no D&D method named ', method_name, ' was built')))
-            as out_of
-    from dnd_methods
-    where method = method_name
+        coalesce(max(out_of), error(concat(
+            'no D&D method named ', max(asked_method), ' was built'
+        ))) as out_of
+    from asked
+    left join dnd_methods on method = asked_method
 ),
 
 passing as (
     select ways
-    from dnd_arrays, asked
+    from asked, dnd_arrays  -- in this order, or DuckDB 1.1 lets the table capture the arguments
     where
-        method = method_name
-        and coalesce(score_total > total_above, true)
+        method = asked_method
+        and coalesce(score_total > asked_total, true)
         and coalesce(score_1 >= floors[1], true)
         and coalesce(score_2 >= floors[2], true)
         and coalesce(score_3 >= floors[3], true)

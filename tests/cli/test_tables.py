@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -48,6 +49,7 @@ def test_query_writes_nothing(built, tmp_path, sql):
         (["query", "selec 1"], "syntax error"),
         (["query", "from nowhere"], "nowhere"),
         (["query", "/* nothing */"], "empty"),
+        (["query", "select interval 2000000000 days"], "out of range"),
         (["query"], "give the SQL"),
         (["query", "-f", "missing.sql"], "missing.sql"),
     ],
@@ -68,4 +70,17 @@ def test_a_closed_pipe_is_quiet(built):
     with subprocess.Popen([sys.executable, *command], stdout=pipe, stderr=pipe) as process:
         process.stdout.readline()
         process.stdout.close()
-        assert process.stderr.read() == b""
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+def test_output_is_utf_8_in_any_locale(built):
+    command = [sys.executable, "-m", "oddsbook", "query", "select 'Ω'", "--out", built]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert "Ω" in printed.decode()
+
+
+def test_query_gives_other_types_as_text(run, built):
+    sql = "select [9007199254740993] as list, 0.5 as half, now() is null as b"
+    assert run("query", sql, "--out", built, "--format", "json").rows == [
+        {"list": "[9007199254740993]", "half": "0.5", "b": False}
+    ]

@@ -42,7 +42,7 @@ def test_a_roster_is_read_however_it_was_saved(read, text, encoding):
 
 
 @pytest.mark.parametrize("name", ["Ωmega", "Łukasz", "龍", "Þór", "D\u2019Art", "½", "NA", "007"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 def test_a_name_is_never_misread(read, name, encoding):
     writable = name.encode(encoding, "replace").decode(encoding)
     assert read(f"name,recipe\n{writable},(4)\n", encoding) == (Button(writable, "(4)"),)

@@ -62,8 +62,8 @@ def test_arcs_odds_applies_every_limit(db):
 
 def test_arcs_odds_takes_columns_named_like_its_own(db):
     query = """
-        select ways from (values (1, 2, 0, 3)) as t(skirmish, assault, raid, hits),
-        arcs_odds(skirmish, assault, raid, min_hits := hits, max_self_hits := 1)
+        select odds.ways from (values (1, 2, 0, 3)) as t(dice, assault, raid, ways),
+        arcs_odds(dice, assault, raid, min_hits := ways, max_self_hits := 1) as odds
     """
     assert db.execute(query).fetchall() == [(31,)]
 
@@ -85,7 +85,9 @@ def test_arcs_compare_is_the_joint_table(db):
         "select probability from arcs_odds(null, 0, 0)",
         "from arcs_odds(1.5, 0, 0)",
         "from arcs_compare(0, 0, 7, 'hits', 'keys')",
-        "select ways from range(8) as t(n), arcs_odds(n, 0, 0)",
+        "select ways from range(8) as t(dice), arcs_odds(dice, 0, 0)",
+        "from arcs_compare(7, 0, 0, 'hits', 'keys') where amount_a >= 3",
+        "from arcs_rolls(7, 0, 0) where roll_hits = 0",
     ],
 )
 def test_a_pool_that_was_not_built_is_an_error(db, query):

@@ -176,3 +176,12 @@ def test_a_bad_house_method_is_refused_before_any_work(refused, tmp_path, name, 
     config = config_of(tmp_path, f"[dnd.methods.{name}]\n{keys}")
     assert cause in refused("build", "sums", "dnd", *config)  # one line, so sums was not counted
     assert not list(tmp_path.glob("tables/*.csv"))
+
+
+def test_a_macros_arguments_may_be_columns_named_like_its_tables(db):
+    query = """
+        select odds.ways from (values ('3d6', 70)) as asked(method, score_total),
+        dnd_array_odds(method, total_above := score_total) as odds
+    """
+    plain = "select ways from dnd_array_odds('3d6', total_above := 70)"
+    assert db.execute(query).fetchall() == db.execute(plain).fetchall()

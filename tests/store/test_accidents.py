@@ -110,6 +110,17 @@ def test_a_writer_stops_a_build_and_its_unsaved_log_is_kept(tables):
     assert tables.is_whole()
 
 
+def test_a_database_created_during_the_first_build_is_not_replaced(tables, monkeypatch):
+    def meanwhile(*_):
+        tables.sql("create or replace table notes as select 42")
+        return iter(())
+
+    tables("clean", "--all")
+    monkeypatch.setattr("oddsbook.store.build.failed_checks", meanwhile)
+    assert "build again" in tables.build_arcs(1).stderr
+    assert tables.sql("from notes") == [(42,)]
+
+
 def test_no_program_can_write_what_a_running_build_would_lose(tables, monkeypatch):
     script = "import duckdb, sys; duckdb.connect(sys.argv[1])"
     attempts = []
@@ -117,7 +128,7 @@ def test_no_program_can_write_what_a_running_build_would_lose(tables, monkeypatc
     def meanwhile(*_):
         command = [sys.executable, "-c", script, tables.path / "oddsbook.duckdb"]
         attempts.append(subprocess.run(command, capture_output=True, text=True).stderr)
-        return []
+        return iter(())
 
     monkeypatch.setattr("oddsbook.store.build.failed_checks", meanwhile)
     tables.build_arcs(2)

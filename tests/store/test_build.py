@@ -85,13 +85,37 @@ def test_the_users_table_of_the_same_name_is_not_replaced(tables, family):
 @pytest.mark.parametrize("name", ["odd_outcomes.csv", "odd_marginals.parquet"])
 def test_the_users_file_of_the_same_name_is_not_replaced(tables, family, name):
     (tables.path / name).write_text("mine")
-    assert f"{name} is a file of your own" in tables(*family).stderr
+    assert f"{name} that no recorded build wrote" in tables(*family).stderr
     assert (tables.path / name).read_text() == "mine"
 
 
-def test_another_data_package_is_not_replaced(refused, tmp_path):
-    (tmp_path / "datapackage.json").write_text('{"name": "recipes"}')
-    assert "of your own" in refused("build", "sums", "--out", tmp_path)
+@pytest.mark.parametrize("text", ['{"name": "recipes"}', '\ufeff{"name": "recipes",'])
+def test_another_data_package_is_not_replaced(refused, tmp_path, text):
+    (tmp_path / "datapackage.json").write_text(text, encoding="utf-8")
+    assert "no recorded build wrote" in refused("build", "sums", "--out", tmp_path)
+
+
+def test_a_linked_database_is_not_cut_loose(tables, tmp_path):
+    database = tables.path / "oddsbook.duckdb"
+    database.symlink_to(database.rename(tmp_path / "elsewhere.duckdb"))
+    assert "is a link" in tables.build_arcs(2).stderr
+
+
+def test_a_tilde_means_home(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    assert run("build", "sums", "--out=~/odds").exit_code == 0
+    assert [path.name for path in tmp_path.iterdir()] == ["odds"]
+
+
+@pytest.mark.parametrize(("name", "cause"), [("a?b", "cannot write"), ("a\udcff", "not UTF-8")])
+def test_a_folder_that_duckdb_cannot_name_is_refused(refused, tmp_path, name, cause):
+    assert cause in refused("build", "sums", "--out", tmp_path / name)
+
+
+def test_the_users_table_is_listed_under_its_own_name(tables):
+    tables.sql('create table "Übung" as select 1')
+    assert "Übung" in tables("tables").stdout
 
 
 def test_rebuilding_does_not_grow_the_database(tables):

@@ -33,6 +33,8 @@ def test_a_damaged_file_is_named_and_repaired_by_any_build(tables, name, spoil):
     [
         ("update arcs_pools set mean_hits = 9 where dice = 3", "arcs_pools"),
         ("drop table arcs_faces", "arcs_faces"),
+        ("alter table arcs_pools rename column dice to n", "arcs_pools"),
+        ("create or replace macro arcs_probability(a, b) as 0.5", "arcs_probability"),
         ("drop macro table arcs_odds", "arcs_odds"),
     ],
 )
@@ -41,6 +43,16 @@ def test_damage_in_the_database_is_named_and_repaired(tables, sql, name):
     assert name in tables("verify").stdout
     tables("build", "sums")
     assert tables.is_whole()
+
+
+def test_a_flipped_bit_in_any_block_of_the_database_is_repaired(tables):
+    database = tables.path / "oddsbook.duckdb"
+    whole = database.read_bytes()
+    for at in range(20_000, len(whole), 2**18):
+        database.write_bytes(whole)
+        flip_a_bit(database, at)
+        assert tables("build", "sums").exit_code == 0
+        assert tables.is_whole()
 
 
 @pytest.mark.parametrize("share", [0, 0.01, 0.5, 0.9])

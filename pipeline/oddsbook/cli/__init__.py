@@ -1,6 +1,7 @@
 """The `oddsbook` command. Its modules import numpy and polars only when a command needs them."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 
@@ -36,6 +37,8 @@ def run(arguments: Sequence[str]) -> int:
     """Run a command and give its exit code. Whatever the user can mend takes one line."""
     sys.set_int_max_str_digits(0)
     try:
+        if any(re.search(r"[\ud800-\udfff]", argument) for argument in arguments):
+            raise InputError("an argument holds bytes that are not UTF-8")
         code = app(list(arguments), prog_name="oddsbook", standalone_mode=False)
         sys.stdout.flush()
     except typer.TyperException as error:
@@ -44,7 +47,7 @@ def run(arguments: Sequence[str]) -> int:
         return _fail(str(error), 2)
     except CheckError as error:
         return _fail(str(error), 1)
-    except BrokenPipeError:
+    except (BrokenPipeError, SystemExit):  # Typer turns the first into the second
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exiting flushes again
         return PIPE_CLOSED
     except OSError as error:

@@ -7,10 +7,11 @@ import typer
 from oddsbook.arcs import generating_function
 from oddsbook.arcs.dice import FACES, SYMBOL_WORDS, SYMBOLS, Face
 from oddsbook.cli.arcs_battle import battle
-from oddsbook.cli.display import fraction, grid, percent, shade
+from oddsbook.cli.display import grid, shade
 from oddsbook.cli.options import TABLES, Format, FormatOption, OutOption
 from oddsbook.cli.output import chance, show
 from oddsbook.errors import InputError
+from oddsbook.figures import fraction, percent
 
 if TYPE_CHECKING:
     from oddsbook.store.database import Connection

@@ -9,9 +9,10 @@ from oddsbook.arcs.battle.odds import Odds
 from oddsbook.arcs.battle.pieces import KINDS, Battle, Pieces, Pool
 from oddsbook.arcs.battle.ranking import Choice
 from oddsbook.arcs.battle.rules import Rules
-from oddsbook.cli.display import fraction, grid, percent
+from oddsbook.cli.display import grid
 from oddsbook.cli.options import Format
 from oddsbook.cli.output import Exact, chance, show
+from oddsbook.figures import fraction, percent
 
 ROWS_FOR_PEOPLE = 10
 _ODDS_HEADERS = ("chance", "exactly", "hits taken")

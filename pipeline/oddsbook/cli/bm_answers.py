@@ -6,9 +6,10 @@ from fractions import Fraction
 from oddsbook.buttonmen.field import Field
 from oddsbook.buttonmen.initiative import Initiative
 from oddsbook.buttonmen.recipes import NO_CHOICE, Recipe
-from oddsbook.cli.display import bar, fraction, grid, percent
+from oddsbook.cli.display import bar, grid
 from oddsbook.cli.options import Format
 from oddsbook.cli.output import Exact, chance, say, show, stream
+from oddsbook.figures import fraction, percent
 
 
 def say_if_thinned(whose: str, whole: Recipe, counted: Recipe, flag: str) -> None:

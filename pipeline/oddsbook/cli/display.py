@@ -1,29 +1,14 @@
-"""Pieces of text for people: percentages, fractions, bars and grids."""
+"""Pieces of text for people: bars, shades and grids."""
 
 import re
 from collections.abc import Iterable, Sequence
-from math import gcd
+
+from oddsbook.figures import fraction as fraction
+from oddsbook.figures import percent as percent
 
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _SHADES = "░▒▓█"
 _FIGURE = re.compile(rf"[<>+-]?[\d.,/%]*(e-\d+| [{_SHADES}])?")
-
-
-def percent(ways: int, out_of: int) -> str:
-    """A percentage that reads 0% or 100% only when it is exactly that."""
-    if ways in (0, out_of):
-        return "100%" if ways else "0%"
-    if ways * 10_000 < out_of:
-        return "<0.01%"
-    if (out_of - ways) * 10_000 < out_of:
-        return ">99.99%"
-    return f"{100 * ways / out_of:.2f}%"
-
-
-def fraction(ways: int, out_of: int) -> str:
-    """A fraction in lowest terms."""
-    common = gcd(ways, out_of)
-    return str(ways // common) if common == out_of else f"{ways // common}/{out_of // common}"
 
 
 def bar(amount: int, longest: int, width: int = 24) -> str:

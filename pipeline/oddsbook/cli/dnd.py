@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from oddsbook.cli.display import bar, fraction, grid, percent
+from oddsbook.cli.display import bar, grid
 from oddsbook.cli.options import ConfigOption, Format, FormatOption
 from oddsbook.cli.output import Exact, Row, chance, show
 from oddsbook.dnd.distribution import Weights, or_more, weighted_sum
+from oddsbook.figures import fraction, percent
 
 if TYPE_CHECKING:
     from oddsbook.dnd.odds import Odds

@@ -1,8 +1,9 @@
 """Options that several commands share."""
 
+import os
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -15,8 +16,17 @@ class Format(StrEnum):
     JSON = "json"
 
 
+def _from_home(path: Path | None) -> Path | None:
+    """A shell leaves the tilde in `--out=~/odds` alone, and so does make."""
+    return path and Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises on ~nobody)
+
+
+def path_option(*flags: str, metavar: str, help: str) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=help, callback=_from_home)
+
+
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the answer.")]
-OutOption = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder of tables.")]
+OutOption = Annotated[Path, path_option("--out", metavar="DIR", help="The folder of tables.")]
 ConfigOption = Annotated[
-    Path | None, typer.Option("--config", metavar="FILE", help="A TOML file of settings.")
+    Path | None, path_option("--config", metavar="FILE", help="A TOML file of settings.")
 ]

@@ -39,7 +39,7 @@ def stream(columns: Sequence[str], rows: Iterable[Iterable[object]], output: For
     sys.stdout.write("[")
     for index, row in enumerate(rows):
         cells = dict(zip(columns, map(_json_cell, row), strict=True))
-        sys.stdout.write(f"{',' if index else ''}\n  {json.dumps(cells, default=str)}")
+        sys.stdout.write(f"{',' if index else ''}\n  {json.dumps(cells)}")
     print("\n]")
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from oddsbook.cli.options import TABLES, OutOption
+from oddsbook.cli.options import TABLES, OutOption, path_option
 from oddsbook.cli.output import say
 from oddsbook.errors import InputError
 from oddsbook.progress import with_bar
@@ -16,7 +16,7 @@ SITE = Path("site")
 
 def site(
     folder: Annotated[
-        Path, typer.Option("--site", metavar="DIR", help="The folder to write the site to.")
+        Path, path_option("--site", metavar="DIR", help="The folder to write the site to.")
     ] = SITE,
     serve: Annotated[
         bool, typer.Option("--serve", help="Then preview it, on this machine only.")

@@ -1,20 +1,16 @@
 """The commands that build, check and read the folder of tables."""
 
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
 from oddsbook.cli.display import grid
-from oddsbook.cli.options import TABLES, ConfigOption, Format, FormatOption, OutOption
+from oddsbook.cli.options import TABLES, ConfigOption, Format, FormatOption, OutOption, path_option
 from oddsbook.cli.output import Exact, say, show, stream
 from oddsbook.errors import InputError
 from oddsbook.progress import with_bar
-
-if TYPE_CHECKING:
-    from oddsbook.store.database import Connection
 
 MAX_ROWS_ON_SCREEN = 1000
 _WIDE_INTEGERS = {"BIGINT", "UBIGINT", "HUGEINT", "UHUGEINT"}
@@ -36,7 +32,8 @@ def build(
         int | None, typer.Option(metavar="N", help="The largest Button Men die: 30, or up to 99.")
     ] = None,
     roster: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Buttons, as CSV or the site's JSON.")
+        Path | None,
+        path_option("--roster", metavar="FILE", help="Buttons, as CSV or the site's JSON."),
     ] = None,
     out: OutOption = TABLES,
 ) -> None:
@@ -117,7 +114,7 @@ def tables(out: OutOption = TABLES, output: FormatOption = Format.TABLE) -> None
 def query(
     sql: Annotated[str | None, typer.Argument(metavar="[SQL]", help="DuckDB SQL.")] = None,
     file: Annotated[
-        Path | None, typer.Option("-f", "--file", metavar="FILE", help="Read the SQL from a file.")
+        Path | None, path_option("-f", "--file", metavar="FILE", help="Read the SQL from a file.")
     ] = None,
     out: OutOption = TABLES,
     output: FormatOption = Format.TABLE,
@@ -136,8 +133,8 @@ def query(
     elif file is not None or sql is None:
         raise InputError("give the SQL either as an argument or with -f FILE")
     with open_tables(out) as connection:
-        columns = run_read_only(connection, sql)
-        rows = _fetch(connection, [kind in _WIDE_INTEGERS for kind in columns.values()])
+        columns, fetched = run_read_only(connection, sql)
+        rows = (list(map(_cell, row, columns.values())) for row in fetched)
         if output is not Format.TABLE:
             stream(list(columns), rows, output)
             return
@@ -146,10 +143,7 @@ def query(
             say(f"these are the first {MAX_ROWS_ON_SCREEN:,} rows: --format csv prints them all")
 
 
-def _fetch(connection: "Connection", exact: list[bool]) -> Iterator[list[object]]:
-    while rows := connection.fetchmany(10_000):
-        for row in rows:
-            yield [
-                Exact(cell) if is_exact and cell is not None else cell
-                for cell, is_exact in zip(row, exact, strict=True)
-            ]
+def _cell(value: Any, sql_type: str) -> object:
+    if value is not None and sql_type in _WIDE_INTEGERS:
+        return Exact(value)
+    return value if isinstance(value, int | float | None) else str(value)

@@ -8,10 +8,10 @@ from oddsbook.errors import CheckError
 from oddsbook.progress import Track
 from oddsbook.stages import STAGES
 from oddsbook.stages.schema import StageSettings
-from oddsbook.store import database, descriptor
+from oddsbook.store import descriptor
 from oddsbook.store.checks import failed_checks
 from oddsbook.store.damage import descriptor_matches
-from oddsbook.store.database import Connection
+from oddsbook.store.database import Connection, DamagedError, plain_errors
 from oddsbook.store.folder import Folder, Say, locked
 from oddsbook.store.plan import (
     Plan,
@@ -30,15 +30,26 @@ def build(path: Path, wanted: Mapping[str, StageSettings], say: Say, track: Trac
     """Bring these stages up to date and repair any other. Returns the stages that were counted."""
     check_table_names(wanted)
     with locked(path, say) as folder:
-        stages = plan(folder, wanted)
-        records = folder.records
-        if stages:
-            check_nothing_is_overwritten(folder, stages)
-            records = _write_draft(folder, stages, track)
-            _publish(folder, stages, records)
-        if not descriptor_matches(path, records):
-            (folder.scratch / descriptor.FILE).write_bytes(descriptor.render(records))
-            folder.publish([descriptor.FILE])
+        try:
+            return _update(folder, wanted, track)
+        except DamagedError:  # a bad block shows only when it is read
+            if folder.current is None:
+                raise
+            folder.set_aside()
+            return _update(folder, wanted, track)
+
+
+@plain_errors()
+def _update(folder: Folder, wanted: Mapping[str, StageSettings], track: Track) -> list[str]:
+    stages = plan(folder, wanted)
+    records = folder.records
+    if stages:
+        check_nothing_is_overwritten(folder, stages)
+        records = _write_draft(folder, stages, track)
+        _publish(folder, stages, records)
+    if not descriptor_matches(folder.path, records):
+        (folder.scratch / descriptor.FILE).write_bytes(descriptor.render(records))
+        folder.publish([descriptor.FILE])
     return list(stages)
 
 
@@ -50,7 +61,6 @@ def _write_draft(folder: Folder, stages: Plan, track: Track) -> Records:
         }
         records = {name: records[name] for name in (*STAGES, *records) if name in records}
         write_records(connection, records)
-        connection.execute("checkpoint")  # closing would too, but says nothing if the disk is full
     return records
 
 
@@ -62,7 +72,7 @@ def _write_stage(
     tables = [record.table for record in written]
     for file in definitions(name):
         define(connection, file, tables)
-    for failure in failed_checks(connection, name, tables):
+    if failure := next(failed_checks(connection, name, tables), None):
         raise CheckError(f"{failure}; nothing was published")
     rows = sum(record.rows for record in written)
     folder.say(f"{name:<13} {rows:>11,} rows  {time.perf_counter() - start:5.1f} s")
@@ -77,4 +87,5 @@ def _publish(folder: Folder, stages: Plan, records: Records) -> None:
         if stage in stages and table not in fresh:
             folder.remove(file_names(table))
             folder.say(f"removed {table}, which is not in the config")
-    folder.publish([database.FILE, *(name for table in fresh for name in file_names(table))])
+    folder.publish_database()
+    folder.publish(name for table in fresh for name in file_names(table))

@@ -5,8 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 
-import duckdb
-
 from oddsbook.store import database, descriptor
 from oddsbook.store.checks import failed_checks
 from oddsbook.store.database import (
@@ -55,7 +53,10 @@ def descriptor_matches(folder: Path, records: Records) -> bool:
 
 def damage(connection: Connection, folder: Path, records: Records) -> dict[str, list[str]]:
     """For each damaged stage, what is wrong with it."""
-    present = set(catalog(connection)) if records else set()
+    # Replacing a table, view or macro drops its comment.
+    present = (
+        {item for item, comment in catalog(connection).items() if comment} if records else set()
+    )
     found = {
         stage: list(_stage_damage(connection, folder, record, present))
         for stage, record in records.items()
@@ -67,7 +68,7 @@ def _stage_damage(
     connection: Connection, folder: Path, record: StageRecord, present: set[tuple[str, str]]
 ) -> Iterator[str]:
     for name, _ in sorted(record.objects - present):
-        yield f"{name} is missing from the database"
+        yield f"{name} is missing from the database, or was replaced"
     files = {folder / name: file for table in record.tables for name, file in table.files.items()}
     with ThreadPoolExecutor() as threads:
         faults = dict(zip(files, threads.map(file_fault, files, files.values()), strict=True))
@@ -89,8 +90,13 @@ def file_fault(path: Path, expected: FileRecord) -> str | None:
 def _same_rows(connection: Connection, record: TableRecord, parquet: Path) -> bool:
     """Compare a table with its Parquet file. The database has no hash: users may add to it."""
     digest = "select count(*), sum(hash(*columns(*))) from {}"
+    table = identifier(record.table.name)
+    columns = connection.sql(f"from {table}").columns
+    if columns != [column.name for column in record.table.columns]:
+        return False
     try:
-        stored = connection.execute(digest.format(identifier(record.table.name))).fetchall()
-    except duckdb.Error:
+        with database.plain_errors():
+            stored = connection.execute(digest.format(table)).fetchall()
+    except DamagedError:  # replacing this one table may mend it, and keep the user's in place
         return False
     return stored == connection.execute(digest.format(read_parquet(parquet))).fetchall()

@@ -5,12 +5,14 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
 from oddsbook.errors import InputError
 
 FILE = "oddsbook.duckdb"
+SCHEMA = "oddsbook_meta"  # holds the records of the build
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -23,9 +25,12 @@ class DamagedError(InputError):
 def connect(path: Path, *, writable: bool = False) -> Connection:
     """Open a database, or say why not."""
     # DuckDB 2's own storage format opens in no older client.
-    config = {"storage_compatibility_version": "v1.0.0", "autoinstall_known_extensions": "false"}
+    config: dict[str, Any] = {
+        "storage_compatibility_version": "v1.0.0",
+        "autoinstall_known_extensions": False,
+    }
     try:
-        connection = duckdb.connect(path.absolute(), read_only=not writable, config={**config})
+        connection = duckdb.connect(path.absolute(), read_only=not writable, config=config)
     except duckdb.Error as error:
         if "lock on file" in str(error):  # DuckDB has no class of error for it
             raise InputError(f"another program is using {path}: close it and try again") from error
@@ -60,7 +65,7 @@ def open_tables(folder: Path, stage: str | None = None) -> Iterator[Connection]:
 
 def built_stages(connection: Connection) -> list[str]:
     try:
-        rows = connection.execute("select stage from oddsbook_meta.stages").fetchall()
+        rows = connection.execute(f"select stage from {SCHEMA}.stages").fetchall()
     except duckdb.CatalogException:
         return []
     return [stage for (stage,) in rows]
@@ -70,7 +75,7 @@ def catalog(connection: Connection) -> dict[tuple[str, str], str | None]:
     """The comment on each table, view and macro in the main schema, by name and kind."""
     rows = connection.execute(
         """
-        select lower(name), kind, comment
+        select name, kind, comment
         from (
             select table_name, 'table', comment, database_name, schema_name from duckdb_tables()
             union all
@@ -112,6 +117,8 @@ def plain_errors() -> Iterator[None]:
     except duckdb.InterruptException as error:
         raise KeyboardInterrupt from error
     except duckdb.Error as error:
+        if "Corrupt database file" in str(error):
+            raise DamagedError(FILE) from error
         raise InputError(first_line(error).removeprefix("Invalid Input Error: ")) from error
     except RuntimeError as error:
         if "interrupted" in str(error):

@@ -13,8 +13,6 @@ from oddsbook.store.records import FORMAT_VERSION, Records, TableRecord, check_f
 
 FILE = "datapackage.json"
 
-_UNREADABLE = (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError)
-
 _TYPES: dict[Kind, str] = {
     Kind.INTEGER: "integer",
     Kind.BIGINT: "integer",
@@ -64,10 +62,13 @@ def _resource(stage: str, record: TableRecord) -> dict[str, object]:
 
 
 def _field(column: Column) -> dict[str, object]:
-    field = {"name": column.name, "type": _TYPES[column.kind], "description": column.meaning}
-    if column.kind is Kind.DIGITS:
-        return {**field, "constraints": {"pattern": "-?[0-9]+"}}
-    return {**field}
+    digits = {"constraints": {"pattern": "-?[0-9]+"}} if column.kind is Kind.DIGITS else {}
+    return {
+        "name": column.name,
+        "type": _TYPES[column.kind],
+        "description": column.meaning,
+        **digits,
+    }
 
 
 class Resource(msgspec.Struct):
@@ -88,16 +89,7 @@ class Described(msgspec.Struct):
 def read(folder: Path) -> Described:
     try:
         described = msgspec.json.decode((folder / FILE).read_bytes(), type=Described)
-    except _UNREADABLE:
+    except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
         return Described()
     check_format(described.format_version)
     return described
-
-
-def is_foreign(folder: Path) -> bool:
-    """Whether the folder holds the descriptor of some other data package."""
-    try:
-        package = msgspec.json.decode((folder / FILE).read_bytes(), type=dict[str, Any])
-    except _UNREADABLE:
-        return False
-    return package.get("name") != "oddsbook"

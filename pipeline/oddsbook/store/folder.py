@@ -13,6 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from oddsbook.errors import InputError
 from oddsbook.store import database, descriptor
 from oddsbook.store.database import Connection, DamagedError, identifier
 from oddsbook.store.records import Records, read_records
@@ -36,8 +37,16 @@ class Folder:
         self.records: Records = {}
         # While this stays open, no other program can write what the copy would then lose.
         self.current: Connection | None = None
-        if self.database.exists():
-            self._open()
+        if self.database.is_symlink():
+            raise InputError(f"{self.database} is a link, which a build would cut: link its folder")
+        try:
+            if self.database.exists():
+                self._open()
+        except DamagedError:
+            self.set_aside()
+
+    def our_objects(self) -> set[tuple[str, str]]:
+        return {item for record in self.records.values() for item in record.objects}
 
     def our_tables(self) -> dict[str, str]:
         """The stage of each table whose files are ours."""
@@ -46,7 +55,8 @@ class Folder:
             r.table.name: stage for stage, record in self.records.items() for r in record.tables
         }
 
-    def draft(self, without: Iterable[str]) -> Connection:
+    @contextmanager
+    def draft(self, without: Iterable[str]) -> Iterator[Connection]:
         """A writable copy of the database, less these stages."""
         path = self.scratch / database.FILE
         if self.current is not None:
@@ -54,13 +64,20 @@ class Folder:
             original = self.held.enter_context(self.database.open("rb"))
             with path.open("wb") as copy:
                 shutil.copyfileobj(original, copy)
-            shutil.copymode(self.database, path)
-        connection = database.frugally(database.connect(path, writable=True))
-        for stage in self.records.keys() & set(without):
-            for name, kind in self.records[stage].objects:
-                connection.execute(f"drop {kind} if exists {identifier(name)}")
-        connection.execute("checkpoint")  # frees their blocks for reuse, so the file does not grow
-        return connection
+        with database.frugally(database.connect(path, writable=True)) as connection:
+            for stage in self.records.keys() & set(without):
+                for name, kind in self.records[stage].objects:
+                    connection.execute(f"drop {kind} if exists {identifier(name)}")
+            connection.execute("checkpoint")  # frees their blocks, so that the file does not grow
+            yield connection
+            connection.execute("checkpoint")  # closing would too, but hides a full disk
+
+    def publish_database(self) -> None:
+        if self.current is not None:
+            shutil.copymode(self.database, self.scratch / database.FILE)
+        elif self.database.exists():
+            raise InputError(f"another program created {self.database} meanwhile: build again")
+        self.publish([database.FILE])
 
     def publish(self, names: Iterable[str]) -> None:
         for name in names:
@@ -70,23 +87,21 @@ class Folder:
         for name in names:
             (self.path / name).unlink(missing_ok=True)
 
+    @database.plain_errors()
     def _open(self) -> None:
-        try:
-            if self._log.exists():
-                # A client left changes in the log. Opening to write folds them into the file.
-                with database.connect(self.database, writable=True) as connection:
-                    connection.execute("checkpoint")
-            connection = self.held.enter_context(database.connect(self.database))
-            self.records = read_records(connection)
-        except DamagedError:
-            self.held.close()
-            self.records = {}
-            self._set_aside()
-        else:
-            self.current = database.frugally(connection)
+        if self._log.exists():
+            # A client left changes in the log. Opening to write folds them into the file.
+            with database.connect(self.database, writable=True) as connection:
+                connection.execute("checkpoint")
+        self.current = self.held.enter_context(database.connect(self.database))
+        self.records = read_records(database.frugally(self.current))
 
-    def _set_aside(self) -> None:
+    def set_aside(self) -> None:
         """Keep a damaged database: the user's tables may still be rescued from it."""
+        self.held.close()
+        self.current, self.records = None, {}
+        shutil.rmtree(self.scratch)
+        self.scratch.mkdir()
         names = (self.path / f"oddsbook.damaged-{number}.duckdb" for number in count(1))
         aside = next(name for name in names if not name.exists())
         if self._log.exists():
@@ -108,6 +123,10 @@ def locked(path: Path, say: Say) -> Iterator[Folder]:
 @contextmanager
 def scratch_in(path: Path, say: Say) -> Iterator[Path]:
     """Wait for sole use of a folder, and give an empty one inside it to work in."""
+    if set(path.absolute().as_posix()) & set("?\\"):
+        raise InputError(
+            f"DuckDB cannot write under {path.absolute()}, which has a ? or a backslash"
+        )
     path.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path / LOCK)
     try:

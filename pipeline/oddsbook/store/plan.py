@@ -14,7 +14,7 @@ import polars as pl
 
 from oddsbook.errors import InputError
 from oddsbook.stages import STAGES
-from oddsbook.stages.schema import StageSettings, Table
+from oddsbook.stages.schema import StageSettings
 from oddsbook.store import descriptor
 from oddsbook.store.damage import damage
 from oddsbook.store.database import catalog
@@ -65,35 +65,26 @@ def check_table_names(wanted: Mapping[str, StageSettings]) -> None:
         for name, stage in STAGES.items()
         for table in stage.tables(wanted.get(name) or stage.settings())
     )
-    for name in (name for name, uses in names.items() if uses > 1):
-        raise InputError(f"the table name {name} is taken: rename your family of dice")
+    if taken := [name for name, uses in names.items() if uses > 1]:
+        raise InputError(f"the table name {taken[0]} is taken: rename your family of dice")
 
 
 def check_nothing_is_overwritten(folder: Folder, stages: Plan) -> None:
-    tables = [table for name, settings in stages.items() for table in STAGES[name].tables(settings)]
+    tables = [t.name for name, settings in stages.items() for t in STAGES[name].tables(settings)]
     if folder.current is not None:
-        ours = {item for record in folder.records.values() for item in record.objects}
-        theirs = {name for name, _ in catalog(folder.current).keys() - ours}
-        needed = [t.name for t in tables] + [f.name for name in stages for f in definitions(name)]
-        for name in theirs.intersection(needed):
-            raise InputError(f"{folder.database} has a {name} of your own: rename it first")
-    for table in tables:
-        if table.name not in folder.our_tables() and not _starts_like(folder.path, table):
-            for name in file_names(table.name):
-                if (folder.path / name).exists():
-                    raise InputError(f"{folder.path / name} is a file of your own: move it first")
-    if not (folder.records or folder.described.config) and descriptor.is_foreign(folder.path):
-        raise InputError(f"{folder.path / descriptor.FILE} is a file of your own: move it first")
-
-
-def _starts_like(folder: Path, table: Table) -> bool:
-    """Whether the CSV has our header, as in a folder whose records were deleted."""
-    path = folder / f"{table.name}.csv"
-    if not path.is_file():
-        return False
-    header = ",".join(column.name for column in table.columns).encode() + b"\n"
-    with path.open("rb") as csv:
-        return csv.read(len(header)) == header
+        theirs = {name.lower() for name, _ in catalog(folder.current).keys() - folder.our_objects()}
+        needed = tables + [file.name for name in stages for file in definitions(name)]
+        if taken := theirs.intersection(needed):
+            raise InputError(f"{folder.database} has a {min(taken)} of your own: rename it first")
+    ours = folder.our_tables()
+    unrecorded = [name for table in tables if table not in ours for name in file_names(table)]
+    if not ours:
+        unrecorded.append(descriptor.FILE)
+    if found := [name for name in unrecorded if (folder.path / name).exists()]:
+        named = found[0] + (f" and {len(found) - 1} more files" if found[1:] else "")
+        raise InputError(
+            f"{folder.path} has {named} that no recorded build wrote: make room, or use --out DIR"
+        )
 
 
 def _is_current(folder: Folder, name: str, settings: StageSettings) -> bool:

@@ -1,6 +1,7 @@
 """Reads the database for a user: what it holds, and their own SQL."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from duckdb import StatementType
 
@@ -11,14 +12,17 @@ from oddsbook.store.database import Connection, catalog, identifier
 _WRAPPERS = {StatementType.EXPLAIN, StatementType.MULTI, StatementType.PRAGMA, StatementType.SET}
 
 
-def run_read_only(connection: Connection, sql: str) -> dict[str, str]:
-    """Run SQL that writes nothing. Gives the type of each column; the rows are left to fetch."""
+def run_read_only(
+    connection: Connection, sql: str
+) -> tuple[dict[str, str], Iterator[tuple[Any, ...]]]:
+    """Run SQL that writes nothing. Gives the type of each column, and the rows."""
     kinds = {statement.type for statement in connection.extract_statements(sql)}
     if not kinds:
         raise InputError("the query is empty")
     # Opening read-only protects the tables, but COPY and ATTACH could still write over a file.
-    for kind in kinds - _WRAPPERS - {StatementType.SELECT}:
-        raise InputError(f"query is read-only, so it cannot run {kind.name}: use a DuckDB client")
+    if writing := kinds - _WRAPPERS - {StatementType.SELECT}:
+        name = min(kind.name for kind in writing)
+        raise InputError(f"query is read-only, so it cannot run {name}: use a DuckDB client")
     if kinds & _WRAPPERS:
         connection.execute("set enable_external_access = false")
     columns: dict[str, str] = {}
@@ -26,7 +30,15 @@ def run_read_only(connection: Connection, sql: str) -> dict[str, str]:
         while name in columns:  # a JSON row would keep only one of the two
             name += "_"
         columns[name] = str(sql_type)
-    return columns
+    return columns, _fetch(connection)
+
+
+def _fetch(connection: Connection) -> Iterator[tuple[Any, ...]]:
+    try:
+        while rows := connection.fetchmany(10_000):
+            yield from rows
+    except OverflowError as error:
+        raise InputError("a date or interval is out of range: cast it to varchar") from error
 
 
 class Entry(NamedTuple):

@@ -8,14 +8,14 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
+import duckdb
 import msgspec
 
 from oddsbook.errors import InputError
 from oddsbook.stages.schema import Table
-from oddsbook.store.database import Connection, DamagedError, built_stages
+from oddsbook.store.database import SCHEMA, Connection, DamagedError, built_stages
 
 FORMAT_VERSION = 1
-SCHEMA = "oddsbook_meta"
 SMALL_CSV_BYTES = 2_000_000  # a smaller CSV is committed, and is offered without compression
 
 
@@ -60,14 +60,14 @@ def check_format(version: int) -> None:
 
 
 def read_records(connection: Connection) -> Records:
-    if not built_stages(connection):
-        return {}
-    query = f"select stage, format_version, record from {SCHEMA}.stages"
-    rows = connection.execute(query).fetchall()
-    check_format(max(version or 0 for _, version, _ in rows))
     try:
+        if not built_stages(connection):
+            return {}
+        query = f"select stage, format_version, record from {SCHEMA}.stages"
+        rows = connection.execute(query).fetchall()
+        check_format(max(version or 0 for _, version, _ in rows))
         return {stage: msgspec.json.decode(text or "", type=StageRecord) for stage, _, text in rows}
-    except msgspec.DecodeError as error:
+    except (duckdb.BinderException, msgspec.DecodeError) as error:
         raise DamagedError(f"{SCHEMA}.stages") from error
 
 

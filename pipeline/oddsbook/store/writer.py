@@ -53,7 +53,7 @@ class TableWriter:
         self.buffered_bytes = 0.0
         self.rows = 0
         create_table(connection, table)
-        pl.DataFrame(schema=self.types).write_csv(self.csv)
+        self.csv.write_bytes(pl.DataFrame(schema=self.types).write_csv().encode())
 
     def add(self, batch: pl.DataFrame) -> None:
         if batch.is_empty():
