@@ -4,6 +4,7 @@ import duckdb
 import polars as pl
 import pytest
 
+from oddsbook.buttonmen.endgame import recurring
 from oddsbook.buttonmen.endgame.position import Outlook
 from oddsbook.errors import InputError
 from oddsbook.progress import quietly
@@ -38,6 +39,18 @@ def test_a_position_is_found_however_its_dice_are_ordered(db, mine):
     assert found == [("trip: t(6):6 trips (20):20", "281899", "864000")]
 
 
+@pytest.mark.parametrize("names", ["mover, opponent, lead", "best_move, ways, probability"])
+def test_arguments_may_be_columns_named_like_the_tables_own(db, names):
+    query = f"""
+        select found.ways
+        from (values ('(12):8 t(6):6', '(6):5 (20):20', -1), ('(10):10', 't(6):4 (8):6', 0))
+            as mine({names}),
+            bm_endgame({names}) as found
+        order by all
+    """
+    assert db.execute(query).fetchall() == [("2",), ("281899",)]
+
+
 def test_the_other_side_has_the_opposite_lead(db):
     position = "(6):5 (20):20", "t(6):6 (12):8", 1
     [(_, ways, out_of)] = look_up(db, *position)
@@ -68,6 +81,14 @@ def test_rows_are_sorted_and_match_the_brute_force_however_they_are_batched(monk
             Fraction(f"{row[f'{it}_ways']}/{row['out_of']}") for it in ("win", "draw")
         )
         assert row["probability"] == float(brute_force.value(odds))
+
+
+def test_no_published_value_depends_on_the_guess_in_floats(monkeypatch):
+    matchup = Matchup("nt(2) st(3)", "st(3) qt(3)", 1.5)
+    expected = frame(matchup)
+    assert expected["draw_probability"].is_between(0, 1, "none").any()
+    monkeypatch.setattr(recurring, "quotients", lambda ways, _: [0.5] * len(ways))
+    assert frame(matchup).equals(expected)
 
 
 def test_a_fraction_of_any_length_keeps_every_digit():
