@@ -96,10 +96,8 @@ def test_a_fraction_of_any_length_keeps_every_digit():
     assert (row["ways"], row["loss_ways"], row["probability"]) == ("9" * 5000, "1", 1.0)
 
 
-def test_too_many_digits_are_refused(monkeypatch):
-    monkeypatch.setattr(bm_endgames, "MAX_DIGITS", 100)
-    with pytest.raises(InputError, match="100 digits"):
-        frame(Matchup("t(6) (8)", "s(8)"))
+def test_any_two_dice_against_two_up_to_d20_make_a_matchup():
+    assert Settings((Matchup("st(20) qt(20)", "st(20) qt(20)"),)).matchups
 
 
 @pytest.mark.parametrize(
@@ -111,6 +109,7 @@ def test_too_many_digits_are_refused(monkeypatch):
         (Matchup("(6)", "(6)", 0.25), "half points"),
         (Matchup("(20) (20) (20)", "(20) (20) (20)"), "128,000,032 rows"),
         (Matchup("t(6) t(6) t(6) t(6)", "t(6) t(6) t(6) t(6)"), "past the limit"),
+        (Matchup("st(24) st(24)", "st(24) st(24)"), "digits"),
     ],
 )
 def test_a_bad_matchup_is_refused_before_any_work(matchup, cause):

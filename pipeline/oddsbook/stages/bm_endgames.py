@@ -14,6 +14,7 @@ from oddsbook.buttonmen.endgame.board import SIDES, Board
 from oddsbook.buttonmen.endgame.position import ENDINGS, Outlook
 from oddsbook.buttonmen.endgame.tablebase import (
     Tablebase,
+    likely_digits,
     plan_tablebases,
     position_count,
     read_matchup,
@@ -26,7 +27,7 @@ from oddsbook.stages.schema import Batch, Column, Kind, Stage, StageSettings, Ta
 
 MAX_MATCHUPS = 100
 MAX_ROWS = 10_000_000
-MAX_DIGITS = 2_000_000_000  # in the fractions of one matchup with one side to move
+MAX_DIGITS = 6_000_000_000  # in the fractions of one matchup, by a cautious estimate
 BATCH_BYTES = 50_000_000
 TO_MOVE = "mine", "theirs"
 
@@ -55,6 +56,8 @@ class Settings(StageSettings, frozen=True):
                 if rows > MAX_ROWS:
                     raise InputError(f"it makes {rows:,} rows in all: the limit is {MAX_ROWS:,}")
                 plan_tablebases(matchup.board)
+                if likely_digits(matchup.board) > MAX_DIGITS:
+                    raise InputError(f"its fractions may pass the limit of {MAX_DIGITS:,} digits")
             except InputError as cause:
                 raise InputError(f"matchup {number}: {cause}") from None
 
@@ -93,7 +96,7 @@ def count(settings: Settings, track: Track) -> Iterator[Batch]:
     for name, board in sorted(boards.items()):
         leads = board.lead / 2, -board.lead / 2
         for side, tablebase in zip(SIDES, tablebases(board, track), strict=True):
-            for frame in _positions(name, tablebase):
+            for frame in _positions(tablebase):
                 whole = frame.with_columns(
                     matchup=pl.lit(name), to_move=pl.lit(TO_MOVE[side]), lead=leads[side]
                 )
@@ -105,16 +108,13 @@ def _name(board: Board) -> str:
     return f"{mine} vs {theirs}, lead {board.lead / 2:g}"
 
 
-def _positions(name: str, tablebase: Tablebase) -> Iterator[pl.DataFrame]:
+def _positions(tablebase: Tablebase) -> Iterator[pl.DataFrame]:
     """The rows in order, in batches that are smaller as the fractions are longer."""
-    lengths = [sum(map(int.bit_length, each)) * log10(2) for each in tablebase.outlooks]
-    digits = np.bincount(tablebase.outlook_at.ravel(), minlength=len(lengths)) @ lengths
-    if digits > MAX_DIGITS:
-        raise InputError(f"the fractions of {name} are past the limit of {MAX_DIGITS:,} digits")
+    longest = max(sum(map(int.bit_length, each)) for each in tablebase.outlooks) * log10(2)
     movers, opponents = pl.Series(tablebase.movers), pl.Series(tablebase.opponents)
     best_moves = pl.Series(tablebase.best_moves)
     orders = movers.arg_sort().to_numpy(), opponents.arg_sort().to_numpy()
-    rows, batch = len(movers) * len(opponents), int(BATCH_BYTES / (250 + max(lengths)))
+    rows, batch = len(movers) * len(opponents), int(BATCH_BYTES / (250 + longest))
     for start in range(0, rows, batch):
         places = np.divmod(np.arange(start, min(rows, start + batch)), len(opponents))
         mover, opponent = orders[0][places[0]], orders[1][places[1]]

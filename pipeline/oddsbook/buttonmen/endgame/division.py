@@ -10,7 +10,6 @@ from math import gcd, log2
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbook.buttonmen.endgame import work
 from oddsbook.buttonmen.endgame.odds import Array
 
 Matrix = NDArray[np.int64]
@@ -20,14 +19,13 @@ LARGEST_ELIMINATED = 16
 _DOUBTFUL_PLACES = 24
 
 
-def divide(constants: Array, matrix: Matrix, budget: work.Budget) -> tuple[Array, int]:
+def divide(constants: Array, matrix: Matrix) -> tuple[Array, int]:
     """Numerators x and a denominator with  matrix @ x = constants * denominator."""
     if not constants.any():
         return constants, 1
     if len(matrix) <= LARGEST_ELIMINATED:
-        budget.spend(work.eliminating(len(matrix), int(constants.max()).bit_length()))
         return _eliminate(constants, matrix)
-    division = _LongDivision(matrix, constants.shape, budget)
+    division = _LongDivision(matrix, constants.shape)
     division.bring_down(constants)
     places = 0
     while True:
@@ -36,7 +34,6 @@ def divide(constants: Array, matrix: Matrix, budget: work.Budget) -> tuple[Array
         places += more
         if found := _nearest_fractions(division.quotient, places):
             x, denominator = found
-            budget.spend(work.multiplying(len(division.matrix.entries), int(x.max()).bit_length()))
             if (division.matrix.times(x) == constants * denominator).all():
                 return found
 
@@ -94,8 +91,8 @@ class _RoughInverse:
 class _LongDivision:
     """Floats guess each digit, but the remainder is exact, so the next makes good any error."""
 
-    def __init__(self, matrix: Matrix, shape: tuple[int, ...], budget: work.Budget) -> None:
-        self.matrix, self.inverse, self.budget = _Sparse(matrix), _RoughInverse(matrix), budget
+    def __init__(self, matrix: Matrix, shape: tuple[int, ...]) -> None:
+        self.matrix, self.inverse = _Sparse(matrix), _RoughInverse(matrix)
         # A digit is short enough that its guess is close, and the remainder is whole in a float.
         growth = self.inverse.times(matrix.diagonal()[:, None]).max()
         room = 50 - log2(growth * max(matrix.max(), 16 * growth))
@@ -114,8 +111,6 @@ class _LongDivision:
         self._divide(np.zeros(places // self.bits, dtype=np.int64))
 
     def _divide(self, brought_down: Array) -> None:
-        unknowns, cases = self.remainder.shape
-        self.budget.spend(work.dividing(unknowns, cases, len(brought_down)))
         digits = []
         for brought in brought_down:
             self.remainder = (self.remainder << self.bits) + brought

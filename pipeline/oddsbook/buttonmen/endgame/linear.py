@@ -17,7 +17,7 @@ from oddsbook.buttonmen.endgame.division import divide
 from oddsbook.buttonmen.endgame.odds import Array
 
 Indexes = NDArray[np.intp]
-_TERMS_AT_ONCE = 20_000
+_TERMS_AT_ONCE = 5_000
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,11 @@ class Terms:
     def only(self, which: Array | slice) -> "Terms":
         return Terms(self.rows[which], self.columns[which], self.ways[which])
 
-    def add(self, totals: Array, x: Array, budget: work.Budget) -> None:
+    def add(self, totals: Array, x: Array) -> None:
         """Add the terms to the totals, a slice at a time as the products can be long."""
         for start in range(0, len(self.rows), _TERMS_AT_ONCE):
             part = self.only(slice(start, start + _TERMS_AT_ONCE))
-            taken = x[part.columns]
-            budget.spend(work.multiplying(taken.size, int(taken.max()).bit_length()))
-            np.add.at(totals, part.rows, taken * part.ways[:, None].astype(object))
+            np.add.at(totals, part.rows, x[part.columns] * part.ways[:, None].astype(object))
 
 
 def solve(
@@ -54,17 +52,17 @@ def solve(
         # The blocks of one layer depend only on themselves and on layers already solved.
         now, terms_now = layer == depth, layer[terms.rows] == depth
         x[now] = constants[now] * denominator
-        terms.only(terms_now & ~inside).add(x, x, budget)
+        terms.only(terms_now & ~inside).add(x, x)
         divisors = np.where(now, rolls, 1).astype(object)
         for own in _by_block(terms.only(terms_now & inside), block):
             members = np.unique(own.rows)
-            budget.spend(work.inverting(len(members)))
+            budget.spend(work.dividing(len(members), x[members].max().bit_length()))
             matrix = np.diag(rolls[members])
             matrix[members.searchsorted(own.rows), members.searchsorted(own.columns)] -= own.ways
-            x[members], divisors[members] = divide(x[members], matrix, budget)
+            x[members], divisors[members] = divide(x[members], matrix)
         factor = lcm(*set(divisors))
         denominator *= factor
-        budget.spend(work.multiplying(x.size, (constants.max() * denominator).bit_length()))
+        budget.spend(work.ranking(len(x), (constants.max() * denominator).bit_length()))
         x *= (factor // divisors)[:, None]
     return x, denominator
 

@@ -6,16 +6,17 @@ from heapq import heappop, heappush
 from itertools import count
 from math import prod
 
+from oddsbook.buttonmen.dice import Skill
 from oddsbook.buttonmen.endgame import work
 from oddsbook.buttonmen.endgame.board import Board
 from oddsbook.buttonmen.endgame.moves import Move, Sequel, is_always_legal, moves, sequels
 
-# Moves on all boards. A round of five dice a side needs most of this, and listing them takes time.
-MAX_MOVES = 500_000
-# With more dice than that round has, a plan is either short or hopeless, so it is given up early.
+# Moves on all boards. Listing them takes time, which a refusal must not.
+MAX_MOVES = 80_000
+# The opening roll of a round has more, but never far more unless a trip or null die multiplies
+# its boards.
 FULL_ROUND_DICE = 10
-MAX_MOVES_WITH_MORE_DICE = 75_000
-LIKELY_SWEEPS = 10
+MAX_MOVES_OF_A_PLAIN_ROUND = 250_000
 
 Turn = list[tuple[Move, tuple[Sequel, ...]]]
 
@@ -42,10 +43,15 @@ class Step:
     def choosing(self, turn: Turn, bits: float) -> work.Work:
         return work.choosing(prod(self.board.shape), len(turn), self._entries(turn), bits)
 
-    def settling(self, loops: Turn) -> work.Work:
-        sizes = prod(self.board.shape), len(loops), self._entries(loops)
-        once = work.settling(*sizes)
-        return once._replace(seconds=once.seconds + LIKELY_SWEEPS * work.sweeping(*sizes).seconds)
+    def settling(self, bits: float) -> work.Work:
+        """The work on the trips that lead back to this board, if it has any."""
+        board = self.board
+        loops = [it for turn in self.turns.values() for it in turn if it[1][-1].board == board]
+        if not loops:
+            return work.Work()
+        unknowns = self._entries(loops)
+        block = min(unknowns, work.likely_block(board))
+        return work.settling(prod(board.shape), len(loops), unknowns, block, bits)
 
     def averaging(self, sequel: Sequel, bits: float) -> work.Work:
         shape = self.board.shape
@@ -69,8 +75,7 @@ class Plan:
 
 def plan(board: Board, sides: Iterable[int]) -> Plan:
     """The steps to solve a board for some sides to move. Refuses a board that is too much work."""
-    crowded = len(board.pieces) > FULL_ROUND_DICE
-    planner, first = _Planner(MAX_MOVES_WITH_MORE_DICE if crowded else MAX_MOVES), Step(board)
+    planner, first = _Planner(_max_moves(board)), Step(board)
     for side in sides:
         planner.expand(first, side)
     while planner.waiting:
@@ -78,6 +83,12 @@ def plan(board: Board, sides: Iterable[int]) -> Plan:
         planner.expand(step, side)
     rest = sorted(planner.steps.values(), key=lambda step: _left_to_play(step.board))
     return Plan(first, rest, planner.estimate)
+
+
+def _max_moves(board: Board) -> int:
+    multiplied = any(each.die.has(Skill.TRIP, Skill.NULL) for each in board.pieces)
+    plain = len(board.pieces) <= FULL_ROUND_DICE and not multiplied
+    return MAX_MOVES_OF_A_PLAIN_ROUND if plain else MAX_MOVES
 
 
 class _Planner:
@@ -91,11 +102,12 @@ class _Planner:
         self.moves, self.max_moves = 0, max_moves
 
     def expand(self, step: Step, side: int) -> None:
-        for turn in step.add_turns(side):
-            bits = self.open.get(step.board) or work.likely_bits(step.board)
+        bits = self.open.get(step.board) or work.likely_bits(step.board)
+        added = step.add_turns(side)
+        if added:
+            self.estimate.spend(step.settling(bits))
+        for turn in added:
             self.estimate.spend(step.choosing(turn, bits))
-            if loops := [(move, after) for move, after in turn if after[-1].board == step.board]:
-                self.estimate.spend(step.settling(loops))
             for _, after in turn:
                 for sequel in after:
                     self.want(sequel)

@@ -111,7 +111,6 @@ class _Game:
         start = np.array([quotients(part, self.start.out_of) for part in self.start.parts])
         chances = start.copy()  # [wins or draws, entry]
         for _ in range(MAX_SWEEPS):
-            self.budget.spend(work.sweeping(prod(self.shape), len(self.loops), self.count))
             wins, draws = chances * _ROUGHLY_OUT_OF
             # Rounded, so that noise does not hide which values are equal.
             value, draws = np.rint(wins + draws / 2), np.rint(draws)
@@ -126,12 +125,11 @@ class _Game:
 
     def odds_of(self, strategy: Strategy) -> Odds:
         """The whole list of odds, exactly, if both sides keep to these strategies."""
-        self.budget.spend(work.settling(prod(self.shape), len(self.loops), self.count))
         parts = self.start.parts if self.start.draws.any() else self.start.parts[:1]
         start = np.stack(parts, axis=1).astype(object)  # [entry, wins or draws]
         constants = start[self.known :] * self.rolls[:, None]
         terms = self._terms(strategy)
-        terms.only(terms.columns < self.known).add(constants, start, self.budget)
+        terms.only(terms.columns < self.known).add(constants, start)
         unknown = linear.Terms(terms.rows, terms.columns - self.known, terms.ways)
         solved, denominator = linear.solve(
             self.rolls, constants, unknown.only(unknown.columns >= 0), self.budget

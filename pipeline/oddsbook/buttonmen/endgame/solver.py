@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import reduce
-from math import lcm
+from math import inf, lcm
 
 import numpy as np
 
@@ -12,14 +12,14 @@ from oddsbook.buttonmen.endgame.moves import Sequel, Trip
 from oddsbook.buttonmen.endgame.odds import Array, Odds
 from oddsbook.buttonmen.endgame.plan import Plan, Step
 from oddsbook.buttonmen.endgame.recurring import settle
-from oddsbook.buttonmen.endgame.work import MAX_SECONDS, Budget
+from oddsbook.buttonmen.endgame.work import Budget
 from oddsbook.progress import Track, quietly
 
 
 def solve(plan: Plan, track: Track = quietly) -> Options:
     """Each side's moves on the plan's first board, with their odds under best play."""
-    # The plan had to guess how long the fractions get. This counts again, with their true lengths.
-    budget = Budget(max_seconds=2 * MAX_SECONDS)
+    # The plan had to guess how long the fractions get. This guards memory should it guess short.
+    budget = Budget(max_seconds=inf)
     known: dict[Sequel, Odds] = {}
     for step in track(plan.rest, "boards"):
         complete, recurring = _options(step, known, budget)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
-from math import prod
+from math import log10, prod
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from oddsbook.buttonmen.endgame.plan import Plan, plan
 from oddsbook.buttonmen.endgame.position import Outlook, read_side, set_up
 from oddsbook.buttonmen.endgame.solver import solve
 from oddsbook.buttonmen.endgame.words import PASS, describe
+from oddsbook.buttonmen.endgame.work import likely_bits
 from oddsbook.errors import InputError
 from oddsbook.progress import Track, quietly
 
@@ -44,6 +45,11 @@ def read_matchup(mine: str, theirs: str, lead: float) -> Board:
 
 def position_count(board: Board) -> int:
     return len(SIDES) * prod(board.shape)
+
+
+def likely_digits(board: Board) -> float:
+    """The digits in both tablebases. A row has four long numbers, as draws are rare."""
+    return position_count(board) * 4 * likely_bits(board) * log10(2)
 
 
 def plan_tablebases(board: Board) -> Plan:

@@ -8,17 +8,18 @@ from dataclasses import dataclass
 from math import log2, prod, sqrt
 from typing import NamedTuple
 
-from oddsbook.buttonmen.dice import Die, Skill
-from oddsbook.buttonmen.endgame.board import ME, SIDES, THEM, Board
+from oddsbook.buttonmen.dice import Skill
+from oddsbook.buttonmen.endgame.board import Board
 from oddsbook.errors import InputError
 
 MAX_SECONDS = 60
 MAX_BYTES = 1_600_000_000
 INT64_BITS = 62
+LIKELY_SWEEPS = 10
 
 
 class Work(NamedTuple):
-    seconds: float
+    seconds: float = 0
     kept: float = 0  # bytes held to the end
     borrowed: float = 0  # bytes held for this piece of work only
 
@@ -49,26 +50,31 @@ def past_the_limit(limit: str) -> InputError:
 
 
 def likely_bits(board: Board) -> float:
-    """A guess at the length of a board's fractions, which only solving it can tell for sure."""
-    count = len(board.pieces)
-    rolls = prod([each.rerolled.rolls for each in board.pieces])
-    bits = log2(rolls) * (count - 2) / 4
+    """A cautious guess at the length of a board's fractions, which only solving it can tell."""
+    one_roll = log2(prod([each.rerolled.rolls for each in board.pieces]))
     if not any(each.die.has(Skill.TRIP) for each in board.pieces):
-        return bits
-    sides = [[each.die for each in board.at(board.axes(side))] for side in SIDES]
-    trippers = [[die for die in dice if die.has(Skill.TRIP)] for dice in sides]
-    if all(any(map(_may_not_punish, dice)) for dice in trippers):
-        # Trips answer trips, and the fractions grow with the number of positions that recur.
-        return 30 * sqrt(prod([each.rerolled.length for each in board.pieces]))
-    if all(trippers):
-        return 20 * count * bits
-    tripped = sides[ME if trippers[THEM] else THEM]
-    return 2 * bits * (count if any(map(_may_not_punish, tripped)) else 1)
+        return one_roll * (len(board.pieces) - 2) / 4
+    return 3 * one_roll + _recurring_bits(board)
 
 
-def _may_not_punish(die: Die) -> bool:
-    """A regular die that a trip has missed can always take the trip die. These often cannot."""
-    return die.has(Skill.SHADOW, Skill.QUEER)
+def likely_block(board: Board) -> int:
+    """A cautious guess at how many of a board's unknowns depend on each other."""
+    return int(_recurring_bits(board) / 8)
+
+
+def _recurring_bits(board: Board) -> float:
+    """These grow as the root of the positions. The rates follow the steepest that were measured.
+
+    Play recurs most when trips can answer trips, and when dice are shadow or queer, for a regular
+    die that a trip has missed can always take the trip die.
+    """
+    trips = [each.die.has(Skill.TRIP) for each in board.pieces]
+    shadows = [each.die.has(Skill.SHADOW, Skill.QUEER) for each in board.pieces]
+    trip_share, shadow_share = sum(trips) / len(trips), sum(shadows) / len(shadows)
+    rate = 4 * shadow_share
+    if any(trips[: board.mine]) and any(trips[board.mine :]):
+        rate += trip_share * (7 + 24 * shadow_share)
+    return rate * sqrt(prod([each.rerolled.length for each in board.pieces]))
 
 
 def choosing(positions: int, moves: int, entries: int, bits: float) -> Work:
@@ -83,16 +89,14 @@ def averaging(terms: int, results: int, bits: float) -> Work:
     return Work(15e-6 + terms * _adding(bits), 500 + results * 2 * _size(bits), terms * 16)
 
 
-def sweeping(positions: int, trips: int, entries: int) -> Work:
-    """One sweep in floats over a board with recurring trips."""
-    seconds = 4e-4 + positions * (12e-9 + trips * 5e-9) + entries * 300e-9
-    return Work(seconds, 0, positions * 64 + entries * 150)
-
-
-def settling(positions: int, trips: int, entries: int) -> Work:
-    """Writing down the equations of recurring trips, and checking the strategies against them."""
-    seconds = 2e-3 + positions * (40e-9 + trips * 25e-9) + entries * 3e-6
-    return Work(seconds, 0, positions * (80 + trips * 20) + entries * 500)
+def settling(positions: int, trips: int, unknowns: int, block: int, bits: float) -> Work:
+    """Finding the odds of recurring trips: sweeps in floats, then exact equations."""
+    sweep = 4e-4 + positions * (12e-9 + trips * 5e-9) + unknowns * 300e-9
+    writing = 2e-3 + positions * (40e-9 + trips * 25e-9) + unknowns * 3e-6
+    solving = unknowns * bits * 10e-9 + block**2 * bits * 0.01e-9
+    longest = max(ranking(unknowns, bits).borrowed, dividing(block, 2 * bits).borrowed)
+    grids = positions * (80 + trips * 20) + unknowns * 500
+    return Work(LIKELY_SWEEPS * sweep + writing + solving, borrowed=grids + longest)
 
 
 def ranking(entries: int, bits: float) -> Work:
@@ -101,23 +105,9 @@ def ranking(entries: int, bits: float) -> Work:
     return Work(entries * each, 0, entries * (80 + 5 * _size(bits)))
 
 
-def multiplying(count: int, bits: float) -> Work:
-    """Products of long numbers by short ones, all held at once."""
-    return Work(count * 3 * _adding(max(bits, 64)), 0, count * 2 * _size(max(bits, 64)))
-
-
-def inverting(unknowns: int) -> Work:
-    return Work(1e-4 + unknowns**2 * 40e-9 + unknowns**3 * 0.03e-9, 0, unknowns**2 * 48)
-
-
-def eliminating(unknowns: int, bits: int) -> Work:
-    return Work(unknowns * 15e-6 + unknowns**2 * (unknowns * 0.1e-6 + bits * 2e-9))
-
-
-def dividing(unknowns: int, cases: int, digits: int) -> Work:
-    """Long division by a matrix, and naming the fractions that it gives."""
-    seconds = digits * (40e-6 + cases * (unknowns * 0.6e-6 + unknowns**2 * 0.2e-9))
-    return Work(seconds, 0, unknowns**2 * 16 + unknowns * cases * digits * 48)
+def dividing(unknowns: int, bits: float) -> Work:
+    """The memory to divide by a matrix, to so many binary places."""
+    return Work(borrowed=unknowns**2 * 40 + unknowns * 8 * _size(bits))
 
 
 def _size(bits: float) -> float:
