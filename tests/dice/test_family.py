@@ -1,5 +1,6 @@
 from fractions import Fraction
 from itertools import product
+from unittest.mock import patch
 
 import icepool
 import pytest
@@ -37,12 +38,13 @@ def picked(faces, pool):
     return [die for die, count in zip(faces, pool, strict=True) for _ in range(count)]
 
 
-@given(dice(), st.integers(1, 4))
-def test_counting_equals_listing_every_roll(faces, max_dice):
+@given(dice(), st.integers(1, 4), st.sampled_from([0, 6, 1000]))
+def test_counting_equals_listing_every_roll(faces, max_dice, terms_kept):
     family = family_of(faces, 2, max_dice)
     pools = [p for p in product(range(3), repeat=len(faces)) if sum(p) <= max_dice]
     listed = [(p, sorted(chances(picked(faces, p), len(family.symbols)).items())) for p in pools]
-    assert list(counted(family)) == listed
+    with patch("oddsbook.dice.family.MAX_TERMS_KEPT", terms_kept):
+        assert list(counted(family)) == listed
 
 
 @given(dice())

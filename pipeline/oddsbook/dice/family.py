@@ -19,6 +19,8 @@ Amounts = tuple[int, ...]  # how much of each symbol
 Die = Mapping[Amounts, int]  # the ways to roll each face
 Pool = tuple[int, ...]  # how many of each die
 
+MAX_TERMS_KEPT = 1_000_000
+
 
 class Terms(NamedTuple):
     """A generating function, in rising order of exponent."""
@@ -78,17 +80,23 @@ class Family:
     def count(self) -> Iterator[tuple[Pool, Terms]]:
         """Each pool's generating function. Every `out_of` must fit 63 bits."""
         dice = [self._terms(die) for die in self.dice.values()]
-        # A pool is an earlier pool and one more die. Only the newest of the pools that differ
-        # in their first die alone is ever needed again.
-        newest: dict[Pool, Terms] = {}
+        # A pool is an earlier pool and one more die. The newest pool that ends at each kind of
+        # die is always enough. But adding the first kind can be cheaper (in Arcs it is a coin),
+        # so pools are also kept for that, as far as a fixed allowance of memory goes.
+        ending_at = [Terms(np.array([self._zero]), np.array([1]))] * len(dice)
+        kept: dict[Pool, Terms] = {}
+        room = MAX_TERMS_KEPT
         for pool in self.pools():
-            kind = next((kind for kind, count in enumerate(pool) if count), None)
-            if kind is None:
-                terms = Terms(np.array([self._zero]), np.array([1]))
+            last = max((kind for kind, count in enumerate(pool) if count), default=0)
+            if (smaller := kept.pop(pool[1:], None)) is not None:
+                room += len(smaller.ways)
+                terms = smaller.times(dice[0])
             else:
-                smaller = (*pool[:kind], pool[kind] - 1, *pool[kind + 1 :])
-                terms = newest[smaller[1:]].times(dice[kind])
-            newest[pool[1:]] = terms
+                terms = ending_at[last].times(dice[last]) if any(pool) else ending_at[0]
+            ending_at[last:] = [terms] * (len(dice) - last)
+            if len(terms.ways) <= room:
+                room -= len(terms.ways)
+                kept[pool[1:]] = terms
             yield pool, terms
 
     def unpack(self, exponents: NDArray[np.int64]) -> dict[str, NDArray[np.int32]]:

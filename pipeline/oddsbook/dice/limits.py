@@ -38,13 +38,15 @@ def _excess(family: Family) -> str | None:
     outcomes = _most_outcomes(family, pools)
     if sum(outcomes) > MAX_OUTCOMES:
         return f"it could have {sum(outcomes):,} outcomes, and the limit is {MAX_OUTCOMES:,}"
-    # Adding a die multiplies each term of the smaller pool by each face.
+    # Whichever die is added last, it multiplies each term so far by each of its faces.
     most = dict(zip(pools, outcomes, strict=True))
     products = [
-        most[*pool[:kind], pool[kind] - 1, *pool[kind + 1 :]] * len(die)
-        for pool in pools
-        for kind, die in enumerate(family.dice.values())
-        if pool[kind] and not any(pool[:kind])
+        max(
+            most[*pool[:kind], pool[kind] - 1, *pool[kind + 1 :]] * len(die)
+            for kind, die in enumerate(family.dice.values())
+            if pool[kind]
+        )
+        for pool in pools[1:]
     ]
     if max(products, default=0) > MAX_PRODUCTS_IN_A_POOL or sum(products) > MAX_PRODUCTS:
         return "its dice have too many faces for pools of this size"

@@ -28,6 +28,10 @@ def failed_checks(connection: Connection, stage: str, tables: Sequence[Table]) -
 def _table_checks(table: Table) -> dict[str, str]:
     """The checks that follow from a table's description."""
     blanks = {"table": identifier(table.name), "key": _listed(table.key)}
+    blanks["first_difference"] = " ".join(
+        f"when {name} <> lag({name}) over () then {name} < lag({name}) over ()"
+        for name in (identifier(column.name) for column in table.key)
+    )
     names = ["keys_are_unique"]
     if table.distribution_per is not None:
         blanks["distribution"] = _listed(table.distribution_per) or "1"

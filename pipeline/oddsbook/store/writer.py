@@ -1,6 +1,7 @@
 """Writes one stage's tables, views and macros to a draft of the database, and its files beside."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -66,11 +67,13 @@ class TableWriter:
 
     def finish(self) -> TableRecord:
         self._flush()
-        self.connection.execute(
-            f"copy {identifier(self.table.name)} to {literal(self.parquet.absolute())}"
-            " (format parquet, compression zstd)"
-        )
-        files = {path.name: FileRecord.of(path) for path in (self.csv, self.parquet)}
+        with ThreadPoolExecutor() as meanwhile:
+            csv = meanwhile.submit(FileRecord.of, self.csv)
+            self.connection.execute(
+                f"copy {identifier(self.table.name)} to {literal(self.parquet.absolute())}"
+                " (format parquet, compression zstd, compression_level 1)"
+            )
+        files = {self.csv.name: csv.result(), self.parquet.name: FileRecord.of(self.parquet)}
         return TableRecord(self.table, self.rows, files)
 
     def _flush(self) -> None:
@@ -79,9 +82,14 @@ class TableWriter:
         frame = pl.concat(self.buffer, rechunk=False)
         self.buffer, self.buffered_bytes = [], 0
         self.rows += frame.height
-        self.connection.register("next rows", ArrowStream(frame))
-        self.connection.execute(f'insert into {identifier(self.table.name)} from "next rows"')
+        self.connection.register("next rows", ArrowStream(frame.clone()))
+        with ThreadPoolExecutor() as meanwhile:
+            appended = meanwhile.submit(self._append_to_csv, frame)
+            self.connection.execute(f'insert into {identifier(self.table.name)} from "next rows"')
+        appended.result()
         self.connection.unregister("next rows")
+
+    def _append_to_csv(self, frame: pl.DataFrame) -> None:
         with self.csv.open("ab") as csv:
             for_spreadsheets(frame, self.table).write_csv(csv, include_header=False)
 
