@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from oddsbook.cli.display import fraction, grid, percent
+from oddsbook.cli.display import grid
 from oddsbook.cli.options import Format, FormatOption
 from oddsbook.cli.output import Exact, Row, chance, show
+from oddsbook.figures import fraction, percent
 from oddsbook.progress import with_bar
 
 if TYPE_CHECKING:

@@ -3,9 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from oddsbook.figures import fraction as fraction
-from oddsbook.figures import percent as percent
-
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _SHADES = "░▒▓█"
 _FIGURE = re.compile(rf"[<>+-]?[\d.,/%]*(e-\d+| [{_SHADES}])?")
