@@ -1,7 +1,7 @@
 """Writes one stage's tables, views and macros to a draft of the database, and its files beside."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -43,14 +43,16 @@ class ArrowStream:
 
 
 class TableWriter:
-    """Streams rows to one table of the database and to its CSV."""
+    """Streams rows to one table of the database, while a second thread writes its CSV."""
 
-    def __init__(self, connection: Connection, folder: Path, table: Table) -> None:
+    def __init__(self, connection: Connection, folder: Path, table: Table, aside: Executor) -> None:
         self.connection = connection
         self.table = table
+        self.aside = aside
         self.csv, self.parquet = (folder / name for name in file_names(table.name))
         self.types = pl.Schema({c.name: _FRAME_TYPES[c.kind] for c in table.columns})
         self.buffer: list[pl.DataFrame] = []
+        self.appending: list[Future[None]] = []
         self.buffered_bytes = 0.0
         self.rows = 0
         create_table(connection, table)
@@ -60,34 +62,33 @@ class TableWriter:
         if batch.is_empty():
             return
         frame = pl.DataFrame(batch[name].cast(kind) for name, kind in self.types.items())
+        self.appending.append(self.aside.submit(self._append_to_csv, frame.clone()))
         self.buffer.append(frame)
         self.buffered_bytes += frame.estimated_size()
+        self.rows += frame.height
         if self.buffered_bytes > BUFFER_BYTES:
             self._flush()
 
     def finish(self) -> TableRecord:
+        csv = self.aside.submit(FileRecord.of, self.csv)
         self._flush()
-        with ThreadPoolExecutor() as meanwhile:
-            csv = meanwhile.submit(FileRecord.of, self.csv)
-            self.connection.execute(
-                f"copy {identifier(self.table.name)} to {literal(self.parquet.absolute())}"
-                " (format parquet, compression zstd, compression_level 1)"
-            )
+        self.connection.execute(
+            f"copy {identifier(self.table.name)} to {literal(self.parquet.absolute())}"
+            " (format parquet, compression zstd, compression_level 1)"
+        )
         files = {self.csv.name: csv.result(), self.parquet.name: FileRecord.of(self.parquet)}
         return TableRecord(self.table, self.rows, files)
 
     def _flush(self) -> None:
-        if not self.buffer:
-            return
-        frame = pl.concat(self.buffer, rechunk=False)
-        self.buffer, self.buffered_bytes = [], 0
-        self.rows += frame.height
-        self.connection.register("next rows", ArrowStream(frame.clone()))
-        with ThreadPoolExecutor() as meanwhile:
-            appended = meanwhile.submit(self._append_to_csv, frame)
+        if self.buffer:
+            self.connection.register(
+                "next rows", ArrowStream(pl.concat(self.buffer, rechunk=False))
+            )
             self.connection.execute(f'insert into {identifier(self.table.name)} from "next rows"')
-        appended.result()
-        self.connection.unregister("next rows")
+            self.connection.unregister("next rows")
+        for append in self.appending:
+            append.result()
+        self.buffer, self.appending, self.buffered_bytes = [], [], 0
 
     def _append_to_csv(self, frame: pl.DataFrame) -> None:
         with self.csv.open("ab") as csv:
@@ -105,10 +106,13 @@ def for_spreadsheets(frame: pl.DataFrame, table: Table) -> pl.DataFrame:
 def write_tables(
     connection: Connection, folder: Path, stage: Stage[Any], settings: StageSettings, track: Track
 ) -> list[TableRecord]:
-    writers = {t.name: TableWriter(connection, folder, t) for t in stage.tables(settings)}
-    for table, batch in stage.count(settings, track):
-        writers[table.name].add(batch)
-    return [writer.finish() for writer in writers.values()]
+    with ThreadPoolExecutor(max_workers=1) as aside:  # one thread keeps the rows in order
+        writers = {
+            t.name: TableWriter(connection, folder, t, aside) for t in stage.tables(settings)
+        }
+        for table, batch in stage.count(settings, track):
+            writers[table.name].add(batch)
+        return [writer.finish() for writer in writers.values()]
 
 
 def define(connection: Connection, file: SqlFile, tables: Sequence[Table]) -> None:
