@@ -31,7 +31,7 @@ check: .venv/.dev ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 bench: .venv/.bench ## Time oddsbook beside its peers (ARGS=arcs for one group)
 	@$(BIN)/python -m benchmarks $(ARGS)

@@ -1,6 +1,5 @@
 """Arcs pools: counting, building and asking."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -73,20 +72,6 @@ def bare_build(ready: Path) -> None:
         python(BARE_BUILD, ready, folder)
 
 
-def peak_megabytes(*arguments: str) -> int:
-    """Measured by a small parent: a child starts out charged with its parent's memory."""
-    script = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        build = [sys.executable, "-m", "oddsbook", "build", *arguments, "--out", folder]
-        peak = subprocess.check_output(
-            [sys.executable, "-c", script, *build], stderr=subprocess.PIPE
-        )
-    return int(peak) // (2**20 if os.uname().sysname == "Darwin" else 2**10)
-
-
 def counting(frame: pl.DataFrame) -> Iterator[Result]:
     weights = Counter(frame["ways"].to_list())
     took = seconds(ours)
@@ -115,14 +100,6 @@ def publishing(frame: pl.DataFrame, folder: Path) -> Iterator[Result]:
     arcs_build = build_seconds("arcs")
     yield Result(
         "`build arcs`", arcs_build, "within 1.5x", "starting and writing ready rows", floor
-    )
-    large = "arcs", "--max-per-die", "8"
-    yield Result(
-        f"`build arcs` at 8 of each, 7.4x the rows, in {peak_megabytes(*large)} MB",
-        build_seconds(*large, repeat=1),
-        "within 11x, under 1 GB",
-        "`build arcs`",
-        arcs_build,
     )
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import typer
 
 from oddsbook import cli
-from oddsbook.stages import STAGES
+from oddsbook.stages import STAGES, load_stage
 from oddsbook.stages.schema import Kind, Table
 from oddsbook.store.sql_files import definitions, sql_files
 from oddsbook.store.writer import SQL_TYPES
@@ -19,7 +19,8 @@ NOTICE = "This page is generated: `make docs` rewrites it."
 def data_dictionary() -> Iterator[str]:
     yield "# Data dictionary"
     yield f"Key columns are **bold**; each table is sorted by them. {NOTICE}"
-    for name, stage in STAGES.items():
+    for name in STAGES:
+        stage = load_stage(name)
         yield f"## Stage `{name}`\n\n{stage.summary}"
         for table in stage.tables(stage.settings()):
             yield f"### `{table.name}`\n\n{table.meaning}\n\n" + "\n".join(_column_rows(table))

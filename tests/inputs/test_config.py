@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from oddsbook.errors import InputError
 from oddsbook.inputs.config import load_config
-from oddsbook.stages import STAGES
+from oddsbook.stages import STAGES, load_stage
 
 SAMPLE = '# Dés “spéciaux”\n[arcs]\nmax_per_die = 2\n[bm-buttons]\nroster = "équipe.csv"\n'
 
@@ -60,7 +60,7 @@ def test_a_bad_flag_names_its_fault(refused, tmp_path, line, cause):
     assert not (tmp_path / "out").exists()
 
 
-KEYS = [f"{name}.{key}" for name, s in STAGES.items() for key in s.settings.__struct_fields__]
+KEYS = [f"{name}.{key}" for name in STAGES for key in load_stage(name).settings.__struct_fields__]
 VALUES = st.recursive(
     st.integers(-2, 200).map(str) | st.sampled_from(['"(6)"', '""', "nan", "0.5", "2020-01-01"]),
     lambda inner: (
@@ -75,4 +75,4 @@ VALUES = st.recursive(
 def test_any_file_gives_settings_or_a_refusal(tmp_path, content):
     (tmp_path / "c.toml").write_bytes(content)
     with suppress(InputError):
-        assert load_config(tmp_path / "c.toml").keys() == STAGES.keys()
+        assert tuple(load_config(tmp_path / "c.toml")) == STAGES

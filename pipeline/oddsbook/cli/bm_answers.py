@@ -75,7 +75,7 @@ def show_initiative(chances: Mapping[tuple[str, str], Initiative], output: Forma
             "their_setting": theirs,
             **{f"{name}_ways": Exact(count) for name, count in ways._asdict().items()},
             "out_of": Exact(ways.out_of),
-            **{name: count / ways.out_of for name, count in ways._asdict().items()},
+            **{f"{name}_probability": n / ways.out_of for name, n in ways._asdict().items()},
         }
         for mine, theirs, ways in ranked
     ]

@@ -54,7 +54,7 @@ def odds(
     if config:
         from oddsbook.inputs.config import load_config
 
-        house_methods = load_config(config)["dnd"].methods
+        house_methods = load_config(config, stages=["dnd"])["dnd"].methods
     condition = rules.all_of(
         *map(rules.total_above, total_above or ()),
         *map(rules.at_least, at_least or ()),

@@ -1,5 +1,7 @@
 """The commands that build, check and read the folder of tables."""
 
+import shutil
+import textwrap
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
@@ -41,19 +43,17 @@ def build(
 
     oddsbook build arcs --max-per-die 8
     """
-    from oddsbook.inputs.config import check_stages, load_config
-    from oddsbook.stages import bm_sets
+    from oddsbook.inputs.config import load_config
+    from oddsbook.stages import STAGES
     from oddsbook.store.build import build
 
-    check_stages(stages or ())
     flags: dict[str, dict[str, object]] = {
         "arcs": {"max_per_die": max_per_die, "max_dice": max_dice},
         "bm-pairs": {"max_sides": max_sides},
-        "bm-sets": {"max_sides": max_sides and min(max_sides, bm_sets.MAX_SIDES)},
+        "bm-sets": {"max_sides": max_sides},
         "bm-buttons": {"roster": roster},
     }
-    settings = load_config(config, flags)
-    counted = build(out, {name: settings[name] for name in stages or settings}, say, with_bar)
+    counted = build(out, load_config(config, flags, stages or STAGES), say, with_bar)
     say(f"published in {out}" if counted else f"{out} is up to date")
 
 
@@ -101,8 +101,10 @@ def tables(out: OutOption = TABLES, output: FormatOption = Format.TABLE) -> None
         entries = contents(connection)
     if not entries:
         raise InputError(f"no tables in {out}: run `oddsbook build`")
+    room = max(40, shutil.get_terminal_size((120, 0)).columns - 44)
     lines = [
-        (e.name, e.kind, None if e.rows is None else f"{e.rows:,}", e.meaning) for e in entries
+        (name, kind, None if rows is None else f"{rows:,}", textwrap.fill(meaning or "", room))
+        for name, kind, rows, meaning in entries
     ]
     show(
         [entry._asdict() for entry in entries],

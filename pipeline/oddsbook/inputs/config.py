@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -10,9 +10,8 @@ from typing import Any
 import msgspec
 
 from oddsbook.errors import InputError
-from oddsbook.inputs.roster import read_roster
 from oddsbook.inputs.text import read_text
-from oddsbook.stages import STAGES
+from oddsbook.stages import STAGES, load_stage
 
 Sections = Mapping[str, Mapping[str, object]]
 
@@ -32,16 +31,25 @@ _PLAIN_WORDS = {
 }
 
 
-def load_config(path: Path | None, overrides: Sections | None = None) -> dict[str, Any]:
-    """Every stage's settings, checked."""
+def load_config(
+    path: Path | None, flags: Sections | None = None, stages: Collection[str] = STAGES
+) -> dict[str, Any]:
+    """The settings of these stages. What the file or the flags say of others is checked too."""
+    _check_stages(stages)
     sections = _read_sections(path) if path else {}
-    return {
-        name: _settings(name, sections.get(name, {}), (overrides or {}).get(name, {}), path)
+    given = {
+        name: {key: flag for key, flag in (flags or {}).get(name, {}).items() if flag is not None}
         for name in STAGES
     }
+    config = {
+        name: _settings(name, sections.get(name, {}), given[name], path)
+        for name in STAGES
+        if name in stages or name in sections or given[name]
+    }
+    return {name: config[name] for name in stages}
 
 
-def check_stages(names: Iterable[str]) -> None:
+def _check_stages(names: Iterable[str]) -> None:
     for name in names:
         if name not in STAGES:
             close = get_close_matches(name.lower(), STAGES, n=1)
@@ -58,7 +66,7 @@ def _read_sections(path: Path) -> dict[str, Any]:
         if not isinstance(section, dict):
             raise InputError(f"{path}: key {name!r} must stand under a stage, such as [arcs]")
     try:
-        check_stages(sections)
+        _check_stages(sections)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     return sections
@@ -70,18 +78,18 @@ def _settings(
     values = dict(section)
     if name == "bm-buttons":
         _load_roster(values, flags.get("roster"), path)
-    values |= {key: flag for key, flag in flags.items() if flag is not None and key != "roster"}
+    values |= {key: flag for key, flag in flags.items() if key != "roster"}
     try:
-        return msgspec.convert(values, STAGES[name].settings)
+        return msgspec.convert(values, load_stage(name).settings)
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at ")
         key = re.sub(r"`key` in |[`$]|\[\.\.\.\]", "", place).lstrip(".")
         for pattern, plain in _PLAIN_WORDS.items():
             problem = re.sub(pattern, plain, problem)
-        if flags.get(key) is not None:
+        if key in flags:
             raise InputError(f"--{key.replace('_', '-')} {flags[key]}: {problem}") from error
         if problem.startswith("unknown key") and not key:
-            problem += f"; the keys are {', '.join(STAGES[name].settings.__struct_fields__)}"
+            problem += f"; the keys are {', '.join(load_stage(name).settings.__struct_fields__)}"
         raise InputError(f"{path}: [{name}] {key}".rstrip() + f": {problem}") from error
     except InputError as error:
         raise InputError(f"{path}: [{name}]: {error}" if section else str(error)) from error
@@ -89,6 +97,8 @@ def _settings(
 
 def _load_roster(values: dict[str, object], flag: object, config: Path | None) -> None:
     """Put a roster's buttons in place of its name, so that the settings alone decide the tables."""
+    from oddsbook.inputs.roster import read_roster  # it brings in the whole stage
+
     named = values.pop("roster", None)
     if isinstance(flag, Path):
         values["buttons"] = read_roster(flag)

@@ -1,20 +1,14 @@
 """The stages. This one list drives the command line, the config, the build and the docs."""
 
+from importlib import import_module
 from typing import Any
 
-from oddsbook.stages import (
-    arcs,
-    arcs_battles,
-    bm_buttons,
-    bm_endgames,
-    bm_pairs,
-    bm_sets,
-    dnd,
-    sums,
-)
 from oddsbook.stages.schema import Stage
 
-STAGES: dict[str, Stage[Any]] = {
-    module.STAGE.name: module.STAGE
-    for module in (arcs, bm_pairs, sums, dnd, bm_sets, bm_buttons, arcs_battles, bm_endgames)
-}
+STAGES = ("arcs", "bm-pairs", "sums", "dnd", "bm-sets", "bm-buttons", "arcs-battles", "bm-endgames")
+
+
+def load_stage(name: str) -> Stage[Any]:
+    """A stage's module is imported on first use, so that building one does not pay for all."""
+    stage: Stage[Any] = import_module(f"{__name__}.{name.replace('-', '_')}").STAGE
+    return stage

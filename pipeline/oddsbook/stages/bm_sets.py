@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from oddsbook.buttonmen import dice
+from oddsbook.buttonmen.dice import MAX_SIDES
 from oddsbook.buttonmen.sets import Sets, hand_count, mixes
 from oddsbook.dice.chance import quotients
 from oddsbook.errors import InputError
@@ -15,7 +15,6 @@ from oddsbook.progress import Track
 from oddsbook.stages.bm_columns import FIELD, field_columns
 from oddsbook.stages.schema import Batch, Column, Kind, Stage, StageSettings, Table
 
-MAX_SIDES = dice.MAX_SIDES
 MAX_DICE = 8
 MAX_HANDS = 100_000_000  # five dice of any size, six to d62, seven to d44, eight to d34
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from oddsbook.errors import CheckError
 from oddsbook.progress import Track
-from oddsbook.stages import STAGES
+from oddsbook.stages import STAGES, load_stage
 from oddsbook.stages.schema import StageSettings
 from oddsbook.store import descriptor
 from oddsbook.store.checks import failed_checks
@@ -68,7 +68,7 @@ def _write_stage(
     connection: Connection, folder: Folder, name: str, settings: StageSettings, track: Track
 ) -> StageRecord:
     start = time.perf_counter()
-    written = write_tables(connection, folder.scratch, STAGES[name], settings, track)
+    written = write_tables(connection, folder.scratch, load_stage(name), settings, track)
     tables = [record.table for record in written]
     for file in definitions(name):
         define(connection, file, tables)

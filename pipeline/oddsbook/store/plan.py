@@ -1,7 +1,6 @@
 """Decides which stages a build must count, and refuses to overwrite what is the user's."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
@@ -13,7 +12,7 @@ import msgspec
 import polars as pl
 
 from oddsbook.errors import InputError
-from oddsbook.stages import STAGES
+from oddsbook.stages import STAGES, load_stage
 from oddsbook.stages.schema import StageSettings
 from oddsbook.store import descriptor
 from oddsbook.store.damage import damage
@@ -60,17 +59,22 @@ def code_hash() -> str:
 
 def check_table_names(wanted: Mapping[str, StageSettings]) -> None:
     """A name from the config may clash with a table of any stage, built today or later."""
-    names = Counter(
-        table.name
-        for name, stage in STAGES.items()
-        for table in stage.tables(wanted.get(name) or stage.settings())
-    )
-    if taken := [name for name, uses in names.items() if uses > 1]:
-        raise InputError(f"the table name {taken[0]} is taken: rename your family of dice")
+    for stage, settings in wanted.items():
+        if declared := _table_names(stage, settings) - _table_names(stage):
+            others = (_table_names(other, wanted.get(other)) for other in STAGES if other != stage)
+            if taken := declared & set().union(*others):
+                raise InputError(
+                    f"the table name {min(taken)} is taken: rename your family of dice"
+                )
+
+
+def _table_names(name: str, settings: StageSettings | None = None) -> set[str]:
+    stage = load_stage(name)
+    return {table.name for table in stage.tables(settings or stage.settings())}
 
 
 def check_nothing_is_overwritten(folder: Folder, stages: Plan) -> None:
-    tables = [t.name for name, settings in stages.items() for t in STAGES[name].tables(settings)]
+    tables = sorted(table for stage in stages.items() for table in _table_names(*stage))
     if folder.current is not None:
         theirs = {name.lower() for name, _ in catalog(folder.current).keys() - folder.our_objects()}
         needed = tables + [file.name for name in stages for file in definitions(name)]
@@ -97,7 +101,7 @@ def _is_current(folder: Folder, name: str, settings: StageSettings) -> bool:
 
 def _recorded(folder: Folder, name: str, settings: dict[str, Any]) -> StageSettings:
     try:
-        recorded: StageSettings = msgspec.convert(settings, STAGES[name].settings)
+        recorded: StageSettings = msgspec.convert(settings, load_stage(name).settings)
     except msgspec.ValidationError as error:
         raise InputError(
             f"the settings recorded for {name} in {folder.path} are damaged: build {name} too"

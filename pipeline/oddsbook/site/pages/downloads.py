@@ -10,7 +10,7 @@ import polars as pl
 from msgspec.structs import replace
 
 from oddsbook.site.draft import DOWNLOADS, Context, Draft
-from oddsbook.stages import STAGES
+from oddsbook.stages import load_stage
 from oddsbook.stages.schema import Kind
 from oddsbook.store import database, descriptor
 from oddsbook.store.records import SMALL_CSV_BYTES, FileRecord, Records, TableRecord, file_names
@@ -46,7 +46,7 @@ def downloads(draft: Draft) -> Context:
     return {
         "whole": whole | {CHECKSUMS: FileRecord.of(folder / CHECKSUMS)},
         "records": records,
-        "stages": STAGES,
+        "load_stage": load_stage,
         "example": min(
             tables, key=lambda record: (not record.rows, record.table.name != "dice_sums")
         ),
