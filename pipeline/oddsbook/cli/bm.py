@@ -7,7 +7,7 @@ import typer
 
 from oddsbook.cli.bm_solve import solve
 from oddsbook.cli.options import Format, FormatOption
-from oddsbook.errors import InputError
+from oddsbook.errors import about
 from oddsbook.progress import with_bar
 
 app = typer.Typer(help="Button Men: fields of attack, initiative and endgames.")
@@ -72,10 +72,8 @@ def initiative(
 
     recipes = []
     for whose, text, picked in (("my", mine, swing), ("their", theirs, their_swing)):
-        try:
+        with about(f"{whose} recipe"):
             recipes.append(read_recipe(text).pinned(picked or ()))
-        except InputError as cause:
-            raise InputError(f"{whose} recipe: {cause}") from None
     my_whole, their_whole = recipes
     my, their = within_limit(my_whole, their_whole)
     chances = initiative_by_setting(my, their, with_bar)

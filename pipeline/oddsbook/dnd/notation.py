@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from oddsbook.dnd.expression import Dice, Expression
-from oddsbook.errors import InputError
+from oddsbook.errors import InputError, about
 
 MAX_LENGTH = 200
 MAX_DICE = 100
@@ -87,12 +87,10 @@ def read_expression(typed: str) -> Expression:
     """Read an expression such as `4d6 ro1 kh3`, or say in one line what is wrong with it."""
     if len(typed) > MAX_LENGTH:
         raise InputError(f"a dice expression may have at most {MAX_LENGTH} characters")
-    try:
+    with about(repr(typed)):
         text = plain_spelling(typed)
         _refuse_dialects(text)
         return _within_limits(_expression(text))
-    except InputError as error:
-        raise InputError(f"{typed!r}: {error}") from None
 
 
 def plain_spelling(typed: str) -> str:

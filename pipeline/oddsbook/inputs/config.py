@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from oddsbook.errors import InputError
+from oddsbook.errors import InputError, about
 from oddsbook.inputs.text import read_text
 from oddsbook.stages import STAGES, load_stage
 
@@ -65,10 +65,8 @@ def _read_sections(path: Path) -> dict[str, Any]:
     for name, section in sections.items():
         if not isinstance(section, dict):
             raise InputError(f"{path}: key {name!r} must stand under a stage, such as [arcs]")
-    try:
+    with about(path):
         _check_stages(sections)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
     return sections
 
 

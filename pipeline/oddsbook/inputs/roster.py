@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from oddsbook.errors import InputError
+from oddsbook.errors import InputError, about
 from oddsbook.inputs.text import read_text
 from oddsbook.stages.bm_buttons import Button
 
@@ -30,10 +30,8 @@ class _SiteReply(msgspec.Struct):
 
 def read_roster(path: Path) -> tuple[Button, ...]:
     text = read_text(path)
-    try:
+    with about(path):
         buttons = tuple(_from_json(text) if _JSON.match(text) else _from_csv(text))
-    except InputError as cause:
-        raise InputError(f"{path}: {cause}") from None
     if not buttons:
         raise InputError(f"{path} lists no buttons")
     return buttons

@@ -20,7 +20,7 @@ from oddsbook.buttonmen.endgame.tablebase import (
     read_matchup,
     tablebases,
 )
-from oddsbook.errors import InputError
+from oddsbook.errors import InputError, about
 from oddsbook.progress import Track
 from oddsbook.stages.columns import chance
 from oddsbook.stages.schema import Batch, Column, Kind, Stage, StageSettings, Table
@@ -51,15 +51,13 @@ class Settings(StageSettings, frozen=True):
     def __post_init__(self) -> None:
         rows = 0
         for number, matchup in enumerate(self.matchups, start=1):
-            try:
+            with about(f"matchup {number}"):
                 rows += position_count(matchup.board)
                 if rows > MAX_ROWS:
                     raise InputError(f"it makes {rows:,} rows in all: the limit is {MAX_ROWS:,}")
                 plan_tablebases(matchup.board)
                 if likely_digits(matchup.board) > MAX_DIGITS:
                     raise InputError(f"its fractions may pass the limit of {MAX_DIGITS:,} digits")
-            except InputError as cause:
-                raise InputError(f"matchup {number}: {cause}") from None
 
 
 ENDGAMES = Table(

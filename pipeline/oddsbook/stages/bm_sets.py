@@ -27,7 +27,7 @@ class Settings(StageSettings, frozen=True):
         fitting = (n for n in range(MAX_SIDES, 0, -1) if hand_count(n, self.max_dice) <= MAX_HANDS)
         if self.max_sides > (limit := next(fitting)):
             raise InputError(
-                f"bm-sets: sets of {self.max_dice} dice go up to {limit} sides, "
+                f"sets of {self.max_dice} dice go up to {limit} sides, "
                 f"not {self.max_sides}: lower max_sides or max_dice"
             )
 

@@ -1,7 +1,6 @@
 """Stage `dnd`: ability scores, for the ten listed methods and the user's own."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 import polars as pl
@@ -14,7 +13,7 @@ from oddsbook.dnd.distribution import Weights, or_more, weighted_sum
 from oddsbook.dnd.methods import METHODS, Method, check_name
 from oddsbook.dnd.odds import Odds
 from oddsbook.dnd.rules import ABILITIES, POINT_BUY_BUDGET
-from oddsbook.errors import InputError
+from oddsbook.errors import about
 from oddsbook.progress import Track
 from oddsbook.stages.columns import at_least, chance
 from oddsbook.stages.schema import Batch, Column, Kind, Stage, StageSettings, Table
@@ -28,7 +27,7 @@ class Settings(StageSettings, frozen=True):
 
     def __post_init__(self) -> None:
         for name, method in self.methods.items():
-            with _blaming(name):
+            with about(f"D&D method {name!r}"):
                 check_name(name)
                 Odds(method)
 
@@ -104,7 +103,7 @@ DND_ARRAYS = Table(
 def tables(settings: Settings) -> Sequence[Table]:
     # Not a check on the settings: `dnd odds` lists no arrays, and so takes wider methods.
     for name, method in settings.methods.items():
-        with _blaming(name):
+        with about(f"D&D method {name!r}"):
             check_listable(Odds(method))
     return DND_METHODS, DND_SCORES, DND_TOTALS, DND_RANKS, DND_ARRAYS
 
@@ -182,14 +181,6 @@ def _digits(integers: NDArray[Any]) -> pl.Series:
     if integers.dtype == object:
         return pl.Series(list(map(str, integers.tolist())), dtype=pl.String)
     return pl.Series(integers).cast(pl.String)
-
-
-@contextmanager
-def _blaming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"D&D method {name!r}: {error}") from None
 
 
 STAGE = Stage(

@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from oddsbook.dice.family import Family
 from oddsbook.dice.limits import check_size
-from oddsbook.errors import InputError
+from oddsbook.errors import about
 from oddsbook.progress import Track
 from oddsbook.stages.columns import at_least, chance
 from oddsbook.stages.families import family_batches, family_tables, marginal_frames, pool_columns
@@ -29,10 +29,8 @@ class Settings(StageSettings, frozen=True):
         sides = max(self.sides)
         check_size(_ordinary(sides, self.max_dice), f"lower max_dice, or leave out the d{sides}")
         for name, own in self.families.items():
-            try:
+            with about(f"family {name!r}"):
                 own.check(name)
-            except InputError as error:
-                raise InputError(f"family {name!r}: {error}") from error
 
 
 DICE = Column("dice", Kind.INTEGER, "How many dice are rolled.")
