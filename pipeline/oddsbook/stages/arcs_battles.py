@@ -1,19 +1,19 @@
-"""The best pool for the battles and goals that players meet most."""
+"""Stage `arcs-battles`: the best pool for the battles and goals that players meet most."""
 
 from collections.abc import Iterator
 from itertools import product
 from typing import Annotated
 
-import msgspec
 import numpy as np
 import polars as pl
+from msgspec import Meta
 
 from oddsbook.arcs.battle.goal import Goal
 from oddsbook.arcs.battle.pieces import KINDS, MAX_BUILDINGS, MAX_SHIPS, POOLS, Defender, Pieces
 from oddsbook.arcs.battle.survey import best_pools
 from oddsbook.dice.chance import quotients
 from oddsbook.progress import Track
-from oddsbook.stages.columns import chance
+from oddsbook.stages.columns import chance, chance_columns
 from oddsbook.stages.schema import Batch, Column, Kind, Stage, StageSettings, Table
 
 _RAIDS = {"1 key": 1, "2 keys": 2, "3 keys": 3, "4 keys": 4}
@@ -29,9 +29,9 @@ GOALS = {
 
 
 class Settings(StageSettings, frozen=True):
-    max_ships: Annotated[int, msgspec.Meta(ge=1, le=MAX_SHIPS)] = 8
-    max_enemy_ships: Annotated[int, msgspec.Meta(ge=1, le=MAX_SHIPS)] = 6
-    max_buildings: Annotated[int, msgspec.Meta(ge=0, le=MAX_BUILDINGS)] = 2
+    max_ships: Annotated[int, Meta(ge=1, le=MAX_SHIPS)] = 8
+    max_enemy_ships: Annotated[int, Meta(ge=1, le=MAX_SHIPS)] = 6
+    max_buildings: Annotated[int, Meta(ge=0, le=MAX_BUILDINGS)] = 2
 
 
 def _pieces(name: str, meaning: str) -> tuple[Column, ...]:
@@ -78,9 +78,7 @@ def count(settings: Settings, track: Track) -> Iterator[Batch]:
         best = np.stack([found[index] for found in by_goal], axis=1).ravel()
         frame = battles.hstack(pools[best["pool"]]).with_columns(
             *(pl.lit(n).alias(column.name) for column, n in zip(ATTACKER, ships, strict=True)),
-            ways=best["ways"],
-            out_of=best["out_of"],
-            probability=quotients(best["ways"], best["out_of"]),
+            **chance_columns(best["ways"], best["out_of"]),
             hits_taken_sum=best["hits_taken_sum"],
             expected_hits_taken=quotients(best["hits_taken_sum"], best["out_of"]),
         )

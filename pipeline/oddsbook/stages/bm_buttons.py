@@ -4,30 +4,30 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Annotated, NamedTuple
 
-import msgspec
 import numpy as np
 import polars as pl
+from msgspec import Meta, Struct
 
 from oddsbook.buttonmen.field import Field, count_fields
 from oddsbook.buttonmen.plan import MAX_SETTINGS
 from oddsbook.buttonmen.recipes import NO_CHOICE, read_recipe
 from oddsbook.errors import InputError
 from oddsbook.progress import Track
-from oddsbook.stages.bm_columns import FIELD, FIELD_SIZE, VALUE, chance_columns, field_columns
-from oddsbook.stages.columns import chance
+from oddsbook.stages.bm_columns import FIELD, FIELD_SIZE, VALUE, field_columns
+from oddsbook.stages.columns import chance, chance_columns
 from oddsbook.stages.schema import Batch, Column, Kind, Stage, StageSettings, Table
 
 UNNAMED = "unnamed"
 _SETTINGS_IN_A_BATCH = 2_000
 
 
-class Button(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Button(Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     recipe: str
 
 
 class Settings(StageSettings, frozen=True):
-    max_settings: Annotated[int, msgspec.Meta(ge=1, le=MAX_SETTINGS)] = 100
+    max_settings: Annotated[int, Meta(ge=1, le=MAX_SETTINGS)] = 100
     buttons: tuple[Button, ...] = (
         Button("Niles", "(6) (10) (10) (12) (X)"),
         Button("Peace", "s(10) s(12) s(20) s(X) s(X)"),
@@ -79,7 +79,9 @@ SKIPPED = Table(
     "The buttons of the roster that could not be computed.",
     (_BUTTON,),
     (
-        Column("recipe", Kind.TEXT, "The recipe, as the roster has it, if it has one.", True),
+        Column(
+            "recipe", Kind.TEXT, "The recipe, as the roster has it, if it has one.", nullable=True
+        ),
         Column("reason", Kind.TEXT, "Why the button was skipped."),
     ),
 )

@@ -3,7 +3,7 @@
 import polars as pl
 
 from oddsbook.buttonmen.masks import Integers
-from oddsbook.dice.chance import quotients
+from oddsbook.stages.columns import ratio_columns
 from oddsbook.stages.schema import Column, Kind
 
 FIELD = (
@@ -16,12 +16,4 @@ VALUE = Column("value", Kind.INTEGER, "The value that a lone regular target show
 
 
 def field_columns(field_sum: Integers, out_of: Integers) -> dict[str, pl.Series]:
-    return _ratio(("field_sum", "out_of", "expected_field"), field_sum, out_of)
-
-
-def chance_columns(ways: Integers, out_of: Integers) -> dict[str, pl.Series]:
-    return _ratio(("ways", "out_of", "probability"), ways, out_of)
-
-
-def _ratio(names: tuple[str, ...], above: Integers, below: Integers) -> dict[str, pl.Series]:
-    return dict(zip(names, map(pl.Series, (above, below, quotients(above, below))), strict=True))
+    return ratio_columns("field_sum", "expected_field", field_sum, out_of)

@@ -1,4 +1,4 @@
-"""Tablebases: every position of some Button Men endgames, solved."""
+"""Stage `bm-endgames`: every position of some Button Men endgames, solved."""
 
 from collections.abc import Iterator
 from decimal import Decimal
@@ -6,9 +6,9 @@ from math import log10
 from operator import truediv
 from typing import Annotated
 
-import msgspec
 import numpy as np
 import polars as pl
+from msgspec import Meta
 
 from oddsbook.buttonmen.endgame.board import SIDES, Board
 from oddsbook.buttonmen.endgame.position import ENDINGS, Outlook
@@ -43,7 +43,7 @@ class Matchup(StageSettings, frozen=True):
 
 
 class Settings(StageSettings, frozen=True):
-    matchups: Annotated[tuple[Matchup, ...], msgspec.Meta(max_length=MAX_MATCHUPS)] = (
+    matchups: Annotated[tuple[Matchup, ...], Meta(max_length=MAX_MATCHUPS)] = (
         Matchup("(10)", "t(6) (8)", 0.0),
         Matchup("t(6) (12)", "(6) (20)", -1.0),
     )

@@ -4,26 +4,25 @@ from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from typing import Annotated, Any
 
-import msgspec
 import numpy as np
 import polars as pl
+from msgspec import Meta
 from numpy.typing import NDArray
 
 from oddsbook.buttonmen.attacks import can_trip, trip_chance
 from oddsbook.buttonmen.dice import MAX_SIDES, Die, Skill
 from oddsbook.buttonmen.masks import Integers
 from oddsbook.buttonmen.pairs import KINDS, Pairs, dice_up_to
-from oddsbook.dice.chance import quotients
 from oddsbook.progress import Track
-from oddsbook.stages.bm_columns import FIELD, FIELD_SIZE, VALUE, chance_columns, field_columns
-from oddsbook.stages.columns import chance
+from oddsbook.stages.bm_columns import FIELD, FIELD_SIZE, VALUE, field_columns
+from oddsbook.stages.columns import chance, chance_columns
 from oddsbook.stages.schema import Batch, Column, Kind, Stage, StageSettings, Table
 
 _PAIRS_IN_A_BATCH = 5_000
 
 
 class Settings(StageSettings, frozen=True):
-    max_sides: Annotated[int, msgspec.Meta(ge=1, le=MAX_SIDES)] = 30
+    max_sides: Annotated[int, Meta(ge=1, le=MAX_SIDES)] = 30
 
 
 _PAIR = (
@@ -104,7 +103,7 @@ def _duels(pairs: Pairs, trip_dice: Sequence[Die]) -> pl.DataFrame:
         sorted(rows), ["attacker", "target", "legal", "ways", "out_of"], orient="row"
     )
     return frame.with_columns(
-        probability=quotients(frame["ways"].to_numpy(), frame["out_of"].to_numpy())
+        **chance_columns(frame["ways"].to_numpy(), frame["out_of"].to_numpy())
     )
 
 

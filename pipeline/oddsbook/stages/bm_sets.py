@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-import msgspec
 import numpy as np
 import polars as pl
+from msgspec import Meta
 
 from oddsbook.buttonmen.dice import MAX_SIDES
 from oddsbook.buttonmen.sets import Sets, hand_count, mixes
@@ -20,8 +20,8 @@ MAX_HANDS = 100_000_000  # five dice of any size, six to d62, seven to d44, eigh
 
 
 class Settings(StageSettings, frozen=True):
-    max_sides: Annotated[int, msgspec.Meta(ge=1, le=MAX_SIDES)] = 30
-    max_dice: Annotated[int, msgspec.Meta(ge=1, le=MAX_DICE)] = 5
+    max_sides: Annotated[int, Meta(ge=1, le=MAX_SIDES)] = 30
+    max_dice: Annotated[int, Meta(ge=1, le=MAX_DICE)] = 5
 
     def __post_init__(self) -> None:
         fitting = (n for n in range(MAX_SIDES, 0, -1) if hand_count(n, self.max_dice) <= MAX_HANDS)

@@ -1,5 +1,10 @@
-"""Columns that mean the same in every table."""
+"""Columns that mean the same in every table: how they are described, and how they are filled."""
 
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from oddsbook.dice.chance import quotients
 from oddsbook.stages.schema import Column, Kind
 
 
@@ -17,3 +22,15 @@ def at_least(kind: Kind = Kind.BIGINT) -> tuple[Column, ...]:
         Column("at_least_ways", kind, "Ways to get this much or more, over the same out_of."),
         Column("at_least", Kind.DOUBLE, "at_least_ways / out_of, correctly rounded."),
     )
+
+
+def chance_columns(ways: NDArray[np.int64], out_of: NDArray[np.int64]) -> dict[str, pl.Series]:
+    return ratio_columns("ways", "probability", ways, out_of)
+
+
+def ratio_columns(
+    exact: str, rounded: str, counts: NDArray[np.int64], out_of: NDArray[np.int64]
+) -> dict[str, pl.Series]:
+    """A column of exact counts, their `out_of`, and a column of their quotients."""
+    columns = {exact: counts, "out_of": out_of, rounded: quotients(counts, out_of)}
+    return {name: pl.Series(column) for name, column in columns.items()}

@@ -8,7 +8,7 @@ import polars as pl
 from oddsbook.dice.chance import quotients
 from oddsbook.dice.family import Family, Pool, Terms
 from oddsbook.progress import Track
-from oddsbook.stages.columns import at_least, chance
+from oddsbook.stages.columns import at_least, chance, chance_columns
 from oddsbook.stages.schema import Batch, Column, Kind, Table
 
 BATCH_ROWS = 250_000
@@ -101,5 +101,5 @@ def _frame(family: Family, pools: dict[Pool, Terms]) -> pl.DataFrame:
     return pl.DataFrame(
         {die: np.repeat(count, rows) for die, count in zip(family.dice, counts, strict=True)}
         | family.unpack(np.concatenate([terms.exponents for terms in pools.values()]))
-        | {"ways": ways, "out_of": out_of, "probability": quotients(ways, out_of)}
+        | chance_columns(ways, out_of)
     )
