@@ -71,7 +71,7 @@ def battle(
     from oddsbook.arcs.battle.goal import Goal
     from oddsbook.arcs.battle.pieces import Battle, Defender, Pool
     from oddsbook.arcs.battle.ranking import rank_pools
-    from oddsbook.cli.arcs_battle_report import Report
+    from oddsbook.cli.arcs_battle_answers import Report
 
     defender = Defender(
         notation.read_pieces(enemy, "--enemy"),

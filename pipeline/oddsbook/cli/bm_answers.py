@@ -8,7 +8,7 @@ from oddsbook.buttonmen.initiative import Initiative
 from oddsbook.buttonmen.recipes import NO_CHOICE, Recipe
 from oddsbook.cli.display import bar, grid
 from oddsbook.cli.options import Format
-from oddsbook.cli.output import Exact, chance, say, show, stream
+from oddsbook.cli.output import Exact, chance, endings, say, show, stream
 from oddsbook.figures import fraction, percent
 
 
@@ -56,12 +56,12 @@ def show_chances(fields: Mapping[str, Field], column: str, output: Format) -> No
         for setting, field in _ranked(fields)
         for number, ways in _ways_by(field, column)
     )
-    stream(("setting", column, *chance(1, 1)), rows, output)
+    stream(("setting", column, "ways", "out_of", "probability"), rows, output)
 
 
 def show_initiative(chances: Mapping[tuple[str, str], Initiative], output: Format) -> None:
     """Against each of their settings in turn, my best comes first. A tie counts as half."""
-    their_order = list(dict.fromkeys(theirs for _, theirs in chances))
+    their_order = dict.fromkeys(theirs for _, theirs in chances)
     place = {theirs: index for index, theirs in enumerate(their_order)}
 
     def rank(settings: tuple[str, str]) -> tuple[int, Fraction]:
@@ -70,13 +70,7 @@ def show_initiative(chances: Mapping[tuple[str, str], Initiative], output: Forma
 
     ranked = [(*settings, chances[settings]) for settings in sorted(chances, key=rank)]
     rows = [
-        {
-            "setting": mine,
-            "their_setting": theirs,
-            **{f"{name}_ways": Exact(count) for name, count in ways._asdict().items()},
-            "out_of": Exact(ways.out_of),
-            **{f"{name}_probability": n / ways.out_of for name, n in ways._asdict().items()},
-        }
+        {"setting": mine, "their_setting": theirs} | endings(ways._asdict(), ways.out_of)
         for mine, theirs, ways in ranked
     ]
     cells = (

@@ -6,7 +6,7 @@ import typer
 
 from oddsbook.cli.display import grid
 from oddsbook.cli.options import Format, FormatOption
-from oddsbook.cli.output import Exact, Row, chance, show
+from oddsbook.cli.output import chance, endings, show
 from oddsbook.figures import fraction, percent
 from oddsbook.progress import with_bar
 
@@ -32,17 +32,13 @@ def solve(
     from oddsbook.buttonmen.endgame.position import ranked_moves, read_side
 
     moves = ranked_moves(read_side(mine), read_side(theirs), lead, with_bar)
-    show([_row(*move) for move in moves], output, lambda: _for_people(moves, lead))
-
-
-def _row(move: str, outlook: "Outlook") -> Row:
-    endings = outlook.endings.items()
-    return {
-        "move": move,
-        **chance(outlook.ways, outlook.out_of),
-        **{f"{ending}_ways": Exact(ways) for ending, ways in endings},
-        **{f"{ending}_probability": ways / outlook.out_of for ending, ways in endings},
-    }
+    rows = [
+        {"move": move}
+        | chance(outlook.ways, outlook.out_of)
+        | endings(outlook.endings, outlook.out_of)
+        for move, outlook in moves
+    ]
+    show(rows, output, lambda: _for_people(moves, lead))
 
 
 def _for_people(moves: list[tuple[str, "Outlook"]], lead: float) -> str:

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterable, Sequence
 
+BAR_WIDTH = 24
+
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _SHADES = "░▒▓█"
 _FIGURE = re.compile(rf"[<>+-]?[\d.,/%]*(e-\d+| [{_SHADES}])?")
 
 
-def bar(amount: int, longest: int, width: int = 24) -> str:
+def bar(amount: int, longest: int) -> str:
     """A bar that is empty only for nothing at all."""
     if not amount:
         return ""
-    blocks, eighths = divmod(max(1, 8 * width * amount // longest), 8)
+    blocks, eighths = divmod(max(1, 8 * BAR_WIDTH * amount // longest), 8)
     return ("█" * blocks + _EIGHTHS[eighths]).rstrip()
 
 

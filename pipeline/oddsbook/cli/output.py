@@ -21,6 +21,15 @@ def chance(ways: int, out_of: int) -> dict[str, object]:
     return {"ways": Exact(ways), "out_of": Exact(out_of), "probability": ways / out_of}
 
 
+def endings(ways: Mapping[str, int], out_of: int) -> dict[str, object]:
+    """The columns of several chances that share one `out_of`, such as a win, a draw and a loss."""
+    return {
+        **{f"{ending}_ways": Exact(count) for ending, count in ways.items()},
+        "out_of": Exact(out_of),
+        **{f"{ending}_probability": count / out_of for ending, count in ways.items()},
+    }
+
+
 def show(rows: Sequence[Row], output: Format, for_people: Callable[[], str]) -> None:
     """Print an answer of one row or more."""
     if output is Format.TABLE:

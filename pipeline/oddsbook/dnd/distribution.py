@@ -1,5 +1,6 @@
 """A distribution of whole numbers, as exact weights."""
 
+from collections.abc import Callable
 from itertools import accumulate
 from math import gcd
 
@@ -24,3 +25,21 @@ def or_more(weights: Weights) -> Weights:
 def weighted_sum(weights: Weights) -> int:
     """The value summed over all the ways: the numerator of the mean."""
     return sum(value * ways for value, ways in weights.items())
+
+
+def chance_rows(
+    column: str, weights: Weights, exact: Callable[[int], object]
+) -> list[dict[str, object]]:
+    """Each value's chance and that of at least so much. `exact` puts the integers in their form."""
+    out_of, tails = sum(weights.values()), or_more(weights)
+    return [
+        {
+            column: value,
+            "ways": exact(ways),
+            "out_of": exact(out_of),
+            "probability": ways / out_of,
+            "at_least_ways": exact(tails[value]),
+            "at_least": tails[value] / out_of,
+        }
+        for value, ways in weights.items()
+    ]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from oddsbook.dice.chance import quotients
 from oddsbook.dnd.arrays import Arrays, check_listable, list_arrays
-from oddsbook.dnd.distribution import Weights, or_more, weighted_sum
+from oddsbook.dnd.distribution import chance_rows, weighted_sum
 from oddsbook.dnd.methods import METHODS, Method, check_name
 from oddsbook.dnd.odds import Odds
 from oddsbook.dnd.rules import ABILITIES, POINT_BUY_BUDGET
@@ -119,8 +119,8 @@ def _batches(method: Method) -> Iterator[Batch]:
     odds = Odds(method)
     totals, arrays = odds.totals(), list_arrays(odds)
     yield DND_METHODS, _summary(method, odds, weighted_sum(totals))
-    yield DND_SCORES, _distribution("score", odds.scores())
-    yield DND_TOTALS, _distribution(SCORE_TOTAL.name, totals)
+    yield DND_SCORES, pl.DataFrame(chance_rows("score", odds.scores(), str))
+    yield DND_TOTALS, pl.DataFrame(chance_rows(SCORE_TOTAL.name, totals, str))
     yield DND_RANKS, _ranks(arrays.score_sums(), odds.out_of)
     for start in range(0, len(arrays.ways), BATCH_ROWS):
         yield DND_ARRAYS, _array_frame(arrays, odds.out_of, slice(start, start + BATCH_ROWS))
@@ -136,21 +136,6 @@ def _summary(method: Method, odds: Odds, total_sum: int) -> pl.DataFrame:
             "mean_total": total_sum / odds.out_of,
             "mean_score": total_sum / (ABILITIES * odds.out_of),
         }
-    )
-
-
-def _distribution(column: str, weights: Weights) -> pl.DataFrame:
-    out_of, tails = sum(weights.values()), or_more(weights)
-    return pl.DataFrame(
-        {
-            column: value,
-            "ways": str(ways),
-            "out_of": str(out_of),
-            "probability": ways / out_of,
-            "at_least_ways": str(tails[value]),
-            "at_least": tails[value] / out_of,
-        }
-        for value, ways in weights.items()
     )
 
 

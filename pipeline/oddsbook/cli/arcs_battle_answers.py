@@ -1,4 +1,4 @@
-"""How `oddsbook arcs battle` prints its answers."""
+"""Prints the answers of `oddsbook arcs battle`."""
 
 from dataclasses import dataclass
 
