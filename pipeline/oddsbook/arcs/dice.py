@@ -16,6 +16,7 @@ class Face(NamedTuple):
 
 
 SYMBOLS = Face._fields
+SYMBOL_LETTERS = {symbol: symbol[0] for symbol in SYMBOLS}
 SYMBOL_WORDS = {symbol: symbol.replace("self_", "self-").replace("_", " ") for symbol in SYMBOLS}
 
 FACES: dict[str, tuple[Face, ...]] = {

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
-from oddsbook.arcs.dice import FACES, SYMBOL_WORDS, SYMBOLS, Face
+from oddsbook.arcs.dice import FACES, SYMBOL_LETTERS, SYMBOL_WORDS, Face
 from oddsbook.dice.weights import weigh
 
-LETTERS = dict(zip(SYMBOLS, "hsbik", strict=True))
-KEY = ", ".join(f"{letter} = {SYMBOL_WORDS[symbol]}" for symbol, letter in LETTERS.items())
+KEY = ", ".join(f"{letter} = {SYMBOL_WORDS[symbol]}" for symbol, letter in SYMBOL_LETTERS.items())
 
 
 def factor(die: str) -> str:
@@ -23,7 +22,7 @@ def polynomial(terms: Iterable[tuple[Face, int]]) -> str:
 
 
 def _term(symbols: Face, ways: int) -> str:
-    powers = [_power(letter, n) for letter, n in zip(LETTERS.values(), symbols, strict=True) if n]
+    powers = [_power(SYMBOL_LETTERS[symbol], n) for symbol, n in symbols._asdict().items() if n]
     return " ".join(powers if ways == 1 and powers else [str(ways), *powers])
 
 

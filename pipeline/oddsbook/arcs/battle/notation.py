@@ -7,10 +7,9 @@ from itertools import chain
 from oddsbook.arcs.battle.advice import Dice
 from oddsbook.arcs.battle.cards import Cards
 from oddsbook.arcs.battle.pieces import KINDS, Pieces, Pool
-from oddsbook.arcs.dice import FACES, SYMBOLS, Face
+from oddsbook.arcs.dice import FACES, SYMBOL_LETTERS, Face
 from oddsbook.errors import InputError
 
-LETTERS = [symbol[0] for symbol in SYMBOLS]
 BLANK = "blank"
 
 _NUMBER = r"\s*([0-9]{1,9})\s*"
@@ -66,7 +65,7 @@ def write_dice(dice: Dice) -> str:
 
 def write_face(face: Face) -> str:
     """A letter for each symbol."""
-    return "".join(letter * count for letter, count in zip(LETTERS, face, strict=True)) or BLANK
+    return "".join(SYMBOL_LETTERS[symbol] * n for symbol, n in face._asdict().items()) or BLANK
 
 
 def _read_face(text: str, kind: str) -> Face:

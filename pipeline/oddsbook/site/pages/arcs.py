@@ -1,7 +1,7 @@
 """The Arcs calculator and the battle look-up."""
 
 from oddsbook.arcs import generating_function
-from oddsbook.arcs.dice import FACES, SYMBOL_WORDS, SYMBOLS
+from oddsbook.arcs.dice import FACES, SYMBOL_LETTERS, SYMBOL_WORDS, SYMBOLS
 from oddsbook.site.draft import Context, Draft
 from oddsbook.stages.arcs_battles import ATTACKER, GOALS
 
@@ -17,11 +17,11 @@ def calculator(draft: Draft) -> Context:
         "most": pools.max().row(0, named=True),
         "faces": {die: [face for face in faces if face["die"] == die] for die in FACES},
         "symbols": SYMBOL_WORDS,
-        "letters": generating_function.LETTERS,
+        "letters": SYMBOL_LETTERS,
         "data": {
             "maxDice": pools.sum_horizontal().max(),
             "symbols": list(SYMBOL_WORDS.items()),
-            "letters": generating_function.LETTERS,
+            "letters": SYMBOL_LETTERS,
             "factors": [(die, generating_function.factor(die)) for die in FACES],
         },
     }
