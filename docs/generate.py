@@ -10,8 +10,8 @@ import typer
 from oddsbook import cli
 from oddsbook.stages import STAGES, load_stage
 from oddsbook.stages.schema import Kind, Table
+from oddsbook.store.ddl import SQL_TYPES
 from oddsbook.store.sql_files import definitions, sql_files
-from oddsbook.store.writer import SQL_TYPES
 
 NOTICE = "This page is generated: `make docs` rewrites it."
 

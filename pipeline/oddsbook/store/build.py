@@ -12,6 +12,7 @@ from oddsbook.store import descriptor
 from oddsbook.store.checks import failed_checks
 from oddsbook.store.damage import descriptor_matches
 from oddsbook.store.database import Connection, DamagedError, plain_errors
+from oddsbook.store.ddl import define
 from oddsbook.store.folder import Folder, Say, locked
 from oddsbook.store.plan import (
     Plan,
@@ -23,7 +24,7 @@ from oddsbook.store.plan import (
 )
 from oddsbook.store.records import Records, StageRecord, file_names, write_records
 from oddsbook.store.sql_files import definitions
-from oddsbook.store.writer import define, write_tables
+from oddsbook.store.writer import write_tables
 
 
 def build(path: Path, wanted: Mapping[str, StageSettings], say: Say, track: Track) -> list[str]:

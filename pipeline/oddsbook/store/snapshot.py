@@ -7,9 +7,9 @@ from oddsbook.errors import InputError
 from oddsbook.store import database
 from oddsbook.store.damage import file_fault
 from oddsbook.store.database import identifier, read_parquet
+from oddsbook.store.ddl import create_table, define
 from oddsbook.store.records import Records, read_records, write_records
 from oddsbook.store.sql_files import definitions
-from oddsbook.store.writer import create_table, define
 
 
 def snapshot(folder: Path, copy: Path) -> Records:

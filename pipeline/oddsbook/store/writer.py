@@ -1,6 +1,5 @@
-"""Writes one stage's tables, views and macros to a draft of the database, and its files beside."""
+"""Writes one stage's tables to a draft of the database, and their files beside it."""
 
-from collections.abc import Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -11,20 +10,12 @@ from oddsbook.progress import Track
 from oddsbook.spreadsheet import as_text
 from oddsbook.stages.schema import Kind, Stage, StageSettings, Table
 from oddsbook.store.database import Connection, identifier, literal
+from oddsbook.store.ddl import create_table
 from oddsbook.store.records import FileRecord, TableRecord, file_names
-from oddsbook.store.sql_files import SqlFile
 
 # DuckDB loads a few large batches much faster than many small ones.
 BUFFER_BYTES = 100_000_000
 
-SQL_TYPES = {
-    Kind.INTEGER: "INTEGER",
-    Kind.BIGINT: "BIGINT",
-    Kind.DIGITS: "VARCHAR",
-    Kind.DOUBLE: "DOUBLE",
-    Kind.TEXT: "VARCHAR",
-    Kind.BOOLEAN: "BOOLEAN",
-}
 _FRAME_TYPES: dict[Kind, type[pl.DataType]] = {
     Kind.INTEGER: pl.Int32,
     Kind.BIGINT: pl.Int64,
@@ -92,10 +83,10 @@ class TableWriter:
 
     def _append_to_csv(self, frame: pl.DataFrame) -> None:
         with self.csv.open("ab") as csv:
-            for_spreadsheets(frame, self.table).write_csv(csv, include_header=False)
+            _for_spreadsheets(frame, self.table).write_csv(csv, include_header=False)
 
 
-def for_spreadsheets(frame: pl.DataFrame, table: Table) -> pl.DataFrame:
+def _for_spreadsheets(frame: pl.DataFrame, table: Table) -> pl.DataFrame:
     for name in (column.name for column in table.columns if column.kind is Kind.TEXT):
         texts = frame[name].unique().drop_nulls()
         if marked := {text: safe for text in texts if (safe := as_text(text)) != text}:
@@ -113,33 +104,3 @@ def write_tables(
         for table, batch in stage.count(settings, track):
             writers[table.name].add(batch)
         return [writer.finish() for writer in writers.values()]
-
-
-def define(connection: Connection, file: SqlFile, tables: Sequence[Table]) -> None:
-    """Create a view or macro. A view's columns mean what they mean in the stage's tables."""
-    connection.execute(file.text)
-    connection.execute(f"comment on {file.kind} {file.name} is {literal(file.meaning)}")
-    if file.kind == "view":
-        inherited = {c.name: c.meaning for table in reversed(tables) for c in table.columns}
-        meanings = inherited | file.column_meanings
-        for column in connection.view(file.name).columns:
-            connection.execute(_comment_on(file.name, column, meanings[column]))
-
-
-def create_table(connection: Connection, table: Table) -> None:
-    # No PRIMARY KEY: its index costs more than the whole stage. A check proves the key instead.
-    name = identifier(table.name)
-    columns = ", ".join(
-        f"{identifier(c.name)} {SQL_TYPES[c.kind]} {'' if c.nullable else 'not null'}"
-        for c in table.columns
-    )
-    statements = [
-        f"create table {name} ({columns})",
-        f"comment on table {name} is {literal(table.meaning)}",
-        *(_comment_on(table.name, c.name, c.meaning) for c in table.columns),
-    ]
-    connection.execute(f"begin; {'; '.join(statements)}; commit")
-
-
-def _comment_on(relation: str, column: str, meaning: str) -> str:
-    return f"comment on column {identifier(relation)}.{identifier(column)} is {literal(meaning)}"

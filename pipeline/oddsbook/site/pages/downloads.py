@@ -13,8 +13,8 @@ from oddsbook.site.draft import DOWNLOADS, Context, Draft
 from oddsbook.stages import load_stage
 from oddsbook.stages.schema import Kind
 from oddsbook.store import database, descriptor
+from oddsbook.store.ddl import SQL_TYPES
 from oddsbook.store.records import SMALL_CSV_BYTES, FileRecord, Records, TableRecord, file_names
-from oddsbook.store.writer import SQL_TYPES
 
 SPREADSHEET_ROWS = 1_048_576
 SPREADSHEET_DIGITS = 15
