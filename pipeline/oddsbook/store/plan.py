@@ -60,17 +60,18 @@ def code_hash() -> str:
 def check_table_names(wanted: Mapping[str, StageSettings]) -> None:
     """A name from the config may clash with a table of any stage, built today or later."""
     for stage, settings in wanted.items():
-        if declared := _table_names(stage, settings) - _table_names(stage):
-            others = (_table_names(other, wanted.get(other)) for other in STAGES if other != stage)
-            if taken := declared & set().union(*others):
-                raise InputError(
-                    f"the table name {min(taken)} is taken: rename your family of dice"
-                )
+        names = _table_names(stage, settings)
+        if names == _table_names(stage):
+            continue  # which spares importing every other stage
+        others = (_table_names(other, wanted.get(other)) for other in STAGES if other != stage)
+        taken = set().union(*others)
+        if clash := next((name for name in names if name in taken), None):
+            raise InputError(f"the table name {clash} is taken: rename your family of dice")
 
 
-def _table_names(name: str, settings: StageSettings | None = None) -> set[str]:
+def _table_names(name: str, settings: StageSettings | None = None) -> list[str]:
     stage = load_stage(name)
-    return {table.name for table in stage.tables(settings or stage.settings())}
+    return [table.name for table in stage.tables(settings or stage.settings())]
 
 
 def check_nothing_is_overwritten(folder: Folder, stages: Plan) -> None:
