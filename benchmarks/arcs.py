@@ -86,7 +86,7 @@ def counting(frame: pl.DataFrame) -> Iterator[Result]:
         return spent
 
     packed = icepool_seconds(lambda face: int.from_bytes(bytes(face)))
-    yield Result(work, took, "2x", "icepool, given our packed integers", packed)
+    yield Result(work, took, "200x", "icepool, given our packed integers", packed)
     vectors = icepool_seconds(icepool.Vector)
     yield Result(work, took, "200x, aim 400x", "icepool", vectors)
     peer = "icepool counting the Arcs pools"

@@ -33,7 +33,7 @@ def chance(run):
 
 def test_a_person_gets_a_percentage_and_the_fraction(run):
     text = run("dnd", "odds", "4d6rr1kh3", "--total-above", "75", "--at-least", "2x15").stdout
-    assert "64.70% = 7712972829983657/11920928955078125" in text
+    assert "64.70%  (7712972829983657/11920928955078125)" in text
 
 
 def test_conditions_combine_with_and(chance):

@@ -7,6 +7,7 @@ import typer
 from oddsbook.cli.display import grid
 from oddsbook.cli.options import Format, FormatOption
 from oddsbook.cli.output import chance, endings, show
+from oddsbook.errors import about
 from oddsbook.figures import fraction, percent
 from oddsbook.progress import with_bar
 
@@ -31,7 +32,11 @@ def solve(
     """
     from oddsbook.buttonmen.endgame.position import ranked_moves, read_side
 
-    moves = ranked_moves(read_side(mine), read_side(theirs), lead, with_bar)
+    with about("my dice"):
+        my_dice = read_side(mine)
+    with about("their dice"):
+        their_dice = read_side(theirs)
+    moves = ranked_moves(my_dice, their_dice, lead, with_bar)
     rows = [
         {"move": move}
         | chance(outlook.ways, outlook.out_of)

@@ -17,7 +17,7 @@ THIN_TAIL = 2000  # under one way in this many
 
 def show_chance(title: str, counted: Odds, condition: Condition, output: Format) -> None:
     ways, out_of = counted.ways(condition), counted.out_of
-    answer = f"{percent(ways, out_of)} = {fraction(ways, out_of)}"
+    answer = f"{percent(ways, out_of)}  ({fraction(ways, out_of)})"
     show(
         [chance(ways, out_of)],
         output,

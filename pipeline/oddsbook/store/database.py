@@ -1,5 +1,6 @@
 """Opens the database, and quotes what goes into its SQL."""
 
+import errno
 import glob
 import os
 from collections.abc import Iterator
@@ -119,6 +120,9 @@ def plain_errors() -> Iterator[None]:
     except duckdb.Error as error:
         if "Corrupt database file" in str(error):
             raise DamagedError(FILE) from error
+        for full in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            if os.strerror(full) in str(error):  # buried in a long message
+                raise OSError(full, os.strerror(full)) from error
         raise InputError(first_line(error).removeprefix("Invalid Input Error: ")) from error
     except RuntimeError as error:
         if "interrupted" in str(error):
