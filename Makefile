@@ -25,7 +25,7 @@ site: .venv/.site ## Turn the built tables into a static site, in ./site
 	@$(ODDSBOOK) site --out "$(OUT)"
 
 test: .venv/.dev ## Run the tests
-	$(BIN)/python -m pytest --quiet --numprocesses auto --maxprocesses 4
+	$(BIN)/python -m pytest --quiet -rfEs --numprocesses auto --maxprocesses 4
 
 check: .venv/.dev ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
