@@ -1,5 +1,7 @@
 """Kills, full disks and other programs lose nothing."""
 
+import errno
+import os
 import resource
 import signal
 import subprocess
@@ -8,6 +10,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import duckdb
 import pytest
 
 from oddsbook.arcs.dice import FACES, Face
@@ -133,3 +136,17 @@ def test_no_program_can_write_what_a_running_build_would_lose(tables, monkeypatc
     monkeypatch.setattr("oddsbook.store.build.failed_checks", meanwhile)
     tables.build_arcs(2)
     assert "lock" in attempts[0]
+
+
+def test_a_disk_that_fills_as_the_draft_opens_is_not_taken_for_damage(tables, monkeypatch):
+    connect = duckdb.connect
+
+    def full_for_writers(path, read_only, config):
+        if not read_only:
+            raise duckdb.IOException(f"Could not write file: {os.strerror(errno.ENOSPC)}")
+        return connect(path, read_only=True, config=config)
+
+    before = tables.files()
+    monkeypatch.setattr(duckdb, "connect", full_for_writers)
+    assert os.strerror(errno.ENOSPC) in tables.build_arcs(2).stderr
+    assert tables.files() == before

@@ -35,6 +35,7 @@ def connect(path: Path, *, writable: bool = False) -> Connection:
     except duckdb.Error as error:
         if "lock on file" in str(error):  # DuckDB has no class of error for it
             raise InputError(f"another program is using {path}: close it and try again") from error
+        _raise_if_disk_is_full(error)
         if not os.access(path, os.W_OK if writable else os.R_OK):
             raise
         raise DamagedError(path) from error
@@ -120,11 +121,15 @@ def plain_errors() -> Iterator[None]:
     except duckdb.Error as error:
         if "Corrupt database file" in str(error):
             raise DamagedError(FILE) from error
-        for full in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            if os.strerror(full) in str(error):  # buried in a long message
-                raise OSError(full, os.strerror(full)) from error
+        _raise_if_disk_is_full(error)
         raise InputError(first_line(error).removeprefix("Invalid Input Error: ")) from error
     except RuntimeError as error:
         if "interrupted" in str(error):
             raise KeyboardInterrupt from error
         raise
+
+
+def _raise_if_disk_is_full(error: duckdb.Error) -> None:
+    for full in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if os.strerror(full) in str(error):  # buried in a long message
+            raise OSError(full, os.strerror(full)) from error
