@@ -82,7 +82,7 @@ def count(settings: Settings, track: Track) -> Iterator[Batch]:
             hits_taken_sum=best["hits_taken_sum"],
             expected_hits_taken=quotients(best["hits_taken_sum"], best["out_of"]),
         )
-        yield BEST_POOLS, frame.select(column.name for column in BEST_POOLS.columns)
+        yield BEST_POOLS, frame
 
 
 def _up_to(most: int) -> list[Pieces]:

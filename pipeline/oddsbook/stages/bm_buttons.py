@@ -13,8 +13,15 @@ from oddsbook.buttonmen.plan import MAX_SETTINGS
 from oddsbook.buttonmen.recipes import NO_CHOICE, read_recipe
 from oddsbook.errors import InputError
 from oddsbook.progress import Track
-from oddsbook.stages.bm_columns import FIELD, FIELD_SIZE, VALUE, field_columns
-from oddsbook.stages.columns import chance, chance_columns
+from oddsbook.stages.bm_columns import (
+    FIELD,
+    FIELD_SIZE,
+    SIZE_CHANCE,
+    VALUE,
+    VALUE_CHANCE,
+    field_columns,
+)
+from oddsbook.stages.columns import chance_columns
 from oddsbook.stages.schema import Batch, Column, Kind, Stage, StageSettings, Table
 
 UNNAMED = "unnamed"
@@ -65,14 +72,14 @@ PMF = Table(
     "bm_button_pmf",
     "The chance of each size that a button's field of attack can have.",
     (*_KEY, FIELD_SIZE),
-    chance("to roll a field of this size"),
+    SIZE_CHANCE,
     distribution_per=_KEY,
 )
 REACH = Table(
     "bm_button_reach",
     "The chance that a button can capture each value, from 1 to the highest that it can.",
     (*_KEY, VALUE),
-    chance("to have this value in the field"),
+    VALUE_CHANCE,
 )
 SKIPPED = Table(
     "bm_buttons_skipped",
@@ -137,7 +144,7 @@ def _tables(rows: Sequence[_Row]) -> Iterator[Batch]:
     frame = pl.DataFrame([row[:-1] for row in rows], _Row._fields[:-1], orient="row")
     out_of = np.array([field.out_of for field in fields])
     means = field_columns(np.array([field.field_sum for field in fields]), out_of)
-    yield BUTTONS, frame.with_columns(**means).select(column.name for column in BUTTONS.columns)
+    yield BUTTONS, frame.with_columns(**means)
     for table, parts in (
         (PMF, [field.sizes() for field in fields]),
         (REACH, [field.values() for field in fields]),

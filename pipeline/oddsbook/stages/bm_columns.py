@@ -3,7 +3,7 @@
 import polars as pl
 
 from oddsbook.buttonmen.masks import Integers
-from oddsbook.stages.columns import ratio_columns
+from oddsbook.stages.columns import chance, ratio_columns
 from oddsbook.stages.schema import Column, Kind
 
 FIELD = (
@@ -13,6 +13,8 @@ FIELD = (
 )
 FIELD_SIZE = Column("field_size", Kind.INTEGER, "How many values the dice could capture.")
 VALUE = Column("value", Kind.INTEGER, "The value that a lone regular target shows.")
+SIZE_CHANCE = chance("to roll a field of this size")
+VALUE_CHANCE = chance("to have this value in the field")
 
 
 def field_columns(field_sum: Integers, out_of: Integers) -> dict[str, pl.Series]:

@@ -98,7 +98,7 @@ def count(settings: Settings, track: Track) -> Iterator[Batch]:
                 whole = frame.with_columns(
                     matchup=pl.lit(name), to_move=pl.lit(TO_MOVE[side]), lead=leads[side]
                 )
-                yield ENDGAMES, whole.select(column.name for column in ENDGAMES.columns)
+                yield ENDGAMES, whole
 
 
 def _name(board: Board) -> str:

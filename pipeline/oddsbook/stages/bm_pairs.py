@@ -14,7 +14,14 @@ from oddsbook.buttonmen.dice import MAX_SIDES, Die, Skill
 from oddsbook.buttonmen.masks import Integers
 from oddsbook.buttonmen.pairs import KINDS, Pairs, dice_up_to
 from oddsbook.progress import Track
-from oddsbook.stages.bm_columns import FIELD, FIELD_SIZE, VALUE, field_columns
+from oddsbook.stages.bm_columns import (
+    FIELD,
+    FIELD_SIZE,
+    SIZE_CHANCE,
+    VALUE,
+    VALUE_CHANCE,
+    field_columns,
+)
 from oddsbook.stages.columns import chance, chance_columns
 from oddsbook.stages.schema import Batch, Column, Kind, Stage, StageSettings, Table
 
@@ -57,14 +64,14 @@ PMF = Table(
     "bm_pair_pmf",
     "The chance of each size that a pair's field of attack can have.",
     (*_PAIR, FIELD_SIZE),
-    chance("to roll a field of this size"),
+    SIZE_CHANCE,
     distribution_per=_PAIR,
 )
 REACH = Table(
     "bm_pair_reach",
     "The chance that a pair can capture each value, from 1 to the sum of its sizes.",
     (*_PAIR, VALUE),
-    chance("to have this value in the field"),
+    VALUE_CHANCE,
 )
 
 

@@ -61,6 +61,7 @@ class StageSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 S = TypeVar("S", bound=StageSettings)
 
 # The next rows of a table. A long table comes as many batches, in order, so that it streams.
+# The writer picks its columns by name.
 Batch = tuple[Table, pl.DataFrame]
 
 

@@ -71,13 +71,14 @@ def _write_stage(
     start = time.perf_counter()
     written = write_tables(connection, folder.scratch, load_stage(name), settings, track)
     tables = [record.table for record in written]
-    for file in definitions(name):
+    files = definitions(name)
+    for file in files:
         define(connection, file, tables)
     if failure := next(failed_checks(connection, name, tables), None):
         raise CheckError(f"{failure}; nothing was published")
     rows = sum(record.rows for record in written)
     folder.say(f"{name:<13} {rows:>11,} rows  {time.perf_counter() - start:5.1f} s")
-    kinds = {file.name: file.kind for file in definitions(name)}
+    kinds = {file.name: file.kind for file in files}
     return StageRecord(as_recorded(settings), code_hash(), written, kinds)
 
 
