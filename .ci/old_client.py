@@ -9,7 +9,7 @@ import duckdb
 ROOT = Path(__file__).resolve().parents[1]
 
 questions = [path.read_text() for path in ROOT.glob("sql/examples/*.sql")]
-for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]:
     questions += re.findall(r"^```sql\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 for database in sys.argv[1:]:

@@ -13,6 +13,7 @@ from oddsbook.stages.schema import Kind, Table
 from oddsbook.store.ddl import SQL_TYPES
 from oddsbook.store.sql_files import definitions, sql_files
 
+FOLDER = Path(__file__).parent / "reference"
 NOTICE = "This page is generated: `make docs` rewrites it."
 
 
@@ -28,7 +29,7 @@ def data_dictionary() -> Iterator[str]:
         if lines:
             yield "### Views and macros\n\n" + "\n".join(sorted(lines))
         lines = [
-            f"- [`{file.name}`](../sql/examples/{file.name}.sql): {file.meaning}"
+            f"- [`{file.name}`](../../sql/examples/{file.name}.sql): {file.meaning}"
             for file in sql_files("examples")
             if file.stage == name
         ]
@@ -63,7 +64,7 @@ def _paths(command: object, *words: str) -> Iterator[tuple[str, ...]]:
 
 def pages() -> dict[Path, str]:
     blocks = {"data-dictionary.md": data_dictionary(), "commands.md": commands()}
-    return {Path(__file__).with_name(name): "\n\n".join(b) + "\n" for name, b in blocks.items()}
+    return {FOLDER / name: "\n\n".join(b) + "\n" for name, b in blocks.items()}
 
 
 if __name__ == "__main__":
