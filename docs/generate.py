@@ -8,8 +8,9 @@ from pathlib import Path
 import typer
 
 from oddsbook import cli
+from oddsbook.answers.columns import Kind
 from oddsbook.stages import STAGES, load_stage
-from oddsbook.stages.schema import Kind, Table
+from oddsbook.stages.schema import Table
 from oddsbook.store.ddl import SQL_TYPES
 from oddsbook.store.sql_files import definitions, sql_files
 

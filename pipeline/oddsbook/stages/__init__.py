@@ -1,11 +1,25 @@
 """The stages. This one list drives the command line, the config, the build and the docs."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from oddsbook.stages.schema import Stage
 
-STAGES = ("arcs", "bm-pairs", "sums", "dnd", "bm-sets", "bm-buttons", "arcs-battles", "bm-endgames")
+_IN_ORDER = (
+    "arcs",
+    "bm-pairs",
+    "sums",
+    "rolls",
+    "dnd",
+    "bm-sets",
+    "bm-buttons",
+    "arcs-battles",
+    "arcs-turns",
+    "bm-endgames",
+    "bm-matchups",
+)
+STAGES = tuple(name for name in _IN_ORDER if find_spec(f"{__name__}.{name.replace('-', '_')}"))
 
 
 def load_stage(name: str) -> Stage[Any]:

@@ -6,12 +6,13 @@ from typing import Annotated
 import polars as pl
 from msgspec import Meta
 
+from oddsbook.answers.columns import Column, Kind
 from oddsbook.arcs.dice import DICE_OF_A_KIND, FACES, SYMBOL_WORDS, SYMBOLS
 from oddsbook.dice.family import Family, Pool
 from oddsbook.dice.weights import weigh
 from oddsbook.progress import Track
 from oddsbook.stages.families import family_batches, family_tables, pool_columns
-from oddsbook.stages.schema import Batch, Column, Kind, Stage, StageSettings, Table
+from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
 MAX_PER_DIE = 10  # 11 of each kind have more rolls than a BIGINT holds
 

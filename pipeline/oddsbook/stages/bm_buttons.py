@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from msgspec import Meta, Struct
 
+from oddsbook.answers.columns import Column, Kind
 from oddsbook.buttonmen.field import Field, count_fields
 from oddsbook.buttonmen.plan import MAX_SETTINGS
 from oddsbook.buttonmen.recipes import NO_CHOICE, read_recipe
@@ -22,7 +23,7 @@ from oddsbook.stages.bm_columns import (
     field_columns,
 )
 from oddsbook.stages.columns import chance_columns
-from oddsbook.stages.schema import Batch, Column, Kind, Stage, StageSettings, Table
+from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
 UNNAMED = "unnamed"
 _SETTINGS_IN_A_BATCH = 2_000

@@ -7,13 +7,14 @@ import numpy as np
 import polars as pl
 from msgspec import Meta
 
+from oddsbook.answers.columns import Column, Kind
 from oddsbook.buttonmen.dice import MAX_SIDES
 from oddsbook.buttonmen.sets import Sets, hand_count, mixes
 from oddsbook.dice.chance import quotients
 from oddsbook.errors import InputError
 from oddsbook.progress import Track
 from oddsbook.stages.bm_columns import FIELD, field_columns
-from oddsbook.stages.schema import Batch, Column, Kind, Stage, StageSettings, Table
+from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
 MAX_DICE = 8
 MAX_HANDS = 100_000_000  # five dice of any size, six to d62, seven to d44, eight to d34

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from oddsbook.answers.columns import Column, Kind
 from oddsbook.dice.chance import quotients
-from oddsbook.stages.schema import Column, Kind
 
 
 def chance(of: str, kind: Kind = Kind.BIGINT) -> tuple[Column, ...]:

@@ -7,6 +7,7 @@ import polars as pl
 from msgspec import field
 from numpy.typing import NDArray
 
+from oddsbook.answers.columns import Column, Kind
 from oddsbook.dice.chance import quotients
 from oddsbook.dnd.arrays import Arrays, check_listable, list_arrays
 from oddsbook.dnd.distribution import chance_rows, weighted_sum
@@ -16,7 +17,7 @@ from oddsbook.dnd.rules import ABILITIES, POINT_BUY_BUDGET
 from oddsbook.errors import about
 from oddsbook.progress import Track
 from oddsbook.stages.columns import at_least, chance
-from oddsbook.stages.schema import Batch, Column, Kind, Stage, StageSettings, Table
+from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
 BATCH_ROWS = 200_000
 

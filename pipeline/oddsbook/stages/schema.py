@@ -6,32 +6,13 @@ the data dictionary are all drawn from that description.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from enum import Enum
 from typing import Generic, TypeVar
 
 import msgspec
 import polars as pl
 
+from oddsbook.answers.columns import Column
 from oddsbook.progress import Track
-
-
-class Kind(Enum):
-    """A column's type."""
-
-    INTEGER = "integer"
-    BIGINT = "bigint"  # an exact integer that a bound proves to fit
-    DIGITS = "digits"  # an exact integer of any length, as a string
-    DOUBLE = "double"
-    TEXT = "text"
-    BOOLEAN = "boolean"
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    kind: Kind
-    meaning: str
-    nullable: bool = False
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Annotated
 import polars as pl
 from msgspec import Meta
 
+from oddsbook.answers.columns import Column, Kind
 from oddsbook.dice.family import Family
 from oddsbook.dice.limits import check_size
 from oddsbook.errors import about
@@ -13,7 +14,7 @@ from oddsbook.progress import Track
 from oddsbook.stages.columns import at_least, chance
 from oddsbook.stages.families import family_batches, family_tables, marginal_frames, pool_columns
 from oddsbook.stages.own_dice import RESULT, OwnFamily
-from oddsbook.stages.schema import Batch, Column, Kind, Stage, StageSettings, Table
+from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
 MAX_FAMILIES = 100
 

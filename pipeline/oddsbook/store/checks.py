@@ -5,7 +5,8 @@ from string import Template
 
 import duckdb
 
-from oddsbook.stages.schema import Column, Table
+from oddsbook.answers.columns import Column
+from oddsbook.stages.schema import Table
 from oddsbook.store.database import Connection, first_line, identifier
 from oddsbook.store.sql_files import sql_files, template
 

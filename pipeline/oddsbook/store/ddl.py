@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from oddsbook.stages.schema import Kind, Table
+from oddsbook.answers.columns import Kind
+from oddsbook.stages.schema import Table
 from oddsbook.store.database import Connection, identifier, literal
 from oddsbook.store.sql_files import SqlFile
 

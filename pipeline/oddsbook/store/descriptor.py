@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from oddsbook.stages.schema import Column, Kind
+from oddsbook.answers.columns import Column, Kind
 from oddsbook.store.records import FORMAT_VERSION, Records, TableRecord, check_format
 
 FILE = "datapackage.json"

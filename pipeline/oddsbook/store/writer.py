@@ -6,9 +6,10 @@ from typing import Any
 
 import polars as pl
 
+from oddsbook.answers.columns import Kind
 from oddsbook.progress import Track
 from oddsbook.spreadsheet import as_text
-from oddsbook.stages.schema import Kind, Stage, StageSettings, Table
+from oddsbook.stages.schema import Stage, StageSettings, Table
 from oddsbook.store.database import Connection, identifier, literal
 from oddsbook.store.ddl import create_table
 from oddsbook.store.records import FileRecord, TableRecord, file_names

@@ -9,9 +9,9 @@ from pathlib import Path
 import polars as pl
 from msgspec.structs import replace
 
+from oddsbook.answers.columns import Kind
 from oddsbook.site.draft import DOWNLOADS, Context, Draft
 from oddsbook.stages import load_stage
-from oddsbook.stages.schema import Kind
 from oddsbook.store import database, descriptor
 from oddsbook.store.ddl import SQL_TYPES
 from oddsbook.store.records import SMALL_CSV_BYTES, FileRecord, Records, TableRecord, file_names
