@@ -1,17 +1,19 @@
-"""Reference cases, which are kept beside the checkout and not in it."""
+"""Reference cases: the full sets where they are at hand, or else the project's own sample."""
 
 import json
 from pathlib import Path
 
 import pytest
 
-CASES = Path(__file__).resolve().parents[2] / "shared" / "cases"
+SAMPLES = Path(__file__).with_name("cases")
+FULL_SETS = Path(__file__).resolve().parents[2] / "shared" / "cases"
 
 
 def case_file(name):
-    if not (CASES / name).is_file():
-        pytest.skip(f"the reference file {name} is not beside this checkout")
-    return CASES / name
+    for folder in (FULL_SETS, SAMPLES):
+        if (folder / name).is_file():
+            return folder / name
+    pytest.skip(f"{name} is not part of the project, and is not beside this checkout")
 
 
 def cases(name):

@@ -1,6 +1,8 @@
+from fractions import Fraction
+
 import pytest
 
-from oddsbook.figures import fraction, percent
+from oddsbook.figures import decimal, fraction, percent
 
 
 @pytest.mark.parametrize(
@@ -17,3 +19,11 @@ from oddsbook.figures import fraction, percent
 )
 def test_a_chance_reads_as_certain_only_when_it_is(ways, out_of, as_percent, as_fraction):
     assert (percent(ways, out_of), fraction(ways, out_of)) == (as_percent, as_fraction)
+
+
+@pytest.mark.parametrize(
+    ("number", "shown"),
+    [("13.825", "13.83"), ("-0.125", "-0.13"), ("0", "0.00"), ("0.004", "<0.01"), ("7", "7.00")],
+)
+def test_a_mean_rounds_halves_up_as_a_percentage_does(number, shown):
+    assert decimal(Fraction(number)) == shown

@@ -1,1 +1,3 @@
-"""Exact odds for tabletop dice, precomputed."""
+"""Exact odds for tabletop dice."""
+
+__version__ = "0.2.0"

@@ -8,6 +8,14 @@ class InputError(Exception):
     """Something the user can put right. Its message is one line that names the cause."""
 
 
+class TooLargeError(InputError):
+    """A question past its budget. `limit` names the part of the budget to raise."""
+
+    def __init__(self, message: str, limit: str = "seconds") -> None:
+        super().__init__(message)
+        self.limit = limit
+
+
 class CheckError(Exception):
     """A table failed one of its checks."""
 
@@ -18,4 +26,5 @@ def about(subject: object) -> Iterator[None]:
     try:
         yield
     except InputError as cause:
-        raise InputError(f"{subject}: {cause}") from None
+        cause.args = (f"{subject}: {cause}",)
+        raise

@@ -1,21 +1,31 @@
-"""A chance as people read it."""
+"""Exact numbers as people read them. A half always rounds up, away from zero."""
 
-from math import gcd
+from fractions import Fraction
 
 
-def percent(ways: int, out_of: int) -> str:
+def percent(ways: int | Fraction | float, out_of: int = 1) -> str:
     """A percentage that reads 0% or 100% only when it is exactly that."""
+    ways, per = ways.as_integer_ratio() if not isinstance(ways, int) else (ways, 1)
+    out_of *= per
     if ways in (0, out_of):
         return "100%" if ways else "0%"
     if ways * 10_000 < out_of:
         return "<0.01%"
     if (out_of - ways) * 10_000 < out_of:
         return ">99.99%"
-    hundredths = (20_000 * ways + out_of) // (2 * out_of)  # a half rounds up
-    return f"{hundredths / 100:.2f}%"
+    return f"{decimal(Fraction(100 * ways, out_of))}%"
+
+
+def decimal(number: Fraction | float, places: int = 2) -> str:
+    """A number to some decimal places. It reads as zero only when it is exactly that."""
+    numerator, denominator = abs(Fraction(number)).as_integer_ratio()
+    units = (2 * numerator * 10**places + denominator) // (2 * denominator)
+    whole, part = divmod(units or int(number != 0), 10**places)
+    sign = "-" if number < 0 else ""
+    nearer_to_zero = "" if units or not number else ">" if sign else "<"
+    return f"{nearer_to_zero}{sign}{whole}.{part:0{places}}"
 
 
 def fraction(ways: int, out_of: int) -> str:
     """A fraction in lowest terms."""
-    common = gcd(ways, out_of)
-    return str(ways // common) if common == out_of else f"{ways // common}/{out_of // common}"
+    return str(Fraction(ways, out_of))

@@ -1,27 +1,39 @@
+import copy
+import pickle
+from fractions import Fraction
+
 import numpy as np
-from hypothesis import given
-from hypothesis import strategies as st
+import pytest
 
-from oddsbook.dice.chance import BIGINT_MAX, quotients
+from oddsbook.dice.chance import Chance, DecimalChance, Mean
+from oddsbook.errors import InputError
 
 
-@given(
-    st.lists(
-        st.tuples(st.integers(-BIGINT_MAX, BIGINT_MAX), st.integers(1, BIGINT_MAX)), min_size=1
-    )
+def test_a_chance_is_a_fraction_that_keeps_its_counts():
+    chance = Chance(62, 144)
+    assert chance == Fraction(31, 72)
+    assert {chance} == {Fraction(31, 72)}
+    assert (chance.ways, chance.out_of, chance.probability) == (62, 144, 31 / 72)
+    assert 1 - chance == Fraction(41, 72)
+    assert -1.5 < chance < 1.5
+    assert (repr(chance), str(chance), f"{chance:.1%}") == ("43.06%  (31/72)", "31/72", "43.1%")
+
+
+@pytest.mark.parametrize(
+    "again", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
 )
-def test_quotients_are_correctly_rounded(pairs):
-    ways, out_of = np.array(pairs).T
-    assert quotients(ways, out_of).tolist() == [a / b for a, b in pairs]
+def test_copies_keep_everything(again):
+    assert again(Chance(2, 4)).out_of == 4
+    assert again(Mean(-6, 4)).total == -6
+    assert again(DecimalChance(0.25, 1e-6)).error_bound == 1e-6
 
 
-def test_quotients_are_right_where_plain_numpy_is_not():
-    out_of = 2**10 * 6**20
-    ways = np.random.default_rng(1).integers(2**54, out_of, 1000)
-    right = [w / out_of for w in ways.tolist()]
-    assert (ways / out_of).tolist() != right
-    assert quotients(ways, out_of).tolist() == right
+def test_numpy_counts_do_not_wrap():
+    chance = Chance(np.int32(2**30 + 1), np.int32(2**31 - 1))
+    assert chance * chance == Fraction(2**30 + 1, 2**31 - 1) ** 2
 
 
-def test_quotients_take_integers_of_any_length():
-    assert quotients(np.array([10**400], dtype=object), 3 * 10**400).tolist() == [1 / 3]
+@pytest.mark.parametrize(("ways", "out_of"), [(3, 2), (-1, 2), (0, 0), (-1, -2)])
+def test_what_is_no_chance_is_refused(ways, out_of):
+    with pytest.raises(InputError):
+        Chance(ways, out_of)

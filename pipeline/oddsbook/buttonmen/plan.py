@@ -12,7 +12,7 @@ from oddsbook.buttonmen.dice import Die, Skill, total_ways
 from oddsbook.buttonmen.masks import words_for
 from oddsbook.buttonmen.recipes import PICK_A_SIZE, Recipe
 from oddsbook.buttonmen.rolls import check_memory
-from oddsbook.dice.chance import BIGINT_MAX
+from oddsbook.dice.quotients import BIGINT_MAX
 from oddsbook.errors import InputError
 
 MAX_SETTINGS = 50_000

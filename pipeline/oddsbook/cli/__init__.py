@@ -4,11 +4,14 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
+from oddsbook import __version__
 from oddsbook.cli import arcs, bm, dnd, site, tables
-from oddsbook.errors import CheckError, InputError
+from oddsbook.cli.options import BUDGET_FLAGS
+from oddsbook.errors import CheckError, InputError, TooLargeError
 
 PIPE_CLOSED = 141
 
@@ -18,8 +21,18 @@ def _help_if_bare(context: typer.Context) -> None:
         print(context.get_help())
 
 
+def _start(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        print("oddsbook", __version__)
+        raise typer.Exit
+    _help_if_bare(context)
+
+
 app = typer.Typer(
-    callback=_help_if_bare,
+    callback=_start,
     invoke_without_command=True,
     help="Exact odds for tabletop dice.\n\noddsbook arcs odds -s 1 -a 2 --min-hits 3",
     add_completion=False,
@@ -43,6 +56,8 @@ def run(arguments: Sequence[str]) -> int:
         sys.stdout.flush()
     except typer.TyperException as error:
         return _fail(error.format_message(), 2)
+    except TooLargeError as error:
+        return _fail(f"{error} ({BUDGET_FLAGS[error.limit]} raises the budget)", 2)
     except InputError as error:
         return _fail(str(error), 2)
     except CheckError as error:

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from oddsbook.answers.display import grid, shade
 from oddsbook.arcs import generating_function
 from oddsbook.arcs.dice import FACES, SYMBOL_WORDS, SYMBOLS, Face
 from oddsbook.cli.arcs_battle import battle
-from oddsbook.cli.display import grid, shade
 from oddsbook.cli.options import TABLES, Format, FormatOption, OutOption
 from oddsbook.cli.output import chance, show
 from oddsbook.errors import InputError
@@ -153,7 +153,7 @@ def _at_least_grid(connection: "Connection", pool: dict[str, int]) -> str:
     if not symbols:
         return "Pick some dice with -s, -a and -r."
     lines = ([amount, *(cells.get((s, amount)) for s in symbols)] for amount in amounts)
-    return grid(["", *(SYMBOL_WORDS[symbol] for symbol in symbols)], lines)
+    return str(grid(["", *(SYMBOL_WORDS[symbol] for symbol in symbols)], lines))
 
 
 def _function_lines(connection: "Connection", pool: dict[str, int], out_of: int) -> list[str]:
@@ -172,7 +172,7 @@ def _heat_map(ways: dict[tuple[int, int], int]) -> str:
     downs, acrosses = (range(max(amounts) + 1) for amounts in zip(*ways, strict=True))
     cells = {at: f"{percent(n, out_of)} {shade(n, likeliest)}" for at, n in ways.items()}
     lines = ([a, *(cells.get((a, b)) for b in acrosses)] for a in downs)
-    return grid(["", *map(str, acrosses)], lines)
+    return str(grid(["", *map(str, acrosses)], lines))
 
 
 def _pool_name(pool: dict[str, int]) -> str:

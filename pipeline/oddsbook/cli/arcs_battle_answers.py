@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from oddsbook.answers.display import grid
 from oddsbook.arcs.battle.advice import Move
 from oddsbook.arcs.battle.goal import Goal
 from oddsbook.arcs.battle.notation import write_dice
@@ -9,7 +10,6 @@ from oddsbook.arcs.battle.odds import Odds
 from oddsbook.arcs.battle.pieces import KINDS, Battle, Pieces, Pool
 from oddsbook.arcs.battle.ranking import Choice
 from oddsbook.arcs.battle.rules import Rules
-from oddsbook.cli.display import grid
 from oddsbook.cli.options import Format
 from oddsbook.cli.output import Exact, chance, show
 from oddsbook.figures import fraction, percent
@@ -71,7 +71,7 @@ class Report:
             (*choice.pool, *_odds_cells(choice.odds), *self._opening(choice.fleet).values())
             for choice in listed
         ]
-        lines += ["", grid(headers, cells)]
+        lines += ["", str(grid(headers, cells))]
         if len(listed) < len(choices):
             lines += ["", f"The best {len(listed)} of {len(choices)} pools. --top N lists more."]
         return "\n".join(lines)
@@ -98,7 +98,7 @@ class Report:
             (move.card or "none", write_dice(move.reroll) or "nothing", *_odds_cells(move.odds))
             for move in moves[: self.top]
         ]
-        return "\n".join([*lines, "", grid(["card", "reroll", *_ODDS_HEADERS], cells)])
+        return "\n".join([*lines, "", str(grid(["card", "reroll", *_ODDS_HEADERS], cells))])
 
 
 def _without_a_card(standing: Odds) -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
+from oddsbook.answers.display import bar, grid
 from oddsbook.buttonmen.field import Field
 from oddsbook.buttonmen.initiative import Initiative
 from oddsbook.buttonmen.recipes import NO_CHOICE, Recipe
-from oddsbook.cli.display import bar, grid
 from oddsbook.cli.options import Format
 from oddsbook.cli.output import Exact, chance, endings, say, show, stream
 from oddsbook.figures import fraction, percent
@@ -105,4 +105,4 @@ def _chart(setting: str, field: Field, column: str) -> str:
 def _grid(headers: Sequence[str], cells: Sequence[Sequence[str]]) -> str:
     """A grid without the column of settings of a recipe that has nothing to pick."""
     kept = [index for index, cell in enumerate(cells[0]) if cell != NO_CHOICE]
-    return grid([headers[i] for i in kept], ([row[i] for i in kept] for row in cells))
+    return str(grid([headers[i] for i in kept], ([row[i] for i in kept] for row in cells)))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from oddsbook.cli.display import grid
+from oddsbook.answers.display import grid
 from oddsbook.cli.options import Format, FormatOption
 from oddsbook.cli.output import chance, endings, show
 from oddsbook.errors import about
@@ -62,7 +62,7 @@ def _for_people(moves: list[tuple[str, "Outlook"]], lead: float) -> str:
         ]
         for (move, outlook), exactly in zip(moves, fractions, strict=True)
     ]
-    lines.append(grid(["move", "value", "exactly", "win", "draw", "loss"], rows))
+    lines.append(str(grid(["move", "value", "exactly", "win", "draw", "loss"], rows)))
     if max(map(len, fractions)) > LONGEST_FRACTION:
         lines += ["", "Long fractions are left out: --format csv or json gives every digit."]
     return "\n".join(lines)

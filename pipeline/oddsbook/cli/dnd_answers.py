@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from oddsbook.cli.display import bar, grid
+from oddsbook.answers.display import bar, grid
 from oddsbook.cli.options import Format
 from oddsbook.cli.output import Exact, chance, show
 from oddsbook.dnd.distribution import Weights, chance_rows, or_more, weighted_sum

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
+from oddsbook.dice.budget import DEFAULT_BUDGET
+
 TABLES = Path("tables")
 
 
@@ -29,4 +31,16 @@ FormatOption = Annotated[Format, typer.Option("--format", help="How to print the
 OutOption = Annotated[Path, path_option("--out", metavar="DIR", help="The folder of tables.")]
 ConfigOption = Annotated[
     Path | None, path_option("--config", metavar="FILE", help="A TOML file of settings.")
+]
+TopOption = Annotated[
+    int | None, typer.Option("--top", min=1, metavar="N", help="List only the best N rows.")
+]
+
+BUDGET_FLAGS = {"seconds": "--budget", "gigabytes": "--memory"}
+SECONDS, GIGABYTES = DEFAULT_BUDGET.seconds, DEFAULT_BUDGET.gigabytes
+SecondsOption = Annotated[
+    float, typer.Option("--budget", metavar="SECONDS", help="Refuse work of more than about this.")
+]
+GigabytesOption = Annotated[
+    float, typer.Option("--memory", metavar="GB", help="Refuse work that needs more memory.")
 ]

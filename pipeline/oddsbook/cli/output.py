@@ -5,7 +5,10 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import isfinite
+from typing import Any
 
+from oddsbook.answers.answer import Answer
+from oddsbook.answers.columns import Kind
 from oddsbook.cli.options import Format
 from oddsbook.spreadsheet import as_text
 
@@ -30,7 +33,24 @@ def endings(ways: Mapping[str, int], out_of: int) -> dict[str, object]:
     }
 
 
-def show(rows: Sequence[Row], output: Format, for_people: Callable[[], str]) -> None:
+def print_answer(answer: Answer[Any], output: Format, top: int | None = None) -> None:
+    """Print an answer, or only its `top` rows."""
+    answer = answer.top(top) if top else answer
+    if output is Format.TABLE:
+        print(answer)
+        if answer.is_cut_short:
+            print("--top N lists more.")
+        return
+    columns = answer.columns
+    is_long = [column.kind in (Kind.BIGINT, Kind.DIGITS) for column in columns]
+    rows = (
+        [Exact(v) if long and v is not None else v for v, long in zip(row, is_long, strict=True)]
+        for row in map(dict.values, answer.records())
+    )
+    stream([column.name for column in columns], rows, output)
+
+
+def show(rows: Sequence[Row], output: Format, for_people: Callable[[], object]) -> None:
     """Print an answer of one row or more."""
     if output is Format.TABLE:
         print(for_people())

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from oddsbook.cli.display import grid
+from oddsbook.answers.display import grid
 from oddsbook.cli.options import TABLES, ConfigOption, Format, FormatOption, OutOption, path_option
 from oddsbook.cli.output import Exact, say, show, stream
 from oddsbook.errors import InputError

@@ -1,30 +1,110 @@
-"""Exact integers, and the floats that stand beside them."""
+"""The numbers that every game answers with: an exact chance, and an exact mean."""
 
-from typing import Any
+from fractions import Fraction
+from operator import index
+from typing import Any, Self
 
-import numpy as np
-from numpy.typing import NDArray
-
-BIGINT_MAX = 2**63 - 1
-_WHOLE_IN_A_DOUBLE = 2**53
-
-
-def quotients(ways: NDArray[Any], out_of: NDArray[Any] | int) -> NDArray[np.float64]:
-    """Divide with correct rounding. Arrays hold int64, or Python integers as objects."""
-    divisors = np.asarray(out_of)
-    if ways.dtype == object or divisors.dtype != np.int64:
-        return np.asarray(ways.astype(object) / divisors.astype(object), dtype=np.float64)
-    result: NDArray[np.float64] = ways / divisors
-    largest = max(ways.max(initial=0), -ways.min(initial=0), divisors.max(initial=0))
-    if largest > _WHOLE_IN_A_DOUBLE:
-        # numpy rounds each operand before it divides. Python's int / int does not.
-        redo = _rounds(ways) | _rounds(divisors)
-        divisors = np.broadcast_to(divisors, ways.shape)
-        result[redo] = ways[redo].astype(object) / divisors[redo].astype(object)
-    return result
+from oddsbook.errors import InputError
+from oddsbook.figures import decimal, percent
 
 
-def _rounds(integers: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """Which integers a double cannot hold: those whose odd part is too long."""
-    lowest_bit = np.maximum(integers & -integers, 1)
-    return np.asarray(np.abs(integers) // lowest_bit > _WHOLE_IN_A_DOUBLE)
+class _Counted(Fraction):
+    """A Fraction that remembers how many ways there were in all, before it was reduced."""
+
+    __slots__ = ("_out_of",)
+    _out_of: int
+
+    def __new__(cls, count: int | Fraction, out_of: int = 1) -> Self:
+        if isinstance(count, Fraction):
+            count, out_of = count.numerator, count.denominator * out_of
+        if out_of < 1:
+            raise InputError(f"there must be at least one way in all, not {out_of}")
+        self = super().__new__(cls, index(count), index(out_of))  # numpy's integers would wrap
+        self._out_of = index(out_of)
+        return self
+
+    @property
+    def out_of(self) -> int:
+        return self._out_of
+
+    @property
+    def _count(self) -> int:
+        return self.numerator * (self._out_of // self.denominator)
+
+    def __format__(self, spec: str) -> str:
+        return format(float(self), spec) if spec else str(self)
+
+    # Fraction would make these in lowest terms, or as this class when they are plain numbers.
+
+    def __reduce__(self) -> tuple[type[Self], tuple[int, int]]:
+        return type(self), (self._count, self._out_of)
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    @classmethod
+    def from_float(cls, f: float) -> Any:
+        return Fraction(f)
+
+
+class Chance(_Counted):
+    """`ways` out of `out_of`. It compares and calculates as the Fraction that it is."""
+
+    __slots__ = ()
+
+    def __new__(cls, ways: int | Fraction, out_of: int = 1) -> Self:
+        self = super().__new__(cls, ways, out_of)
+        if not 0 <= self.numerator <= self.denominator:
+            raise InputError(f"a chance is from 0 to 1, not {self}")
+        return self
+
+    @property
+    def ways(self) -> int:
+        return self._count
+
+    @property
+    def probability(self) -> float:
+        """The nearest float."""
+        return float(self)
+
+    def __repr__(self) -> str:
+        return f"{percent(self)}  ({self})"
+
+
+class Mean(_Counted):
+    """An average: the `total` of some amount over all `out_of` ways."""
+
+    __slots__ = ()
+
+    @property
+    def total(self) -> int:
+        return self._count
+
+    def __repr__(self) -> str:
+        return f"{decimal(self)}  ({self})"
+
+
+class DecimalChance(float):
+    """A chance counted in floating point, which is within `error_bound` of the exact one."""
+
+    __slots__ = ("error_bound",)
+    error_bound: float
+    ways = out_of = None
+
+    def __new__(cls, probability: float, error_bound: float) -> Self:
+        self = super().__new__(cls, min(max(probability, 0), 1))  # rounding may overshoot
+        self.error_bound = error_bound
+        return self
+
+    @property
+    def probability(self) -> float:
+        return float(self)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[float, float]]:
+        return type(self), (float(self), self.error_bound)
+
+    def __repr__(self) -> str:
+        return f"{percent(self)}  (decimal, within {self.error_bound:.1g})"

@@ -5,8 +5,8 @@ from math import comb, gcd, prod
 
 import numpy as np
 
-from oddsbook.dice.chance import BIGINT_MAX
 from oddsbook.dice.family import Family
+from oddsbook.dice.quotients import BIGINT_MAX
 from oddsbook.errors import InputError
 
 MAX_POOLS = 20_000

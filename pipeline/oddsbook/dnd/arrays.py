@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbook.dice.chance import BIGINT_MAX
+from oddsbook.dice.quotients import BIGINT_MAX
 from oddsbook.dnd.odds import Odds
 from oddsbook.dnd.pool import ways_to_finish
 from oddsbook.dnd.rules import ABILITIES, POINT_BUY_BUDGET, POINT_BUY_COSTS, modifier

@@ -8,13 +8,13 @@ import numpy as np
 import polars as pl
 from msgspec import Meta
 
-from oddsbook.answers.columns import Column, Kind
+from oddsbook.answers.columns import Column, Kind, chance
 from oddsbook.arcs.battle.goal import Goal
 from oddsbook.arcs.battle.pieces import KINDS, MAX_BUILDINGS, MAX_SHIPS, POOLS, Defender, Pieces
 from oddsbook.arcs.battle.survey import best_pools
-from oddsbook.dice.chance import quotients
+from oddsbook.dice.quotients import quotients
 from oddsbook.progress import Track
-from oddsbook.stages.columns import chance, chance_columns
+from oddsbook.stages.columns import chance_columns
 from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
 _RAIDS = {"1 key": 1, "2 keys": 2, "3 keys": 3, "4 keys": 4}

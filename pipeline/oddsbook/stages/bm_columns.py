@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from oddsbook.answers.columns import Column, Kind
+from oddsbook.answers.columns import Column, Kind, chance
 from oddsbook.buttonmen.masks import Integers
-from oddsbook.stages.columns import chance, ratio_columns
+from oddsbook.stages.columns import ratio_columns
 
 FIELD = (
     Column("field_sum", Kind.BIGINT, "The size of the field of attack, added up over all rolls."),

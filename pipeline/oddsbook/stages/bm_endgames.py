@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from msgspec import Meta
 
-from oddsbook.answers.columns import Column, Kind
+from oddsbook.answers.columns import Column, Kind, chance
 from oddsbook.buttonmen.endgame.board import SIDES, Board
 from oddsbook.buttonmen.endgame.position import ENDINGS, Outlook
 from oddsbook.buttonmen.endgame.tablebase import (
@@ -23,7 +23,6 @@ from oddsbook.buttonmen.endgame.tablebase import (
 )
 from oddsbook.errors import InputError, about
 from oddsbook.progress import Track
-from oddsbook.stages.columns import chance
 from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
 MAX_MATCHUPS = 100

@@ -9,7 +9,7 @@ import polars as pl
 from msgspec import Meta
 from numpy.typing import NDArray
 
-from oddsbook.answers.columns import Column, Kind
+from oddsbook.answers.columns import Column, Kind, chance
 from oddsbook.buttonmen.attacks import can_trip, trip_chance
 from oddsbook.buttonmen.dice import MAX_SIDES, Die, Skill
 from oddsbook.buttonmen.masks import Integers
@@ -23,7 +23,7 @@ from oddsbook.stages.bm_columns import (
     VALUE_CHANCE,
     field_columns,
 )
-from oddsbook.stages.columns import chance, chance_columns
+from oddsbook.stages.columns import chance_columns
 from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
 _PAIRS_IN_A_BATCH = 5_000

@@ -10,7 +10,7 @@ from msgspec import Meta
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.buttonmen.dice import MAX_SIDES
 from oddsbook.buttonmen.sets import Sets, hand_count, mixes
-from oddsbook.dice.chance import quotients
+from oddsbook.dice.quotients import quotients
 from oddsbook.errors import InputError
 from oddsbook.progress import Track
 from oddsbook.stages.bm_columns import FIELD, field_columns

@@ -1,27 +1,10 @@
-"""Columns that mean the same in every table: how they are described, and how they are filled."""
+"""Fills the columns of a chance, for many rows at once."""
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from oddsbook.answers.columns import Column, Kind
-from oddsbook.dice.chance import quotients
-
-
-def chance(of: str, kind: Kind = Kind.BIGINT) -> tuple[Column, ...]:
-    """The three columns of a chance. `of` completes "Ways ...", as in "to roll this total"."""
-    return (
-        Column("ways", kind, f"Ways {of}."),
-        Column("out_of", kind, "Ways in all: the exact chance is ways / out_of."),
-        Column("probability", Kind.DOUBLE, "ways / out_of, correctly rounded."),
-    )
-
-
-def at_least(kind: Kind = Kind.BIGINT) -> tuple[Column, ...]:
-    return (
-        Column("at_least_ways", kind, "Ways to get this much or more, over the same out_of."),
-        Column("at_least", Kind.DOUBLE, "at_least_ways / out_of, correctly rounded."),
-    )
+from oddsbook.dice.quotients import quotients
 
 
 def chance_columns(ways: NDArray[np.int64], out_of: NDArray[np.int64]) -> dict[str, pl.Series]:

@@ -7,8 +7,8 @@ import polars as pl
 from msgspec import field
 from numpy.typing import NDArray
 
-from oddsbook.answers.columns import Column, Kind
-from oddsbook.dice.chance import quotients
+from oddsbook.answers.columns import Column, Kind, at_least, chance
+from oddsbook.dice.quotients import quotients
 from oddsbook.dnd.arrays import Arrays, check_listable, list_arrays
 from oddsbook.dnd.distribution import chance_rows, weighted_sum
 from oddsbook.dnd.methods import METHODS, Method, check_name
@@ -16,7 +16,6 @@ from oddsbook.dnd.odds import Odds
 from oddsbook.dnd.rules import ABILITIES, POINT_BUY_BUDGET
 from oddsbook.errors import about
 from oddsbook.progress import Track
-from oddsbook.stages.columns import at_least, chance
 from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
 BATCH_ROWS = 200_000

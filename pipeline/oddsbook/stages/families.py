@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import polars as pl
 
-from oddsbook.answers.columns import Column, Kind
-from oddsbook.dice.chance import quotients
+from oddsbook.answers.columns import Column, Kind, at_least, chance
 from oddsbook.dice.family import Family, Pool, Terms
+from oddsbook.dice.quotients import quotients
 from oddsbook.progress import Track
-from oddsbook.stages.columns import at_least, chance, chance_columns
+from oddsbook.stages.columns import chance_columns
 from oddsbook.stages.schema import Batch, Table
 
 BATCH_ROWS = 250_000

@@ -6,11 +6,11 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from oddsbook.answers.columns import at_least, chance
 from oddsbook.dice.family import Family
 from oddsbook.dice.limits import MAX_SPAN, check_size
 from oddsbook.dice.weights import weigh
 from oddsbook.errors import InputError
-from oddsbook.stages.columns import at_least, chance
 from oddsbook.stages.families import AMOUNT, SYMBOL
 from oddsbook.stages.schema import StageSettings
 

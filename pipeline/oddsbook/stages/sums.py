@@ -6,12 +6,11 @@ from typing import Annotated
 import polars as pl
 from msgspec import Meta
 
-from oddsbook.answers.columns import Column, Kind
+from oddsbook.answers.columns import Column, Kind, at_least, chance
 from oddsbook.dice.family import Family
 from oddsbook.dice.limits import check_size
 from oddsbook.errors import about
 from oddsbook.progress import Track
-from oddsbook.stages.columns import at_least, chance
 from oddsbook.stages.families import family_batches, family_tables, marginal_frames, pool_columns
 from oddsbook.stages.own_dice import RESULT, OwnFamily
 from oddsbook.stages.schema import Batch, Stage, StageSettings, Table

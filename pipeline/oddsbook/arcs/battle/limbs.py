@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbook.dice.chance import BIGINT_MAX
+from oddsbook.dice.quotients import BIGINT_MAX
 
 Scores = NDArray[np.int64]
 

@@ -18,7 +18,7 @@ from oddsbook.arcs.battle.hands import Hands
 from oddsbook.arcs.battle.limbs import Scores
 from oddsbook.arcs.battle.odds import Odds
 from oddsbook.arcs.battle.pieces import KINDS, Pieces, Pool
-from oddsbook.dice.chance import BIGINT_MAX
+from oddsbook.dice.quotients import BIGINT_MAX
 
 BLOCK = 2**17  # numbers worked on at a time, so that they stay in the processor's cache
 

@@ -23,7 +23,7 @@ from oddsbook.buttonmen.endgame.choices import (
 )
 from oddsbook.buttonmen.endgame.moves import Trip, trip
 from oddsbook.buttonmen.endgame.odds import Array, Odds, listed
-from oddsbook.dice.chance import quotients
+from oddsbook.dice.quotients import quotients
 
 MAX_SWEEPS = 40
 _ROUGHLY_OUT_OF = 2**40

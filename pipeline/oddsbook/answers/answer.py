@@ -1,0 +1,111 @@
+"""The answer to a question: typed rows, and the one layout from which every form is drawn."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import lcm
+from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
+
+from oddsbook.answers.columns import Column, Kind
+from oddsbook.answers.display import Block, Grid, as_html, as_plain_text
+from oddsbook.answers.measures import LEFT_OUT, OUT_OF, Measure
+
+if TYPE_CHECKING:
+    import polars as pl
+
+R = TypeVar("R")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Answer(Sequence[R]):
+    """A sequence of rows, best first where they are ranked.
+
+    People get the `title`, a grid of the first `on_screen` rows, and the `notes`. An answer that
+    reads better in another shape, such as a heat map, overrides `blocks`.
+    """
+
+    rows: Sequence[R]
+    measures: Sequence[Measure[R]]
+    title: str = ""
+    notes: Sequence[str] = ()
+    on_screen: int | None = None  # None for all the rows, and 0 where the title says it all
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __iter__(self) -> Iterator[R]:
+        return iter(self.rows)
+
+    @overload
+    def __getitem__(self, index: int) -> R: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[R]: ...
+    def __getitem__(self, index: int | slice) -> R | Sequence[R]:
+        return self.rows[index]
+
+    def top(self, count: int) -> Self:
+        """Only the first rows, all of them shown."""
+        on_screen = 0 if self.on_screen == 0 else None
+        return replace(self, rows=self.rows[:count], on_screen=on_screen)
+
+    @property
+    def columns(self) -> list[Column]:
+        return list(self._reads())
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        """Each row as plain values under its columns' names, as CSV and JSON give it."""
+        reads = self._reads()
+        for row in self.rows:
+            yield _record({column: read(row) for column, read in reads.items()})
+
+    def to_polars(self) -> "pl.DataFrame":
+        from oddsbook.answers.frames import to_frame
+
+        return to_frame(self.columns, self.records())
+
+    def grid(self) -> Grid:
+        cells = [pair for measure in self.measures for pair in measure.cells.items()]
+        return Grid(
+            [heading for heading, _ in cells],
+            [[cell(row) for _, cell in cells] for row in self.rows[: self.on_screen]],
+        )
+
+    def blocks(self) -> list[Block]:
+        """What people see, from top to bottom."""
+        grid, notes = self.grid(), list(self.notes)
+        if any(LEFT_OUT in row for row in grid.cells):
+            notes.append("Long fractions are left out here. CSV and JSON give every digit.")
+        if self.is_cut_short:
+            notes.append(f"These are the first {self.on_screen} of {len(self):,}.")
+        blocks: list[Block] = [self.title, grid if grid.cells else "", "\n".join(notes)]
+        return [block for block in blocks if block]
+
+    @property
+    def is_cut_short(self) -> bool:
+        return 0 < (self.on_screen or 0) < len(self)
+
+    def __repr__(self) -> str:
+        return as_plain_text(self.blocks())
+
+    def _repr_html_(self) -> str:
+        return as_html(self.blocks())
+
+    def _reads(self) -> dict[Column, Callable[[R], Any]]:
+        return {c: read for measure in self.measures for c, read in measure.values.items()}
+
+
+def _record(values: dict[Column, Any]) -> dict[str, Any]:
+    """Put a row's chances and means over one `out_of`, which is as counted if they share it."""
+    exact = [value for value in values.values() if isinstance(value, Fraction)]
+    out_of = lcm(*(getattr(value, "out_of", value.denominator) for value in exact))
+
+    def plain(column: Column, value: Any) -> Any:
+        if column == OUT_OF:
+            return out_of if exact else None
+        if column.kind is Kind.DOUBLE:
+            return None if value is None else float(value)
+        if isinstance(value, Fraction):
+            return value.numerator * (out_of // value.denominator)
+        return None if isinstance(value, float) else value  # a decimal chance has no ways
+
+    return {column.name: plain(column, value) for column, value in values.items()}

@@ -1,0 +1,75 @@
+"""What people see of an answer: sentences and grids, as plain text or as HTML."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from html import escape
+
+BAR_WIDTH = 24
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+_SHADES = "░▒▓█"
+_FIGURE = re.compile(rf"[<>+-]?[\d.,/%]*(e-\d+| [{_SHADES}])?")
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Rows of cells under their headings. Columns of figures are set to the right."""
+
+    headings: Sequence[str]
+    cells: Sequence[Sequence[str]]
+
+    @property
+    def alignments(self) -> list[str]:
+        columns = zip(*self.cells, strict=True)
+        return ["right" if all(map(_FIGURE.fullmatch, cells)) else "left" for cells in columns]
+
+    def __str__(self) -> str:
+        from tabulate import tabulate
+
+        return tabulate(self.cells, self.headings, disable_numparse=True, colalign=self.alignments)
+
+
+Block = str | Grid
+
+
+def as_plain_text(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(map(str, blocks))
+
+
+def as_html(blocks: Iterable[Block]) -> str:
+    return "\n".join(_paragraph(b) if isinstance(b, str) else _table(b) for b in blocks)
+
+
+def grid(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Grid:
+    """A grid of any values, each printed whole. None leaves its cell empty."""
+    return Grid(headings, [["" if cell is None else str(cell) for cell in row] for row in rows])
+
+
+def bar(amount: int | Fraction, longest: int | Fraction) -> str:
+    """A bar that is empty only for nothing at all."""
+    if not amount:
+        return ""
+    blocks, eighths = divmod(max(1, 8 * BAR_WIDTH * amount // longest), 8)
+    return ("█" * blocks + _EIGHTHS[eighths]).rstrip()
+
+
+def shade(amount: int, largest: int) -> str:
+    """A cell of a heat map, for an amount above nothing."""
+    return _SHADES[(amount * len(_SHADES) - 1) // largest]
+
+
+def _paragraph(text: str) -> str:
+    return f"<p>{'<br>'.join(map(escape, text.splitlines()))}</p>"
+
+
+def _table(table: Grid) -> str:
+    alignments = table.alignments or ["left"] * len(table.headings)
+
+    def row(tag: str, cells: Sequence[str]) -> str:
+        aligned = zip(cells, alignments, strict=True)
+        parts = (f'<{tag} style="text-align: {to}">{escape(cell)}</{tag}>' for cell, to in aligned)
+        return f"<tr>{''.join(parts)}</tr>"
+
+    body = "".join(row("td", cells) for cells in table.cells)
+    return f"<table><thead>{row('th', table.headings)}</thead><tbody>{body}</tbody></table>"

@@ -1,0 +1,100 @@
+"""What an answer says about each of its rows, described once for programs and for people."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any, Generic, TypeVar
+
+from oddsbook.answers import columns, display
+from oddsbook.answers.columns import Column, Kind
+from oddsbook.figures import decimal, percent
+
+R = TypeVar("R")
+
+OUT_OF = columns.out_of(Kind.DIGITS)
+LONGEST_FRACTION = 45  # characters, past which a fraction would push the grid off the screen
+LEFT_OUT = "..."
+
+
+@dataclass(frozen=True)
+class Measure(Generic[R]):
+    """Columns for programs, and headed cells for people, each read from a row by a function.
+
+    The function of a column of counts gives the chance or mean itself. The answer puts all those
+    of a row over one `out_of`.
+    """
+
+    values: Mapping[Column, Callable[[R], Any]]
+    cells: Mapping[str, Callable[[R], str]]
+
+    def for_programs(self) -> "Measure[R]":
+        return replace(self, cells={})
+
+    def for_people(self) -> "Measure[R]":
+        return replace(self, values={})
+
+
+def plain(column: Column, read: Callable[[R], Any], heading: str | None = None) -> Measure[R]:
+    """A name or a whole number, which people and programs get alike."""
+
+    def cell(row: R) -> str:
+        return "" if (value := read(row)) is None else str(value)
+
+    return Measure({column: read}, {heading or column.name.replace("_", " "): cell})
+
+
+def chance(of: str, read: Callable[[R], Any], heading: str = "chance") -> Measure[R]:
+    """The row's main chance, as `ways`, `out_of` and `probability`. `of` completes "Ways ..."."""
+    ways, _, probability = columns.chance(of, Kind.DIGITS)
+    return Measure(_counts({(ways, probability): read}), {heading: _percent(read)})
+
+
+def at_least(read: Callable[[R], Any]) -> Measure[R]:
+    ways, probability = columns.at_least(Kind.DIGITS)
+    return Measure(_counts({(ways, probability): read}), {"at least": _percent(read)})
+
+
+def chances(reads: Mapping[str, Callable[[R], Any]]) -> Measure[R]:
+    """Named chances, such as a win and a draw, as `win_ways` and `win_probability`."""
+    counts, cells = {}, {}
+    for name, read in reads.items():
+        words = name.replace("_", " ")
+        ways = Column(f"{name}_ways", Kind.DIGITS, f"Ways for: {words}.")
+        counts[ways, columns.quotient(f"{name}_probability", ways.name)] = read
+        cells[words] = _percent(read)
+    return Measure(_counts(counts), cells)
+
+
+def mean(
+    total: Column, rounded: Column, read: Callable[[R], Any], heading: str, places: int = 2
+) -> Measure[R]:
+    """An average, as its exact total over `out_of` and as a float."""
+    cells: dict[str, Callable[[R], str]] = {heading: lambda row: decimal(read(row), places)}
+    return Measure(_counts({(total, rounded): read}), cells)
+
+
+def exactly(read: Callable[[R], Any], heading: str = "exactly") -> Measure[R]:
+    """A chance or mean in lowest terms, for people. Programs have its counts."""
+
+    def cell(row: R) -> str:
+        text = str(read(row))
+        return text if len(text) <= LONGEST_FRACTION else LEFT_OUT
+
+    return Measure({}, {heading: cell})
+
+
+def bar(read: Callable[[R], Any], longest: Fraction) -> Measure[R]:
+    return Measure({}, {"": lambda row: display.bar(read(row), longest)})
+
+
+def _percent(read: Callable[[R], Any]) -> Callable[[R], str]:
+    return lambda row: percent(read(row))
+
+
+def _counts(
+    reads: Mapping[tuple[Column, Column], Callable[[R], Any]],
+) -> dict[Column, Callable[[R], Any]]:
+    """Exact counts, their `out_of`, and then the floats beside them."""
+    exact = {counts: read for (counts, _), read in reads.items()}
+    rounded = {floats: read for (_, floats), read in reads.items()}
+    return exact | {OUT_OF: lambda row: None} | rounded

@@ -1,0 +1,73 @@
+"""The one limit on work. It is counted and never timed, so every machine refuses alike."""
+
+from dataclasses import dataclass
+
+from oddsbook.errors import InputError, TooLargeError
+
+# A step is numpy's work on one number of a large array. An ordinary core takes a few nanoseconds
+# over that, and some fifty times as long over one pass of a loop in Python.
+STEPS_PER_SECOND = 200_000_000
+PYTHON_STEP = 50
+GIGABYTE = 10**9
+
+
+@dataclass(frozen=True)
+class Budget:
+    """How much a question may take: about so many seconds of one core, and so much memory."""
+
+    seconds: float = 60
+    gigabytes: float = 4
+
+    def __post_init__(self) -> None:
+        if not (self.seconds > 0 and self.gigabytes > 0):
+            raise InputError("a budget needs more than 0 seconds, and more than 0 gigabytes")
+
+    def allows(self, *, steps: float = 0, memory: float = 0) -> bool:
+        return steps <= self.seconds * STEPS_PER_SECOND and memory <= self.gigabytes * GIGABYTE
+
+    def check(self, work: str, *, steps: float = 0, memory: float = 0, advice: str = "") -> None:
+        """Refuse `work`, such as "solving this", if a bound on its steps or bytes is too high."""
+        if self.allows(steps=steps, memory=memory):
+            return
+        if self.allows(memory=memory):
+            limit, needed = "seconds", _about(steps, STEPS_PER_SECOND)
+            excess = f"{needed} seconds of work, and the budget is {self.seconds:g}"
+        else:
+            limit, needed = "gigabytes", _about(memory, GIGABYTE)
+            excess = f"{needed} GB of memory, and the budget is {self.gigabytes:g}"
+        raise TooLargeError(f"{work} needs {excess}{advice and ': '}{advice}", limit)
+
+
+DEFAULT_BUDGET = Budget()
+
+
+@dataclass
+class Meter:
+    """Adds up work whose size shows only as it goes, and stops it at the budget."""
+
+    budget: Budget
+    work: str
+    advice: str = ""
+    steps: float = 0
+    memory: float = 0
+
+    def spend(self, *, steps: float = 0, kept: float = 0, borrowed: float = 0) -> None:
+        """Count the next piece of work, with the bytes it keeps and those it only borrows."""
+        self.steps += steps
+        self.memory += kept
+        if self.budget.allows(steps=self.steps, memory=self.memory + borrowed):
+            return
+        if self.budget.allows(steps=self.steps):
+            limit, budget = "gigabytes", f"{self.budget.gigabytes:g} GB of memory"
+        else:
+            limit, budget = "seconds", f"{self.budget.seconds:g} seconds of work"
+        advice = self.advice and f": {self.advice}"
+        raise TooLargeError(f"{self.work} is past the budget of {budget}{advice}", limit)
+
+
+def _about(amount: float, unit: int) -> str:
+    """Rounded up, so that a budget of this figure is enough."""
+    if amount > unit * 10**9:
+        return "more than a billion"
+    tenths = int(-(-amount * 10 // unit))
+    return f"about {tenths / 10:g}" if tenths < 100 else f"about {-(-tenths // 10):,}"
