@@ -11,6 +11,7 @@ from oddsbook.answers import measures
 from oddsbook.answers.answer import Answer
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.dice.chance import Chance, Mean
+from oddsbook.dice.polynomials import product
 from oddsbook.errors import InputError
 from oddsbook.figures import decimal
 
@@ -80,6 +81,12 @@ class Distribution(Mapping[T, int]):
         for outcome, count in self._ways.items():
             ways[change(outcome)] += count
         return Distribution(ways, column)
+
+    def __add__(self: "Distribution[int]", other: "Distribution[int] | int") -> "Distribution[int]":
+        more = {other: 1} if isinstance(other, int) else other
+        return Distribution(product([(self, 1), (more, 1)]), self.column)
+
+    __radd__ = __add__
 
     def answer(self: "Distribution[int]") -> Answer[Outcome]:
         """The chart of the chance of each outcome, and of that much or more."""

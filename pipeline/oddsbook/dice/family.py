@@ -10,56 +10,37 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from math import prod
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Amounts = tuple[int, ...]  # how much of each symbol
-Die = Mapping[Amounts, int]  # the ways to roll each face
-Pool = tuple[int, ...]  # how many of each die
+from oddsbook.dice.polynomials import Amounts
+from oddsbook.dice.polynomials.arrays import ArrayPolynomial
+
+SymbolDie = Mapping[Amounts, int]  # the ways to roll each face
+Counts = tuple[int, ...]  # how many of each die a pool holds
+Pool = Counts
 
 MAX_TERMS_KEPT = 1_000_000
-
-
-class Terms(NamedTuple):
-    """A generating function, in rising order of exponent."""
-
-    exponents: NDArray[np.int64]
-    ways: NDArray[np.int64]
-
-    def times(self, die: "Terms") -> "Terms":
-        # Axes: (face of the die, term). Each face gives a sorted run, which a stable sort merges.
-        exponents = (die.exponents[:, None] + self.exponents).ravel()
-        ways = (die.ways[:, None] * self.ways).ravel()
-        order = exponents.argsort(kind="stable")
-        exponents = exponents.take(order)
-        is_last = np.ones(len(order), dtype=bool)
-        np.not_equal(exponents[:-1], exponents[1:], out=is_last[:-1])
-        last_alike = is_last.nonzero()[0]
-        # The running total never passes out_of, and its steps are the sums of like terms.
-        totals = ways.take(order).cumsum().take(last_alike)
-        totals[1:] -= totals[:-1].copy()
-        return Terms(exponents.take(last_alike), totals)
 
 
 @dataclass(frozen=True)
 class Family:
     """Kinds of dice that are rolled together, and how many of them a pool may hold."""
 
-    dice: Mapping[str, Die]
+    dice: Mapping[str, SymbolDie]
     symbols: tuple[str, ...]
-    max_per_die: Pool
+    max_per_die: Counts
     max_dice: int
 
-    def pools(self) -> Iterator[Pool]:
+    def pools(self) -> Iterator[Counts]:
         """Every pool in sorted order, from the empty one."""
         return _pools(self.max_per_die, self.max_dice)
 
-    def out_of(self, pool: Pool) -> int:
+    def out_of(self, pool: Counts) -> int:
         return prod(sum(die.values()) ** count for die, count in self._with_counts(pool))
 
-    def amount_sums(self, pool: Pool) -> list[int]:
+    def amount_sums(self, pool: Counts) -> list[int]:
         """Each symbol's amount, added up over all the ways to roll the pool."""
         out_of = self.out_of(pool)
         showings = [
@@ -77,14 +58,14 @@ class Family:
                 dice[name][face[symbol],] = dice[name].get((face[symbol],), 0) + ways
         return Family(dice, (self.symbols[symbol],), self.max_per_die, self.max_dice)
 
-    def count(self) -> Iterator[tuple[Pool, Terms]]:
+    def count(self) -> Iterator[tuple[Counts, ArrayPolynomial]]:
         """Each pool's generating function. Every `out_of` must fit 63 bits."""
         dice = [self._terms(die) for die in self.dice.values()]
         # A pool is an earlier pool and one more die. The newest pool that ends at each kind of
         # die is always enough. But adding the first kind can be cheaper (in Arcs it is a coin),
         # so pools are also kept for that, as far as a fixed allowance of memory goes.
-        ending_at = [Terms(np.array([self._zero]), np.array([1]))] * len(dice)
-        kept: dict[Pool, Terms] = {}
+        ending_at = [ArrayPolynomial.of({self._zero: 1})] * len(dice)
+        kept: dict[Counts, ArrayPolynomial] = {}
         room = MAX_TERMS_KEPT
         for pool in self.pools():
             last = max((kind for kind, count in enumerate(pool) if count), default=0)
@@ -140,15 +121,14 @@ class Family:
     def _pack(self, amounts: Sequence[int]) -> int:
         return sum(amount << shift for amount, shift in zip(amounts, self._shifts, strict=True))
 
-    def _terms(self, die: Die) -> Terms:
-        faces = sorted(die)
-        return Terms(np.array([self._pack(f) for f in faces]), np.array([die[f] for f in faces]))
+    def _terms(self, die: SymbolDie) -> ArrayPolynomial:
+        return ArrayPolynomial.of({self._pack(face): ways for face, ways in die.items()})
 
-    def _with_counts(self, pool: Pool) -> Iterator[tuple[Die, int]]:
+    def _with_counts(self, pool: Counts) -> Iterator[tuple[SymbolDie, int]]:
         return zip(self.dice.values(), pool, strict=True)
 
 
-def _pools(max_per_die: Pool, max_dice: int) -> Iterator[Pool]:
+def _pools(max_per_die: Counts, max_dice: int) -> Iterator[Counts]:
     if not max_per_die:
         yield ()
         return
@@ -158,4 +138,4 @@ def _pools(max_per_die: Pool, max_dice: int) -> Iterator[Pool]:
 
 
 def _bits(span: range) -> int:
-    return (len(span) - 1).bit_length()
+    return (span.stop - span.start - 1).bit_length()

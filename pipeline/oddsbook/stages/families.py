@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from oddsbook.answers.columns import Column, Kind, at_least, chance
-from oddsbook.dice.family import Family, Pool, Terms
+from oddsbook.dice.family import Counts, Family
+from oddsbook.dice.polynomials.arrays import ArrayPolynomial
 from oddsbook.dice.quotients import quotients
 from oddsbook.progress import Track
 from oddsbook.stages.columns import chance_columns
@@ -50,9 +51,9 @@ def family_batches(family: Family, tables: Sequence[Table], track: Track) -> Ite
         yield marginals, frame
 
 
-def outcome_frames(family: Family, pools: Iterable[Pool]) -> Iterator[pl.DataFrame]:
+def outcome_frames(family: Family, pools: Iterable[Counts]) -> Iterator[pl.DataFrame]:
     """Whole pools at a time. `pools` is all the family's, and paces the counting."""
-    batch: dict[Pool, Terms] = {}
+    batch: dict[Counts, ArrayPolynomial] = {}
     rows = 0
     for pool, (_, terms) in zip(pools, family.count(), strict=True):
         if rows >= BATCH_ROWS:
@@ -65,7 +66,7 @@ def outcome_frames(family: Family, pools: Iterable[Pool]) -> Iterator[pl.DataFra
 
 def marginal_frames(family: Family) -> Iterator[pl.DataFrame]:
     alone = [family.only(family.symbols.index(symbol)) for symbol in sorted(family.symbols)]
-    batch: list[dict[Pool, Terms]] = [{} for _ in alone]
+    batch: list[dict[Counts, ArrayPolynomial]] = [{} for _ in alone]
     rows = 0
     for counted in zip(*(one.count() for one in alone), strict=True):
         if rows >= BATCH_ROWS:
@@ -77,7 +78,9 @@ def marginal_frames(family: Family) -> Iterator[pl.DataFrame]:
     yield _marginal_frame(alone, batch)
 
 
-def _marginal_frame(alone: Sequence[Family], batch: Sequence[dict[Pool, Terms]]) -> pl.DataFrame:
+def _marginal_frame(
+    alone: Sequence[Family], batch: Sequence[dict[Counts, ArrayPolynomial]]
+) -> pl.DataFrame:
     dice = list(alone[0].dice)
     frames = []
     for family, pools in zip(alone, batch, strict=True):
@@ -94,7 +97,7 @@ def _marginal_frame(alone: Sequence[Family], batch: Sequence[dict[Pool, Terms]])
     return pl.concat(frames).sort(dice, maintain_order=True)
 
 
-def _frame(family: Family, pools: dict[Pool, Terms]) -> pl.DataFrame:
+def _frame(family: Family, pools: dict[Counts, ArrayPolynomial]) -> pl.DataFrame:
     rows = [len(terms.ways) for terms in pools.values()]
     counts = np.array(list(pools), dtype=np.int32).T  # axes: (die, pool)
     ways = np.concatenate([terms.ways for terms in pools.values()])

@@ -1,0 +1,153 @@
+"""Products of polynomials, which is how every game adds up dice.
+
+A roll is the polynomial in which the coefficient of x**total is the ways to roll that total, so a
+d3 is x + x**2 + x**3, or `{1: 1, 2: 1, 3: 1}`. The sum of two rolls is the product of theirs.
+
+`product` adds up numbered dice, and `symbol_product` dice with several symbols on a face. Each
+picks the quickest exact method, and needs no numpy. `arrays` counts many pools at once, with it.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
+from math import comb, gcd
+
+from oddsbook.dice.budget import DEFAULT_BUDGET, PYTHON_STEP, Meter
+from oddsbook.dice.polynomials import kronecker
+
+Ways = dict[int, int]  # the ways to roll each total that can come up, lowest total first
+Amounts = tuple[int, ...]  # how much of each symbol
+
+BYTES_PER_TERM = 150  # an entry of a dict, with its two integers
+
+
+def product(dice: Iterable[tuple[Mapping[int, int], int]], meter: Meter | None = None) -> Ways:
+    """The total of so many of each die: `product([(d6, 2), (d8, 1)])` is 2d6 + d8."""
+    meter = meter or default_meter()
+    powers = [power(die, count, meter) for die, count in dice] or [{0: 1}]
+    return reduce(lambda total, more: multiply(total, more, meter), sorted(powers, key=len))
+
+
+def symbol_product(
+    dice: Sequence[tuple[Mapping[Amounts, int], int]], meter: Meter | None = None
+) -> dict[Amounts, int]:
+    """The same for one kind of die or more, whose faces are tuples that add place by place.
+
+    The amounts are written as the digits of one number, in a mixed radix so wide that no sum
+    carries. With under ten of each symbol, (1, 2) + (3, 0) is then just 12 + 30.
+    """
+    meter = meter or default_meter()
+    places = range(len(next(iter(dice[0][0]))))
+    least = [sum(count * min(face[p] for face in die) for die, count in dice) for p in places]
+    most = [sum(count * max(face[p] for face in die) for die, count in dice) for p in places]
+    radixes = [high - low + 1 for low, high in zip(least, most, strict=True)]
+
+    def number(amounts: Sequence[int]) -> int:
+        return reduce(lambda so_far, p: so_far * radixes[p] + amounts[p], places, 0)
+
+    totals = product(
+        [({number(f): n for f, n in die.items()}, count) for die, count in dice], meter
+    )
+    meter.spend(steps=len(totals) * len(places) * PYTHON_STEP)
+    lowest = number(least)
+    numbers, columns = [total - lowest for total in totals], []
+    for low, radix in zip(reversed(least), reversed(radixes), strict=True):
+        columns.append([low + n % radix for n in numbers])
+        numbers = [n // radix for n in numbers]
+    return dict(zip(zip(*reversed(columns), strict=True), totals.values(), strict=True))
+
+
+def multiply(first: Ways, second: Ways, meter: Meter) -> Ways:
+    """The sum of two rolls."""
+    if len(first) > len(second):
+        first, second = second, first
+    if len(first) == 1:
+        ((shift, times),) = first.items()
+        return {total + shift: ways * times for total, ways in second.items()}
+    packing = kronecker.Packing(sum(first.values()) * sum(second.values()))
+    span = _span(first) + _span(second) + 1
+    pairs = len(first) * len(second)
+    by_terms, by_packing = _term_steps(pairs, packing.width), _packing_steps(span, packing.width)
+    if by_terms <= by_packing or min(*first.values(), *second.values()) < 0:
+        meter.spend(steps=by_terms, borrowed=_memory(min(pairs, span), packing.width))
+        return _term_by_term(first, second)
+    meter.spend(steps=by_packing, borrowed=_memory(span, packing.width * kronecker.BYTES_PER_DIGIT))
+    with kronecker.exactly():
+        packed = packing.pack(first, min(first)) * packing.pack(second, min(second))
+        return packing.unpack(packed, min(first) + min(second))
+
+
+def power(die: Mapping[int, int], count: int, meter: Meter) -> Ways:
+    """The sum of `count` rolls of one die."""
+    if count <= 1:
+        return dict(sorted(die.items())) if count else {0: 1}
+    # Faces of 10, 20 and 40 are counted as 0, 1 and 3.
+    least = min(die)
+    gap = gcd(*[face - least for face in die]) or 1
+    totals = _power_from_zero({(f - least) // gap: die[f] for f in sorted(die)}, count, meter)
+    return {count * least + total * gap: ways for total, ways in totals.items()}
+
+
+def default_meter() -> Meter:
+    return Meter(DEFAULT_BUDGET, "counting this roll")
+
+
+def _power_from_zero(die: Ways, count: int, meter: Meter) -> Ways:
+    packing = kronecker.Packing(sum(die.values()) ** count)
+    span, width = count * _span(die) + 1, packing.width
+    unordered_rolls = comb(len(die) + count - 1, count)
+    if unordered_rolls * count < span:  # most totals in the span cannot come up
+        return reduce(lambda total, _: multiply(total, die, meter), range(count - 1), die)
+    changes = sum(die.get(face - 1) != ways for face, ways in die.items()) + 1
+    by_recurrence = span * 4 * changes * (PYTHON_STEP + width // 10)
+    by_packing = _packing_steps(span, width)
+    if by_recurrence < by_packing:
+        meter.spend(steps=by_recurrence, borrowed=_memory(span, width))
+        return _power_by_recurrence(die, count)
+    meter.spend(steps=by_packing, borrowed=_memory(span, width * kronecker.BYTES_PER_DIGIT))
+    with kronecker.exactly():
+        return packing.unpack(packing.pack(die) ** count)
+
+
+def _power_by_recurrence(die: Ways, count: int) -> Ways:
+    """J. C. P. Miller's recurrence, which finds each coefficient from a few earlier ones.
+
+    The power f = die**count satisfies die * f' = count * die' * f. Times (1 - x)**2, that is
+    left * f' = right * f, where both sides have few terms if most faces are equally likely.
+    Comparing the coefficients of x**(total - 1) then gives f[total].
+    """
+    second_difference = {0: 1, 1: -2, 2: 1}
+    left = _term_by_term(die, second_difference)
+    right = _term_by_term({face: count * face * n for face, n in die.items()}, second_difference)
+    earlier = [(back, right.get(back, 0), left.get(back, 0)) for back in {*left, *right} - {0}]
+    ways = [die[0] ** count]
+    for total in range(1, count * _span(die) + 1):
+        terms = [(r - (total - i) * lf) * ways[total - i] for i, r, lf in earlier if i <= total]
+        ways.append(sum(terms) // (total * die[0]))
+    return {total: n for total, n in enumerate(ways) if n}
+
+
+def _term_by_term(first: Ways, second: Ways) -> Ways:
+    totals: Ways = {}
+    for shift, times in first.items():
+        for total, ways in second.items():
+            total += shift
+            totals[total] = totals.get(total, 0) + ways * times
+    return {total: totals[total] for total in sorted(totals) if totals[total]}
+
+
+def _span(ways: Ways) -> int:
+    return next(reversed(ways)) - next(iter(ways))
+
+
+def _term_steps(pairs: int, width: int) -> int:
+    """Python multiplies two integers nine digits by nine, and each has half the width."""
+    return pairs * (PYTHON_STEP + (width // 18) ** 2)
+
+
+def _packing_steps(span: int, width: int) -> int:
+    """Each term is written out, multiplied, and read back."""
+    return span * (3 * PYTHON_STEP + width * kronecker.STEPS_PER_DIGIT)
+
+
+def _memory(terms: int, bytes_each: int) -> int:
+    return terms * (BYTES_PER_TERM + bytes_each)

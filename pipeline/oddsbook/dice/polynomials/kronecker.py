@@ -1,0 +1,56 @@
+"""Kronecker substitution: a polynomial packed into one long number.
+
+With a power of ten for x that is above every coefficient, arithmetic on the number is arithmetic
+on the polynomial. At x = 100, a d3 is x + x**2 + x**3 = 01 01 01 00. Its square is
+01 02 03 02 01 00 00, which spells out the ways to roll 6, 5, 4, 3 and 2 on two dice.
+
+The numbers are Decimals, which multiply long operands much faster than ints do. Calculate with
+them inside `with exactly():`, where nothing is ever rounded.
+"""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal, Inexact, localcontext
+from math import ceil, log10
+
+Packed = Decimal
+ZERO, ONE = Packed(0), Packed(1)
+
+# Multiplying long Decimals takes about this many of the budget's steps for each digit of the
+# product, and this many bytes while it lasts.
+STEPS_PER_DIGIT = 20
+BYTES_PER_DIGIT = 6
+
+_EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[Inexact])
+
+
+def exactly() -> AbstractContextManager[Context]:
+    return localcontext(_EXACT)
+
+
+def digits(number: int) -> int:
+    """Enough decimal digits to write the number."""
+    return ceil(number.bit_length() * log10(2))
+
+
+class Packing:
+    """Gives each coefficient `width` digits, which is room for any count up to `most_ways`."""
+
+    def __init__(self, most_ways: int) -> None:
+        self.width = digits(most_ways)
+
+    def x(self, exponent: int) -> Packed:
+        return ONE.scaleb(exponent * self.width)
+
+    def pack(self, ways: Mapping[int, int], least: int = 0) -> Packed:
+        """The polynomial divided by x**least."""
+        low, high, width = min(ways), max(ways), self.width
+        counts = [str(ways.get(total, 0)).zfill(width) for total in range(high, low - 1, -1)]
+        return Packed(f"{''.join(counts)}e{(low - least) * width}")
+
+    def unpack(self, packed: Packed, least: int = 0) -> dict[int, int]:
+        """The polynomial times x**least."""
+        width, text = self.width, f"{packed:.0f}"
+        text = text.zfill(len(text) + -len(text) % width)
+        ends = enumerate(range(len(text), 0, -width), least)
+        return {total: ways for total, end in ends if (ways := int(text[end - width : end]))}
