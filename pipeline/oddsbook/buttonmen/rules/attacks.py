@@ -1,0 +1,109 @@
+"""What one die can do in an attack. Each function takes the value apart from the die itself."""
+
+from bisect import bisect_right
+from itertools import accumulate
+
+from oddsbook.buttonmen.rules.dice import Die
+from oddsbook.buttonmen.rules.moves import Attack
+from oddsbook.buttonmen.rules.rerolls import keeps_value, resized, rolls
+from oddsbook.buttonmen.rules.rule import Spans
+from oddsbook.buttonmen.rules.rulebook import rule_of
+from oddsbook.dice.chance import Chance
+
+_NOTHING = range(0)
+
+
+def can_make(die: Die, attack: Attack) -> bool:
+    """Whether the die's skills let it make such an attack, at some value."""
+    rule = rule_of(die)
+    if die.dizzy or attack in rule.never_makes:
+        return False
+    if attack is Attack.SHADOW:
+        return bool(rule.shadow_when)
+    return attack in (Attack.POWER, Attack.SKILL, *rule.makes)
+
+
+def is_shadow(die: Die, value: int) -> bool:
+    """Whether the die makes shadow attacks in place of power attacks."""
+    return any(holds(value) for holds in rule_of(die).shadow_when)
+
+
+def is_warrior(die: Die) -> bool:
+    """Whether the die is waiting to be brought in."""
+    return rule_of(die).waits
+
+
+def power_targets(die: Die, value: int) -> range:
+    """The values that the die takes by power attack, or by the shadow attack that replaces it."""
+    if is_shadow(die, value):
+        return range(value, die.size + 1) if can_make(die, Attack.SHADOW) else _NOTHING
+    return range(value + 1) if can_make(die, Attack.POWER) else _NOTHING
+
+
+def skill_spans(die: Die, value: int) -> Spans:
+    """What the die can count as in a skill attack. A konstant 3 gives 3 to 3, and -3 to -3."""
+    if not can_make(die, Attack.SKILL):
+        return ()
+    spans: Spans = (range(value, value + 1),)
+    for change in rule_of(die).counts_as:
+        spans = change(die, value, spans)
+    return spans
+
+
+def skill_values(die: Die, value: int) -> tuple[int, ...]:
+    """The same as `skill_spans`, number by number."""
+    return tuple([amount for span in skill_spans(die, value) for amount in span])
+
+
+def makes_skill_attack_alone(die: Die) -> bool:
+    return can_make(die, Attack.SKILL) and not rule_of(die).needs_company
+
+
+def lone_targets(die: Die, value: int) -> set[int]:
+    """The values of a regular die that this one takes with no help, by any attack but trip."""
+    targets = set(power_targets(die, value))
+    if makes_skill_attack_alone(die):
+        targets.update(skill_values(die, value))
+    if can_make(die, Attack.SPEED) or can_make(die, Attack.BERSERK):
+        targets.add(value)
+    return targets
+
+
+def fire_room(die: Die, value: int) -> int:
+    """How much the die can lend to an attack that it is not in."""
+    return value - die.minimum if rule_of(die).turns_down else 0
+
+
+def trip_succeeds(attacker_value: int, target_value: int) -> bool:
+    """Whether the target falls, once both dice are rerolled."""
+    return attacker_value >= target_value
+
+
+def trip_can_succeed(attacker: Die, target: Die) -> bool:
+    best = max(max(values) for _, values in trip_rolls(attacker))
+    return trip_succeeds(best, min(min(values) for _, values in trip_rolls(target)))
+
+
+def can_trip(attacker: Die, target: Die) -> bool:
+    """A trip is legal if the skills of both dice allow it, and it can succeed."""
+    allowed = can_make(attacker, Attack.TRIP) and Attack.TRIP not in rule_of(target).immune_to
+    return allowed and trip_can_succeed(attacker, target)
+
+
+def trip_rolls(die: Die) -> list[tuple[Die, dict[int, int]]]:
+    """The equally likely sizes of a die in a trip, each with the ways to show each value."""
+    if keeps_value(die):
+        return [(die, {die.shown: 1})]
+    return [(each, dict(rolls(each))) for each in resized(die)]
+
+
+def trip_chance(attacker: Die, target: Die) -> Chance:
+    """The chance that a trip succeeds."""
+    chances = [_wins(by, on) for _, by in trip_rolls(attacker) for _, on in trip_rolls(target)]
+    return chances[0] if len(chances) == 1 else Chance(sum(chances), len(chances))
+
+
+def _wins(attacker: dict[int, int], target: dict[int, int]) -> Chance:
+    values, at_most = list(target), [0, *accumulate(target.values())]
+    ways = sum(count * at_most[bisect_right(values, value)] for value, count in attacker.items())
+    return Chance(ways, sum(attacker.values()) * at_most[-1])

@@ -1,0 +1,188 @@
+"""What each skill does, one entry to a skill. `rule.Rule` explains the words.
+
+Where two skills of a die touch the same thing, they apply in the order written here.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache, reduce
+
+from oddsbook.buttonmen.rules.dice import Die, Skill
+from oddsbook.buttonmen.rules.moves import Attack
+from oddsbook.buttonmen.rules.rule import Points, Rule, Spans
+
+RULEBOOK: dict[Skill, Rule] = {}
+
+_ALL_BUT_SKILL = tuple(attack for attack in Attack if attack is not Attack.SKILL)
+_MOOD_SIZES = 1, 2, 4, 6, 8, 10, 12, 20, 30
+_STEPS = 1, 2, 4, 6, 8, 10, 12, 16, 20, 30
+
+
+def _is_odd(value: int) -> bool:
+    return value % 2 == 1
+
+
+# ---- Ways to attack
+
+# Takes a value from its own up to its size, in place of a power attack.
+RULEBOOK[Skill.SHADOW] = Rule(shadow_when=(lambda value: True,))
+
+# A shadow die while it shows an odd number.
+RULEBOOK[Skill.QUEER] = Rule(shadow_when=(_is_odd,))
+
+# Takes any dice that sum to its value.
+RULEBOOK[Skill.SPEED] = Rule(makes=(Attack.SPEED,))
+
+# One die takes two that sum to its value, if any of the three is a rush die.
+RULEBOOK[Skill.RUSH] = Rule(makes=(Attack.RUSH,), invites=(Attack.RUSH,))
+
+# Names a die. Both are rerolled, and the target falls unless it shows more.
+RULEBOOK[Skill.TRIP] = Rule(makes=(Attack.TRIP,))
+
+# Leaves play, scoring for nobody, to have any one die rerolled.
+RULEBOOK[Skill.BOOM] = Rule(makes=(Attack.BOOM,))
+
+# Turns down to add to a power or skill attack by other dice.
+RULEBOOK[Skill.FIRE] = Rule(never_makes=(Attack.POWER,), turns_down=True)
+
+# No skill attack takes it.
+RULEBOOK[Skill.INSULT] = Rule(immune_to=(Attack.SKILL,))
+
+# Attacks and falls only in skill attacks by two dice or more. A boom can still reroll it.
+RULEBOOK[Skill.STEALTH] = Rule(
+    never_makes=_ALL_BUT_SKILL,
+    immune_to=tuple(attack for attack in _ALL_BUT_SKILL if attack is not Attack.BOOM),
+    needs_company=True,
+    needs_company_to_fall=True,
+)
+
+# In a skill attack it counts as anything from its minimum up to its value.
+RULEBOOK[Skill.STINGER] = Rule(counts_as=(lambda die, value, _: (range(die.minimum, value + 1),),))
+
+
+def _either_sign(die: Die, value: int, spans: Spans) -> Spans:
+    return (*spans, *(range(-span[-1], 1 - span[0]) for span in spans))
+
+
+# Is never rerolled. It is added or subtracted in skill attacks with other dice.
+RULEBOOK[Skill.KONSTANT] = Rule(
+    never_makes=(Attack.POWER,), needs_company=True, counts_as=(_either_sign,), keeps_value=True
+)
+
+# Is out of reach and scores nothing, until it joins a skill attack at exactly its value.
+RULEBOOK[Skill.WARRIOR] = Rule(
+    never_makes=_ALL_BUT_SKILL,
+    immune_to=tuple(Attack),
+    needs_company=True,
+    waits=True,
+    counts_as=(lambda die, value, _: (range(value, value + 1),),),
+    spent_by_attacking=True,
+    scores=(lambda _: Points(0, 0),),
+)
+
+# ---- Rerolls
+
+# Its swing takes one of the usual die sizes at random.
+RULEBOOK[Skill.MOOD] = Rule(
+    swings_to=(lambda sizes: [size for size in sizes if size in _MOOD_SIZES],), lost_in_split=True
+)
+
+# Its swing takes any even size at random.
+RULEBOOK[Skill.MAD] = Rule(
+    swings_to=(lambda sizes: [size for size in sizes if size % 2 == 0],), lost_in_split=True
+)
+
+# Shrinks a step before each reroll.
+RULEBOOK[Skill.WEAK] = Rule(
+    steps_to=(lambda size: max((step for step in _STEPS if step < size), default=size),)
+)
+
+# Grows a step before each reroll.
+RULEBOOK[Skill.MIGHTY] = Rule(
+    steps_to=(lambda size: min((step for step in _STEPS if step > size), default=size),)
+)
+
+# Its owner picks its size each time it attacks.
+RULEBOOK[Skill.TURBO] = Rule(picks_size=True, lost_in_split=True)
+
+# Always rolls its size.
+RULEBOOK[Skill.MAXIMUM] = Rule(shows_its_size=True)
+
+# Is rerolled after each of its side's attacks, even if it took no part.
+RULEBOOK[Skill.ORNERY] = Rule(rerolls_when_idle=True)
+
+# ---- Changes of shape
+
+
+def _halved(die: Die, attack: Attack, captured: Sequence[Die]) -> Die | None:
+    if attack is not Attack.BERSERK:
+        return None
+    first, *second = die.sides
+    halves = ((first + 1) // 2, *(sides // 2 for sides in second))
+    return die.with_sides(halves).with_skills(die.skills - {Skill.BERSERK})
+
+
+# Makes no skill attacks. It can attack once as a speed die does, which halves it.
+RULEBOOK[Skill.BERSERK] = Rule(
+    makes=(Attack.BERSERK,), never_makes=(Attack.SKILL,), becomes=(_halved,)
+)
+
+
+def _morphed(die: Die, attack: Attack, captured: Sequence[Die]) -> Die | None:
+    return captured[0].showing(None).with_skills(die.skills) if len(captured) == 1 else None
+
+
+# Takes the body of a die that it captures alone, and keeps its own skills.
+RULEBOOK[Skill.MORPHING] = Rule(becomes=(_morphed,), borrows_body=True)
+
+
+def _copied(die: Die, attack: Attack, captured: Sequence[Die]) -> Die | None:
+    return captured[0].showing(None) if attack is Attack.POWER else None
+
+
+# Becomes a copy of the die that it takes by power, skills and all.
+RULEBOOK[Skill.DOPPELGANGER] = Rule(becomes=(_copied,))
+
+# When one die attacks one die and either is radioactive, the attacker splits in two.
+RULEBOOK[Skill.RADIOACTIVE] = Rule(splits_attacker=True, lost_in_split=True)
+
+# If it is captured before it has attacked, its owner gets a calmer copy.
+RULEBOOK[Skill.RAGE] = Rule(comes_back=True, spent_by_attacking=True)
+
+# ---- Extra turns
+
+# The mover goes again the first time it attacks, or when it is captured.
+RULEBOOK[Skill.JOLT] = Rule(gives_extra_turn=True, spent_by_attacking=True, lost_in_split=True)
+
+# The mover goes again if it attacks and then rolls an odd number.
+RULEBOOK[Skill.TIME_AND_SPACE] = Rule(extra_turn_when=(_is_odd,), lost_in_split=True)
+
+# ---- Scoring
+
+# Scores by its value and not its size, and so does whatever it helps to capture.
+RULEBOOK[Skill.VALUE] = Rule(scores_its_value=True, marks_captives=True)
+
+# Costs its owner its size if kept, and its captor half its size.
+RULEBOOK[Skill.POISON] = Rule(scores=(lambda usual: Points(-usual.if_captured, -usual.if_kept),))
+
+# Scores nothing, and nor does whatever it helps to capture.
+RULEBOOK[Skill.NULL] = Rule(scores=(lambda _: Points(0, 0),), marks_captives=True)
+
+# ---- These act only before the first turn: on initiative, or on which dice are in play.
+
+RULEBOOK[Skill.SLOW] = RULEBOOK[Skill.FOCUS] = RULEBOOK[Skill.CHANCE] = Rule()
+RULEBOOK[Skill.RESERVE] = RULEBOOK[Skill.AUXILIARY] = Rule()
+
+
+def rule_of(die: Die) -> Rule:
+    """All the skills of a die as one rule."""
+    return _combined(die.skills)
+
+
+def skills_that(die: Die, do: Callable[[Rule], object]) -> frozenset[Skill]:
+    return frozenset([skill for skill in die.skills if do(RULEBOOK[skill])])
+
+
+@cache
+def _combined(skills: frozenset[Skill]) -> Rule:
+    rules = [rule for skill, rule in RULEBOOK.items() if skill in skills]
+    return reduce(Rule.and_then, rules) if rules else Rule()

@@ -1,0 +1,43 @@
+"""The score, counted in half points so that it is a whole number."""
+
+from collections.abc import Iterable
+
+from oddsbook.buttonmen.rules.dice import Die
+from oddsbook.buttonmen.rules.position import Position
+from oddsbook.buttonmen.rules.rule import Points
+from oddsbook.buttonmen.rules.rulebook import rule_of, skills_that
+
+
+def if_kept(die: Die) -> int:
+    """What a die scores for its owner: half its size, if it is a regular die."""
+    return _points(die).if_kept
+
+
+def if_captured(die: Die, attackers: Iterable[Die] = ()) -> int:
+    """What a die scores for its captor: its size, if it is a regular die."""
+    return _points(as_captive(die, attackers)).if_captured
+
+
+def as_captive(die: Die, attackers: Iterable[Die]) -> Die:
+    """The die with the skills that its captors pass on to it."""
+    marks = [skills_that(attacker, lambda rule: rule.marks_captives) for attacker in attackers]
+    return die.with_skills(die.skills.union(*marks)) if any(marks) else die
+
+
+def kept_lead(mine: Iterable[Die], theirs: Iterable[Die]) -> int:
+    """The part of my lead that comes from the dice in play."""
+    return sum(map(if_kept, mine)) - sum(map(if_kept, theirs))
+
+
+def banked(position: Position) -> int:
+    """The part of the mover's lead that comes from captured dice, and so can never change."""
+    return int(2 * position.lead) - kept_lead(position.mine, position.theirs)
+
+
+def _points(die: Die) -> Points:
+    rule = rule_of(die)
+    worth = die.shown if rule.scores_its_value else die.size
+    points = Points(if_kept=worth, if_captured=2 * worth)
+    for change in rule.scores:
+        points = change(points)
+    return points
