@@ -26,7 +26,9 @@ def data_dictionary() -> Iterator[str]:
         yield f"## Stage `{name}`\n\n{stage.summary}"
         for table in stage.tables(stage.settings()):
             yield f"### `{table.name}`\n\n{table.meaning}\n\n" + "\n".join(_column_rows(table))
-        lines = [f"- `{file.signature}`: {file.meaning}" for file in definitions(name)]
+        lines = [
+            f"- `{file.signature}`: {file.meaning}" for file in definitions(name, stage.settings())
+        ]
         if lines:
             yield "### Views and macros\n\n" + "\n".join(sorted(lines))
         lines = [
@@ -42,7 +44,7 @@ def _column_rows(table: Table) -> Iterator[str]:
     yield "| column | type | meaning |\n|---|---|---|"
     for column in table.columns:
         label = f"**`{column.name}`**" if column in table.key else f"`{column.name}`"
-        digits = " of digits" if column.kind is Kind.DIGITS else ""
+        digits = ", or padded digits" if column.kind is Kind.DIGITS else ""
         null = ", or null" if column.nullable else ""
         yield f"| {label} | {SQL_TYPES[column.kind]}{digits}{null} | {column.meaning} |"
 

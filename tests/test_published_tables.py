@@ -50,6 +50,7 @@ def test_only_portable_types_are_published(db):
     assert {name for (name,) in types.fetchall()} <= {
         "INTEGER",
         "BIGINT",
+        "DECIMAL(38,0)",
         "DOUBLE",
         "VARCHAR",
         "BOOLEAN",

@@ -1,12 +1,16 @@
-"""Keeps text as text when a CSV opens in a spreadsheet."""
+"""Keeps text as text, and numbers as numbers, when a CSV opens in a program that guesses types."""
 
 import re
+
+INT64_DIGITS = 18  # any integer this long is below 2**63, about 9.2e18
+DOUBLE_DIGITS = 308  # and any this long is below the largest double, about 1.8e308
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _REWRITTEN = re.compile(
     rf"""
       [\t\r'] | \s*[=+\-@#]  # a formula, an error, or our own mark
     | \s*(?:true|false)\s*$
+    | (?-i:NA|N/A|n/a|<NA>|NaN|nan|NULL|null|None)$  # pandas reads these as missing
     | \s*\(?(?:[$€£]\s*)?\.?\d[\d.,:/\-T ]*(?:e[+-]?\d+|[ap]m|[%$€£])?\)?\s*$  # (99), 1/6
     | \s*(?:\d+[-/ ]?{_MONTH}|{_MONTH}[-/ ]?\d)[\d,/\- ]*$  # May 5
     """,
@@ -17,3 +21,14 @@ _REWRITTEN = re.compile(
 def as_text(cell: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run, or read as a number or date."""
     return f"'{cell}" if _REWRITTEN.match(cell) else cell
+
+
+def marks(digits: int) -> tuple[str, str]:
+    """What goes before and after each integer in a column whose longest has this many digits.
+
+    A reader guesses a type from the first rows, and fails on a later value that does not fit it.
+    With `.0` it reads floats from the start, and with an apostrophe it reads text.
+    """
+    if digits > DOUBLE_DIGITS:
+        return "'", ""
+    return "", ".0" if digits > INT64_DIGITS else ""

@@ -3,7 +3,7 @@ with listed as (
     select
         method,
         score_total,
-        sum(right(ways, 18)::bigint) % 1_000_000_000_000_000_000 as last_digits,
+        sum(right(ways::varchar, 18)::bigint) % 1_000_000_000_000_000_000 as last_digits,
         sum(probability) as probability
     from dnd_arrays
     group by method, score_total
@@ -13,5 +13,5 @@ select method, score_total
 from listed
 full join dnd_totals as counted using (method, score_total)
 where
-    listed.last_digits is distinct from right(counted.ways, 18)::bigint
+    listed.last_digits is distinct from right(counted.ways::varchar, 18)::bigint
     or abs(listed.probability - counted.probability) > 1e-9 * counted.probability + 1e-300;

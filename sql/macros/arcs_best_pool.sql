@@ -4,10 +4,10 @@ create macro arcs_best_pool(ships, enemy, cities, starports, goal_name) as table
 select skirmish, assault, raid, ways, out_of, probability, hits_taken_sum, expected_hits_taken
 from (
     select
-        ships as asked_ships,
-        enemy as asked_enemy,
-        cities as asked_cities,
-        starports as asked_starports,
+        ships::double[] as asked_ships,
+        enemy::double[] as asked_enemy,
+        cities::double[] as asked_cities,
+        starports::double[] as asked_starports,
         goal_name as asked_goal
 ) as asked
 left join arcs_best_pools
@@ -23,7 +23,7 @@ qualify case
         then true
     else error(concat(
         'arcs_best_pools has no goal ''', asked_goal, ''' for the pieces ',
-        [asked_ships, asked_enemy, asked_cities, asked_starports]::varchar,
+        replace([asked_ships, asked_enemy, asked_cities, asked_starports]::varchar, '.0', ''),
         ': check the goal''s name, or raise the limits in [arcs-battles]'
     ))
 end;

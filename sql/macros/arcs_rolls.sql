@@ -22,6 +22,8 @@ from (
         select pools.skirmish as roll_skirmish, pools.assault as roll_assault, pools.raid as roll_raid
         from arcs_pools as pools
     )
-    where roll_skirmish = skirmish and roll_assault = assault and roll_raid = raid
+    -- As doubles, or a count such as '1.5' would be rounded to one that was built.
+    where roll_skirmish = skirmish::double and roll_assault = assault::double
+        and roll_raid = raid::double
 )
 where roll_check <> -1;

@@ -2,7 +2,7 @@
 create macro bm_endgame(my_dice, their_dice, my_lead) as table
 -- The arguments are read here alone, where no column can capture one such as `mover` or `lead`.
 with asked as (
-    select my_dice as asked_mover, their_dice as asked_opponent, my_lead as asked_lead
+    select my_dice as asked_mover, their_dice as asked_opponent, my_lead::double as asked_lead
 ),
 
 wanted as (

@@ -1,11 +1,21 @@
--- dnd: The exact sum of the column ways in the table, view or CTE of this name, as one digit string of any length.
+-- dnd: The exact sum of the column ways in the table, view or CTE of this name, as one digit string of any length. Plain sum(ways) stops at 38 digits.
 create macro dnd_add_up(relation_name) as table
-with pieces as (
+with dnd_add_up_terms as (
+    select
+        case
+            when regexp_full_match(ways::varchar, '[0-9]+') then ways::varchar
+            else error(concat('dnd_add_up adds whole numbers from 0 up, not ', ways))
+        end as term
+    from query_table(relation_name)
+    where ways is not null
+),
+
+pieces as (
     -- Numbers are added in limbs of 18 digits, limb 0 the last. A spare limb takes the carry.
     select
-        lpad(ways, (18 * (length(ways) // 18 + 2))::integer, '0') as padded,
-        unnest(range(length(ways) // 18 + 2)) as limb
-    from query_table(relation_name)
+        lpad(term, (18 * (length(term) // 18 + 2))::integer, '0') as padded,
+        unnest(range(length(term) // 18 + 2)) as limb
+    from dnd_add_up_terms
 ),
 
 added as (

@@ -4,11 +4,11 @@ create macro dnd_array_odds(method_name, total_above := null, beats := null) as 
 with asked as (
     select
         method_name as asked_method,
-        total_above as asked_total,
+        total_above::double as asked_total,
         case
-            when len(beats::integer[]) > 6 or list_count(beats::integer[]) < len(beats::integer[])
+            when len(beats::double[]) > 6 or list_count(beats::double[]) < len(beats::double[])
                 then error('give at most six scores, none of them null')
-            else list_reverse_sort(beats::integer[])
+            else list_reverse_sort(beats::double[])
         end as floors
 ),
 
@@ -35,5 +35,9 @@ passing as (
         and coalesce(score_6 >= floors[6], true)
 )
 
-select ways, out_of, digits_quotient(ways, out_of) as probability
+-- The sum takes the type of the table's own ways, and their width if they are padded digits.
+select
+    lpad(ways, length(out_of::varchar)::integer, '0')::dnd_arrays.ways%type as ways,
+    out_of,
+    digits_quotient(ways, out_of) as probability
 from dnd_add_up('passing'), built;

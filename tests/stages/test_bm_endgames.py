@@ -30,13 +30,13 @@ def test_the_default_matchups_are_the_two_puzzles(db):
         ("(10) vs t(6) (8), lead 0", 2 * 10 * 6 * 8),
         ("t(6) (12) vs (6) (20), lead -1", 2 * 6 * 12 * 6 * 20),
     ]
-    assert look_up(db, "(10):10", "t(6):4 (8):6", 0) == [("power: (10):10 takes t(6):4", "2", "5")]
+    assert look_up(db, "(10):10", "t(6):4 (8):6", 0) == [("power: (10):10 takes t(6):4", 2, 5)]
 
 
 @pytest.mark.parametrize("mine", ["t(6):6 (12):8", " (12):8   t(X=6):6", "(8/12=12):8 t(6):6"])
 def test_a_position_is_found_however_its_dice_are_ordered(db, mine):
     found = look_up(db, mine, "(6):5 (20):20", -1)
-    assert found == [("trip: t(6):6 trips (20):20", "281899", "864000")]
+    assert found == [("trip: t(6):6 trips (20):20", 281899, 864000)]
 
 
 @pytest.mark.parametrize("names", ["mover, opponent, lead", "best_move, ways, probability"])
@@ -48,7 +48,7 @@ def test_arguments_may_be_columns_named_like_the_tables_own(db, names):
             bm_endgame({names}) as found
         order by all
     """
-    assert db.execute(query).fetchall() == [("2",), ("281899",)]
+    assert db.execute(query).fetchall() == [(2,), (281899,)]
 
 
 def test_the_other_side_has_the_opposite_lead(db):

@@ -34,7 +34,7 @@ def one(db, query, *parameters):
 
 def exact(odds, condition):
     ways = odds.ways(condition)
-    return str(ways), str(odds.out_of), ways / odds.out_of
+    return ways, odds.out_of, ways / odds.out_of
 
 
 def test_the_ten_methods_have_their_known_figures(example):
@@ -153,6 +153,8 @@ def test_a_house_method_gets_the_same_tables_however_long_its_integers(run, tmp_
         assert one(db, "select count(*) from dnd_mean_arrays") == (len(METHODS) + 1,)
     question = "Ann's table", "--at-least", "1x1", "--config", str(tmp_path / "house.toml")
     [row] = run("dnd", "odds", *question, "--format", "json").rows
+    assert len(ways) == len(out_of)  # padded alike, so that they compare
+    ways, out_of = ways.lstrip("0"), out_of.lstrip("0")
     assert row == {"ways": ways, "out_of": out_of, "probability": probability}
     assert len(out_of) > 308  # past even a double
     assert 0 < Fraction(int(ways), int(out_of)) < 1

@@ -127,7 +127,7 @@ def test_rebuilding_does_not_grow_the_database(tables):
 
 
 def test_a_newer_format_is_left_alone(tables):
-    tables.sql("update oddsbook_meta.stages set format_version = 2")
+    tables.sql("update oddsbook_meta.stages set format_version = 3")
     before = tables.files()
     assert "upgrade oddsbook" in tables.build_arcs(2).stderr
     assert tables.files() == before

@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from enum import Enum
 
+DECIMAL_DIGITS = 38  # the most that a decimal holds, in DuckDB, Parquet and polars
+
 
 class Kind(Enum):
     """A column's type."""
 
     INTEGER = "integer"
     BIGINT = "bigint"  # an exact integer that a bound proves to fit
-    DIGITS = "digits"  # an exact integer of any length, as a string
+    DIGITS = "digits"  # an exact integer of any length: see `frames.LongIntegers`
     DOUBLE = "double"
     TEXT = "text"
     BOOLEAN = "boolean"
@@ -21,6 +23,11 @@ class Column:
     kind: Kind
     meaning: str
     nullable: bool = False
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether it holds counts, of which every digit matters."""
+        return self.kind in (Kind.BIGINT, Kind.DIGITS)
 
 
 def out_of(kind: Kind = Kind.BIGINT) -> Column:

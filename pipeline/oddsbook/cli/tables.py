@@ -15,7 +15,7 @@ from oddsbook.errors import InputError
 from oddsbook.progress import with_bar
 
 MAX_ROWS_ON_SCREEN = 1000
-_WIDE_INTEGERS = {"BIGINT", "UBIGINT", "HUGEINT", "UHUGEINT"}
+_WIDE_INTEGERS = {"BIGINT", "UBIGINT", "HUGEINT", "UHUGEINT", "BIGNUM", "DECIMAL(38,0)"}
 
 
 def build(

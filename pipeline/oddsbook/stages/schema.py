@@ -4,15 +4,20 @@ A column is described once, here. The DDL, the comments in the database, `datapa
 the data dictionary are all drawn from that description.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from collections.abc import Callable, Collection, Iterable, MutableMapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import msgspec
-import polars as pl
 
 from oddsbook.answers.columns import Column
-from oddsbook.progress import Track
+from oddsbook.progress import Track, quietly
+
+if TYPE_CHECKING:  # a build that finds nothing to count never loads polars
+    import polars as pl
+
+T = TypeVar("T")
+Say = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,26 @@ S = TypeVar("S", bound=StageSettings)
 
 # The next rows of a table. A long table comes as many batches, in order, so that it streams.
 # The writer picks its columns by name.
-Batch = tuple[Table, pl.DataFrame]
+Batch = tuple[Table, "pl.DataFrame"]
+
+
+def silently(line: str) -> None:
+    """The `Say` that tells nobody."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """How a stage is run, none of which may change its rows. It also serves as a `Track`."""
+
+    track: Track = quietly
+    say: Say = silently
+    scheduler: str | None = None  # the address of a cluster to share the work with
+    # Finished pieces of slow work, as JSON values. They outlive kills and changes to the code,
+    # so a key must name all that its value depends on.
+    saved: MutableMapping[str, Any] = field(default_factory=dict)
+
+    def __call__(self, steps: Collection[T], label: str) -> Iterable[T]:
+        return self.track(steps, label)
 
 
 @dataclass(frozen=True)
@@ -54,4 +78,6 @@ class Stage(Generic[S]):
     summary: str
     settings: type[S]
     tables: Callable[[S], Sequence[Table]]
-    count: Callable[[S, Track], Iterable[Batch]]
+    count: Callable[[S, Run], Iterable[Batch]]
+    # Macros and views that depend on the settings, each written as a file of `sql/macros` is.
+    definitions: Callable[[S], Iterable[str]] = lambda _: ()

@@ -7,7 +7,7 @@ from pathlib import Path
 from oddsbook.errors import CheckError
 from oddsbook.progress import Track
 from oddsbook.stages import STAGES, load_stage
-from oddsbook.stages.schema import StageSettings
+from oddsbook.stages.schema import Run, StageSettings
 from oddsbook.store import descriptor
 from oddsbook.store.checks import failed_checks
 from oddsbook.store.damage import descriptor_matches
@@ -69,9 +69,10 @@ def _write_stage(
     connection: Connection, folder: Folder, name: str, settings: StageSettings, track: Track
 ) -> StageRecord:
     start = time.perf_counter()
-    written = write_tables(connection, folder.scratch, load_stage(name), settings, track)
+    run = Run(track, folder.say)
+    written = write_tables(connection, folder.scratch, load_stage(name), settings, run)
     tables = [record.table for record in written]
-    files = definitions(name)
+    files = definitions(name, settings)
     for file in files:
         define(connection, file, tables)
     if failure := next(failed_checks(connection, name, tables), None):
@@ -79,7 +80,7 @@ def _write_stage(
     rows = sum(record.rows for record in written)
     folder.say(f"{name:<13} {rows:>11,} rows  {time.perf_counter() - start:5.1f} s")
     kinds = {file.name: file.kind for file in files}
-    return StageRecord(as_recorded(settings), code_hash(), written, kinds)
+    return StageRecord(as_recorded(settings), code_hash(), written, kinds, [f.text for f in files])
 
 
 def _publish(folder: Folder, stages: Plan, records: Records) -> None:

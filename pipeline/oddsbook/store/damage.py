@@ -99,4 +99,6 @@ def _same_rows(connection: Connection, record: TableRecord, parquet: Path) -> bo
             stored = connection.execute(digest.format(table)).fetchall()
     except DamagedError:  # replacing this one table may mend it, and keep the user's in place
         return False
-    return stored == connection.execute(digest.format(read_parquet(parquet))).fetchall()
+    typed = (f"{identifier(c.name)}::{record.sql_type(c)}" for c in record.table.columns)
+    published = f"(select {', '.join(typed)} from {read_parquet(parquet)})"
+    return stored == connection.execute(digest.format(published)).fetchall()

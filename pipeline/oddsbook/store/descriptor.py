@@ -3,12 +3,14 @@
 It is committed, so it holds only what is the same on every machine.
 """
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 
 from oddsbook.answers.columns import Column, Kind
+from oddsbook.spreadsheet import marks
 from oddsbook.store.records import FORMAT_VERSION, Records, TableRecord, check_format
 
 FILE = "datapackage.json"
@@ -16,7 +18,7 @@ FILE = "datapackage.json"
 _TYPES: dict[Kind, str] = {
     Kind.INTEGER: "integer",
     Kind.BIGINT: "integer",
-    Kind.DIGITS: "string",
+    Kind.DIGITS: "integer",
     Kind.DOUBLE: "number",
     Kind.TEXT: "string",
     Kind.BOOLEAN: "boolean",
@@ -55,20 +57,20 @@ def _resource(stage: str, record: TableRecord) -> dict[str, object]:
         "bytes": csv.bytes,
         "hash": f"sha256:{csv.sha256}",
         "schema": {
-            "fields": [_field(column) for column in table.columns],
+            "fields": [_field(column, record) for column in table.columns],
             "primaryKey": [column.name for column in table.key],
         },
     }
 
 
-def _field(column: Column) -> dict[str, object]:
-    digits = {"constraints": {"pattern": "-?[0-9]+"}} if column.kind is Kind.DIGITS else {}
-    return {
-        "name": column.name,
-        "type": _TYPES[column.kind],
-        "description": column.meaning,
-        **digits,
-    }
+def _field(column: Column, record: TableRecord) -> dict[str, object]:
+    field = {"name": column.name, "type": _TYPES[column.kind], "description": column.meaning}
+    before, after = marks(record.digits.get(column.name, 0))
+    if not before and not after:
+        return {**field}
+    # Called a number, it would be rounded by most of the readers that go by a descriptor.
+    pattern = f"{before}-?[0-9]+{re.escape(after)}"
+    return {**field, "type": "string", "constraints": {"pattern": pattern}}
 
 
 class Resource(msgspec.Struct):

@@ -78,7 +78,7 @@ def check_nothing_is_overwritten(folder: Folder, stages: Plan) -> None:
     tables = sorted(table for stage in stages.items() for table in _table_names(*stage))
     if folder.current is not None:
         theirs = {name.lower() for name, _ in catalog(folder.current).keys() - folder.our_objects()}
-        needed = tables + [file.name for name in stages for file in definitions(name)]
+        needed = tables + [file.name for stage in stages.items() for file in definitions(*stage)]
         if taken := theirs.intersection(needed):
             raise InputError(f"{folder.database} has a {min(taken)} of your own: rename it first")
     ours = folder.our_tables()

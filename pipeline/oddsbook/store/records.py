@@ -11,11 +11,13 @@ from typing import Any
 import duckdb
 import msgspec
 
+from oddsbook.answers.columns import Column
 from oddsbook.errors import InputError
 from oddsbook.stages.schema import Table
 from oddsbook.store.database import SCHEMA, Connection, DamagedError, built_stages
+from oddsbook.store.ddl import sql_type
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SMALL_CSV_BYTES = 2_000_000  # a smaller CSV is committed, and is offered without compression
 
 
@@ -33,6 +35,11 @@ class TableRecord(msgspec.Struct, frozen=True):
     table: Table
     rows: int
     files: dict[str, FileRecord]  # by name
+    digits: dict[str, int] = {}  # in the longest value of each column of long integers
+    padded: list[str] = []  # those of them that are stored as text
+
+    def sql_type(self, column: Column) -> str:
+        return sql_type(column, self.padded)
 
 
 class StageRecord(msgspec.Struct, frozen=True):
@@ -40,6 +47,7 @@ class StageRecord(msgspec.Struct, frozen=True):
     code: str  # a hash of the code that counted it
     tables: list[TableRecord]
     definitions: dict[str, str]  # its views and macros: the kind of each
+    sql: list[str] = []  # what created them
 
     @property
     def objects(self) -> set[tuple[str, str]]:

@@ -9,7 +9,7 @@ from oddsbook.store.damage import file_fault
 from oddsbook.store.database import identifier, read_parquet
 from oddsbook.store.ddl import create_table, define
 from oddsbook.store.records import Records, read_records, write_records
-from oddsbook.store.sql_files import definitions
+from oddsbook.store.sql_files import SqlFile
 
 
 def snapshot(folder: Path, copy: Path) -> Records:
@@ -32,13 +32,13 @@ def snapshot(folder: Path, copy: Path) -> Records:
 def _load(copy: Path, records: Records) -> None:
     """A new database: one with the user's tables dropped would keep their bytes in free blocks."""
     with database.frugally(database.connect(copy / database.FILE, writable=True)) as connection:
-        for stage, record in records.items():
+        for record in records.values():
             tables = [written.table for written in record.tables]
-            for table in tables:
-                create_table(connection, table)
+            for table, written in zip(tables, record.tables, strict=True):
+                create_table(connection, table, written.padded)
                 rows = read_parquet(copy / f"{table.name}.parquet")
                 connection.execute(f"insert into {identifier(table.name)} from {rows}")
-            for file in definitions(stage):
-                define(connection, file, tables)
+            for text in record.sql:
+                define(connection, SqlFile.of_definition(text), tables)
         write_records(connection, records)
         connection.execute("checkpoint")

@@ -6,8 +6,12 @@ from functools import cache
 from graphlib import TopologicalSorter
 from importlib.resources import files
 
+from oddsbook.stages import load_stage
+from oddsbook.stages.schema import StageSettings
+
 _HEADER = re.compile(r"-- (?P<stage>[a-z-]+): (?P<meaning>.+)")
 _COLUMN = re.compile(r"^-- column (\w+): (.+)", re.MULTILINE)
+_CREATED = re.compile(r'create (?:or replace )?(?:macro|view) "?(\w+)')
 _COMMENT = re.compile(r"--.*")
 
 
@@ -17,6 +21,11 @@ class SqlFile:
     stage: str
     meaning: str
     text: str
+
+    @classmethod
+    def of_definition(cls, text: str) -> "SqlFile":
+        """A macro or view that no file holds."""
+        return _parsed(_CREATED.findall(_COMMENT.sub("", text))[0], text)
 
     @property
     def column_meanings(self) -> dict[str, str]:
@@ -29,7 +38,7 @@ class SqlFile:
     @property
     def signature(self) -> str:
         """How a definition is called: its name, and a macro's parameters."""
-        call = re.search(rf"{self.name}\s*\((.*?)\)\s+as\b", self.code, re.DOTALL)
+        call = re.search(rf"{self.name}\"?\s*\((.*?)\)\s+as\b", self.code, re.DOTALL)
         if self.kind == "view" or call is None:
             return self.name
         return f"{self.name}({' '.join(call[1].split())})"
@@ -44,20 +53,26 @@ class SqlFile:
 
 @cache
 def sql_files(folder: str) -> tuple[SqlFile, ...]:
-    found = []
-    for path in sorted((files("oddsbook.sql") / folder).iterdir(), key=lambda path: path.name):
-        if path.name.endswith(".sql"):
-            text = path.read_text(encoding="utf-8")
-            header = _HEADER.match(text)
-            if header is None:
-                raise ValueError(f"sql/{folder}/{path.name} must open with `-- STAGE: meaning`")
-            found.append(SqlFile(path.name[:-4], header["stage"], header["meaning"], text))
-    return tuple(found)
+    paths = sorted((files("oddsbook.sql") / folder).iterdir(), key=lambda path: path.name)
+    return tuple(
+        _parsed(path.name.removesuffix(".sql"), path.read_text(encoding="utf-8"))
+        for path in paths
+        if path.name.endswith(".sql")
+    )
 
 
-def definitions(stage: str) -> list[SqlFile]:
+def _parsed(name: str, text: str) -> SqlFile:
+    header = _HEADER.match(text)
+    if header is None:
+        raise ValueError(f"the SQL of {name} must open with `-- STAGE: meaning`")
+    return SqlFile(name, header["stage"], header["meaning"], text)
+
+
+def definitions(stage: str, settings: StageSettings) -> list[SqlFile]:
     """A stage's macros and views, each after those that it uses."""
-    named = {f.name: f for f in sql_files("macros") + sql_files("views") if f.stage == stage}
+    written = (f for f in sql_files("macros") + sql_files("views") if f.stage == stage)
+    generated = map(SqlFile.of_definition, load_stage(stage).definitions(settings))
+    named = {file.name: file for file in (*written, *generated)}
     uses = {
         name: sorted(named.keys() & set(re.findall(r"\w+", file.code)) - {name})
         for name, file in named.items()
