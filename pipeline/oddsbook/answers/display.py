@@ -6,10 +6,30 @@ from dataclasses import dataclass
 from fractions import Fraction
 from html import escape
 
+from oddsbook.figures import percent
+
 BAR_WIDTH = 24
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _SHADES = "░▒▓█"
 _FIGURE = re.compile(rf"[<>+-]?[\d.,/%]*(e-\d+| [{_SHADES}])?")
+
+
+class Figure(str):
+    """A cell that shows a rounded number, and keeps the `exact` one for a page to reveal."""
+
+    exact: Fraction | float
+
+    @classmethod
+    def of(cls, exact: Fraction | float, text: str) -> "Figure":
+        figure = cls(text)
+        figure.exact = exact
+        return figure
+
+
+class Bar(str):
+    """A cell that draws its `share` of the longest bar."""
+
+    share: float
 
 
 @dataclass(frozen=True)
@@ -43,20 +63,28 @@ def as_html(blocks: Iterable[Block]) -> str:
 
 def grid(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Grid:
     """A grid of any values, each printed whole. None leaves its cell empty."""
-    return Grid(headings, [["" if cell is None else str(cell) for cell in row] for row in rows])
+    return Grid(headings, [list(map(_cell, row)) for row in rows])
 
 
-def bar(amount: int | Fraction, longest: int | Fraction) -> str:
+def bar(amount: int | Fraction, longest: int | Fraction) -> Bar:
     """A bar that is empty only for nothing at all."""
-    if not amount:
-        return ""
-    blocks, eighths = divmod(max(1, 8 * BAR_WIDTH * amount // longest), 8)
-    return ("█" * blocks + _EIGHTHS[eighths]).rstrip()
+    blocks, eighths = divmod(max(1, 8 * BAR_WIDTH * amount // longest) if amount else 0, 8)
+    drawn = Bar(("█" * blocks + _EIGHTHS[eighths]).rstrip())
+    drawn.share = float(amount / longest) if amount else 0
+    return drawn
+
+
+def percentage(chance: Fraction | float) -> Figure:
+    return Figure.of(chance, percent(chance))
 
 
 def shade(amount: int, largest: int) -> str:
     """A cell of a heat map, for an amount above nothing."""
     return _SHADES[(amount * len(_SHADES) - 1) // largest]
+
+
+def _cell(value: object) -> str:
+    return value if isinstance(value, str) else "" if value is None else str(value)
 
 
 def _paragraph(text: str) -> str:

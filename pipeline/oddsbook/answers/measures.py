@@ -7,11 +7,14 @@ from typing import Any, Generic, TypeVar
 
 from oddsbook.answers import columns, display
 from oddsbook.answers.columns import Column, Kind
-from oddsbook.figures import decimal, percent
+from oddsbook.figures import decimal
 
 R = TypeVar("R")
 
 OUT_OF = columns.out_of(Kind.DIGITS)
+ERROR_BOUND = Column(
+    "error_bound", Kind.DOUBLE, "A proven bound on the rounding in a chance that has no ways."
+)
 LONGEST_FRACTION = 45  # characters, past which a fraction would push the grid off the screen
 LEFT_OUT = "..."
 
@@ -69,8 +72,11 @@ def mean(
     total: Column, rounded: Column, read: Callable[[R], Any], heading: str, places: int = 2
 ) -> Measure[R]:
     """An average, as its exact total over `out_of` and as a float."""
-    cells: dict[str, Callable[[R], str]] = {heading: lambda row: decimal(read(row), places)}
-    return Measure(_counts({(total, rounded): read}), cells)
+
+    def cell(row: R) -> str:
+        return display.Figure.of(read(row), decimal(read(row), places))
+
+    return Measure(_counts({(total, rounded): read}), {heading: cell})
 
 
 def exactly(read: Callable[[R], Any], heading: str = "exactly") -> Measure[R]:
@@ -78,9 +84,14 @@ def exactly(read: Callable[[R], Any], heading: str = "exactly") -> Measure[R]:
 
     def cell(row: R) -> str:
         text = str(read(row))
-        return text if len(text) <= LONGEST_FRACTION else LEFT_OUT
+        return display.Figure.of(read(row), text if len(text) <= LONGEST_FRACTION else LEFT_OUT)
 
     return Measure({}, {heading: cell})
+
+
+def error_bound(read: Callable[[R], Any]) -> Measure[R]:
+    """How far a chance may be from the exact one, for programs."""
+    return Measure({ERROR_BOUND: lambda row: getattr(read(row), "error_bound", 0)}, {})
 
 
 def bar(read: Callable[[R], Any], longest: Fraction) -> Measure[R]:
@@ -88,7 +99,7 @@ def bar(read: Callable[[R], Any], longest: Fraction) -> Measure[R]:
 
 
 def _percent(read: Callable[[R], Any]) -> Callable[[R], str]:
-    return lambda row: percent(read(row))
+    return lambda row: display.percentage(read(row))
 
 
 def _counts(
