@@ -8,14 +8,14 @@ from oddsbook.buttonmen.recipes import read_recipe
 from oddsbook.errors import InputError
 from oddsbook.inputs.roster import read_roster
 from oddsbook.stages import bm_buttons
-from oddsbook.stages.bm_buttons import Button
+from oddsbook.stages.roster_rows import RosterRow
 from oddsbook.store.database import open_tables
 from tests.reference import case_file
 from tests.stages.bm_tables import count, notices
 
 
 def tables_of(*buttons, **settings):
-    return count(bm_buttons.STAGE, buttons=tuple(Button(*b) for b in buttons), **settings)
+    return count(bm_buttons.STAGE, buttons=tuple(RosterRow(*b) for b in buttons), **settings)
 
 
 def test_the_default_roster_has_five_buttons_at_17_settings(db, example):

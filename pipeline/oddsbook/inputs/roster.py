@@ -6,47 +6,68 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import msgspec
-
+from oddsbook.buttonmen.buttons.button import Button
+from oddsbook.buttonmen.buttons.notation import quoted
+from oddsbook.buttonmen.buttons.replies import reply_data
 from oddsbook.errors import InputError, about
 from oddsbook.inputs.text import read_text
-from oddsbook.stages.bm_buttons import Button
+from oddsbook.stages.roster_rows import RosterRow, by_unique_name
 
 _SEPARATORS = ",;\t|"
-_NAME_HEADERS = ("buttonname", "name", "names", "button", "buttons")
-_RECIPE_HEADERS = ("recipe", "recipes", "buttonrecipe")
+# What the name may be called, and what the recipe may be.
+_HEADERS = (
+    ("buttonname", "name", "names", "button", "buttons"),
+    ("recipe", "recipes", "buttonrecipe"),
+)
+_BARE_DIE = re.compile(r"([0-9]|[P-Z])[!?&]*$")
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
 
 
-class _SiteButton(msgspec.Struct, rename="camel"):
-    button_name: str | int | None = None
-    name: str | int | None = None
-    recipe: str | None = None
-
-
-class _SiteReply(msgspec.Struct):
-    data: list[_SiteButton]
-
-
-def read_roster(path: Path) -> tuple[Button, ...]:
+def read_roster(path: Path) -> tuple[RosterRow, ...]:
+    """Every row, usable or not, so that a build can say which it skipped."""
     text = read_text(path)
     with about(path):
-        buttons = tuple(_from_json(text) if _JSON.match(text) else _from_csv(text))
-    if not buttons:
-        raise InputError(f"{path} lists no buttons")
-    return buttons
+        rows = tuple(_from_json(text) if _JSON.match(text) else _from_csv(text))
+        _check_one_is_usable(rows)
+    return rows
 
 
-def _from_json(text: str) -> Iterator[Button]:
-    try:
-        reply = msgspec.json.decode(text, type=_SiteReply | list[_SiteButton])
-    except (msgspec.DecodeError, RecursionError) as cause:
-        raise InputError(f"not the site's export of buttons: {cause}") from None
-    for button in reply if isinstance(reply, list) else reply.data:
-        yield Button(str(button.button_name or button.name or ""), button.recipe or "")
+def read_buttons(path: Path | None) -> dict[str, Button]:
+    """A roster for a question, with the names that the tables would give its buttons."""
+    return by_unique_name(read_roster(path)) if path else {}
 
 
-def _from_csv(text: str) -> Iterator[Button]:
+def _check_one_is_usable(rows: Sequence[RosterRow]) -> None:
+    if not rows:
+        raise InputError("it lists no buttons")
+    reasons = []
+    for row in rows:
+        try:
+            Button(row.name, row.recipe).read()
+        except InputError as reason:
+            reasons.append(f"{quoted(row.name)}: {reason}")
+        else:
+            return
+    raise InputError(f"no button of its {len(rows):,} is usable, starting with {reasons[0]}")
+
+
+def _from_json(text: str) -> Iterator[RosterRow]:
+    buttons = reply_data(text)
+    if not isinstance(buttons, list):
+        raise InputError("this is not the site's export of buttons, which is a list")
+    for button in buttons:
+        cells = button if isinstance(button, dict) else {}
+        given = {_plain(key): _as_text(cell) for key, cell in cells.items() if cell is not None}
+        name, recipe = (next(filter(None, map(given.get, known)), "") for known in _HEADERS)
+        yield RosterRow(name, recipe)
+
+
+def _as_text(cell: object) -> str:
+    """JSON can spell half of a surrogate pair, which no file can hold."""
+    return str(cell).strip().encode(errors="replace").decode()
+
+
+def _from_csv(text: str) -> Iterator[RosterRow]:
     lines = io.StringIO(text, newline=None).readlines()
     start, separator, columns, width = _find_header(lines)
     rows = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
@@ -56,7 +77,7 @@ def _from_csv(text: str) -> Iterator[Button]:
             cells = _with_recipe_whole(row, columns[1], width) if separator == "," else row
             name, recipe = (cells[i].strip() if i < len(cells) else "" for i in columns)
             if (name or recipe) and _columns(row) != columns:
-                yield Button(name, recipe)
+                yield RosterRow(name, recipe)
             line = start + 2 + rows.line_num
     except csv.Error as cause:
         raise InputError(f"line {line} is not CSV ({cause}): check its quotes") from None
@@ -75,19 +96,24 @@ def _find_header(lines: Sequence[str]) -> tuple[int, str, tuple[int, int], int]:
 
 def _columns(cells: Sequence[str]) -> tuple[int, int] | None:
     """Where the name and the recipe are, if these cells are a header."""
-    headers = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
+    headers = list(map(_plain, cells))
     name, recipe = (
         next((headers.index(header) for header in known if header in headers), None)
-        for known in (_NAME_HEADERS, _RECIPE_HEADERS)
+        for known in _HEADERS
     )
     return None if name is None or recipe is None else (name, recipe)
+
+
+def _plain(header: str) -> str:
+    return re.sub(r"[\W_]", "", header.lower())
 
 
 def _with_recipe_whole(cells: list[str], recipe: int, width: int) -> list[str]:
     """Rejoin a recipe typed without quotes, which a comma in (4,4), or between dice, has split."""
     end = recipe + 1
     while end < len(cells):
-        is_spare_die = "(" in cells[end] and end - recipe <= len(cells) - width
+        is_die = "(" in cells[end] if "(" in cells[recipe] else _BARE_DIE.search(cells[end])
+        is_spare_die = is_die and end - recipe <= len(cells) - width
         if not is_spare_die and not _splits_a_twin(cells[end - 1], cells[end]):
             break
         end += 1

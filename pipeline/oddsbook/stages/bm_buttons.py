@@ -1,12 +1,11 @@
 """Stage `bm-buttons`: the field of attack of each button of a roster, at each setting."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Annotated, NamedTuple
 
 import numpy as np
 import polars as pl
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.buttonmen.field import Field, count_fields
@@ -23,26 +22,15 @@ from oddsbook.stages.bm_columns import (
     field_columns,
 )
 from oddsbook.stages.columns import chance_columns
+from oddsbook.stages.roster_rows import BUILT_IN, RosterRow, by_unique_name
 from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
-UNNAMED = "unnamed"
 _SETTINGS_IN_A_BATCH = 2_000
-
-
-class Button(Struct, frozen=True, forbid_unknown_fields=True):
-    name: str
-    recipe: str
 
 
 class Settings(StageSettings, frozen=True):
     max_settings: Annotated[int, Meta(ge=1, le=MAX_SETTINGS)] = 100
-    buttons: tuple[Button, ...] = (
-        Button("Niles", "(6) (10) (10) (12) (X)"),
-        Button("Peace", "s(10) s(12) s(20) s(X) s(X)"),
-        Button("Simon", "q(4) q(6) q(12) q(20) q(X)"),
-        Button("Starchylde", "s(6) (8) s(10) (12) (X)"),
-        Button("Wastenott", "s(4) s(8) s(10) s(20) s(X)"),
-    )
+    buttons: tuple[RosterRow, ...] = BUILT_IN
 
 
 _BUTTON = Column(
@@ -106,7 +94,8 @@ class _Row(NamedTuple):
 def count(settings: Settings, track: Track) -> Iterator[Batch]:
     rows: list[_Row] = []
     skipped = []
-    for name, recipe in track(sorted(_by_unique_name(settings.buttons).items()), "buttons"):
+    for name, button in track(sorted(by_unique_name(settings.buttons).items()), "buttons"):
+        recipe = button.recipe
         try:
             rows += _count_button(name, recipe, settings.max_settings)
         except InputError as reason:
@@ -118,19 +107,6 @@ def count(settings: Settings, track: Track) -> Iterator[Batch]:
         yield from _tables(rows)
     if skipped:
         yield SKIPPED, pl.DataFrame(skipped, ["button", "recipe", "reason"], orient="row")
-
-
-def _by_unique_name(buttons: Sequence[Button]) -> dict[str, str]:
-    given = {button.name for button in buttons}
-    copies: Counter[str] = Counter()
-    recipes: dict[str, str] = {}
-    for button in buttons:
-        name = base = button.name or UNNAMED
-        while name in recipes or (name != button.name and name in given):
-            copies[base] += 1
-            name = f"{base} ({copies[base] + 1})"
-        recipes[name] = button.recipe
-    return recipes
 
 
 def _count_button(name: str, text: str, max_settings: int) -> list[_Row]:

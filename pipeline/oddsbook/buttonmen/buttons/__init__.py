@@ -1,0 +1,1 @@
+"""What players type and paste: dice, recipes, buttons with their specials, and positions."""
