@@ -55,6 +55,16 @@ def skill_values(die: Die, value: int) -> tuple[int, ...]:
     return tuple([amount for span in skill_spans(die, value) for amount in span])
 
 
+def reach(die: Die, value: int, attack: Attack) -> Spans:
+    """What the die counts as in a capture. The attackers must add up to what the targets show."""
+    if attack is Attack.SKILL:
+        return skill_spans(die, value)
+    if attack in (Attack.POWER, Attack.SHADOW):
+        is_that_kind = is_shadow(die, value) == (attack is Attack.SHADOW)
+        return (power_targets(die, value) if is_that_kind else _NOTHING,)
+    return (range(value, value + 1),)
+
+
 def makes_skill_attack_alone(die: Die) -> bool:
     return can_make(die, Attack.SKILL) and not rule_of(die).needs_company
 

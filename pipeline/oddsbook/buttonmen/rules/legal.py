@@ -1,29 +1,34 @@
 """Which moves are legal: first by the skills of the dice alone, then by their values."""
 
-from collections.abc import Iterator
-from itertools import combinations, product
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import combinations, islice, product
+from typing import TypeVar
 
 from oddsbook.buttonmen.rules import attacks
 from oddsbook.buttonmen.rules.changes import turbo_sizes
 from oddsbook.buttonmen.rules.dice import Die
-from oddsbook.buttonmen.rules.moves import PASS, Attack, Dice, Move
+from oddsbook.buttonmen.rules.moves import PASS, REROLL_THEIR_TARGET, Attack, Dice, Move, Places
 from oddsbook.buttonmen.rules.position import Position
 from oddsbook.buttonmen.rules.rulebook import rule_of
+from oddsbook.errors import InputError
 
-_ONE_ON_ONE = Attack.POWER, Attack.SHADOW, Attack.SKILL, Attack.SPEED, Attack.BERSERK
-_ONE_ON_MANY = Attack.SPEED, Attack.BERSERK, Attack.RUSH
+T = TypeVar("T")
+
+MAX_MOVES = 100_000  # only many turbo or fire dice together come near it
+
+_ONE_ON_ONE = tuple(attack for attack in Attack if attack not in (Attack.RUSH, Attack.PASS))
+_ONE_ON_MANY = Attack.SPEED, Attack.BERSERK
+_ONE_ON_TWO = *_ONE_ON_MANY, Attack.RUSH
 
 
 def legal_moves(position: Position) -> list[Move]:
     """Every move of the side to move. One capture may be there as several kinds of attack."""
     if position.is_over:
         return []
-    mine, theirs, moves = position.mine, position.theirs, []
-    for aim in aims(mine, theirs, position.skill_attacks):
-        if hits(aim.attack, *dice_as_aimed(aim, mine, theirs)):
-            moves.append(aim)
-        moves += _with_fire(aim, mine, theirs)
-    may_pass = all(is_optional(move.dice(mine, theirs)[0]) for move in moves)
+    moves = _within_limit(_legal_attacks(position.mine, position.theirs, position.skill_attacks))
+    moves.sort(key=lambda move: move.attack in REROLL_THEIR_TARGET)
+    may_pass = all(is_optional([position.mine[at] for at in move.attackers]) for move in moves)
     return [*moves, PASS] if may_pass else moves
 
 
@@ -32,17 +37,24 @@ def is_optional(attackers: Dice) -> bool:
     return any(map(attacks.is_warrior, attackers))
 
 
-def aims(mine: Dice, theirs: Dice, skill_attacks: bool = True) -> Iterator[Move]:
-    """The attacks that the skills allow, at each turbo size, whatever values the dice show."""
-    for attack, by, on in _groupings(mine, theirs):
-        attackers, targets = Move(attack, by, on).dice(mine, theirs)
-        if (skill_attacks or attack is not Attack.SKILL) and may_attack(attack, attackers, targets):
-            for sizes in turbo_choices(attack, attackers, targets):
-                yield Move(attack, by, on, tuple([(by[index], size) for index, size in sizes]))
+def groupings(mine: Dice, theirs: Dice) -> list[tuple[Places, Places]]:
+    """The places of each set of attackers and of targets that some kind of attack might take."""
+    takes_many = any(set(rule_of(die).makes).intersection(_ONE_ON_TWO) for die in (*mine, *theirs))
+    return _groupings(len(mine), len(theirs), takes_many)
+
+
+def attacks_between(attackers: Dice, targets: Dice, skill_attacks: bool = True) -> list[Attack]:
+    """The kinds of attack that the skills allow by just these dice on just those."""
+    by_one = {1: _ONE_ON_ONE, 2: _ONE_ON_TWO}.get(len(targets), _ONE_ON_MANY)
+    return [
+        attack
+        for attack in (by_one if len(attackers) == 1 else (Attack.SKILL,))
+        if (skill_attacks or attack is not Attack.SKILL) and may_attack(attack, attackers, targets)
+    ]
 
 
 def may_attack(attack: Attack, attackers: Dice, targets: Dice) -> bool:
-    """Whether the skills of these dice allow the attack."""
+    """Whether the skills of these dice allow the attack, whatever values they show."""
     target_rules = [rule_of(die) for die in targets]
     if any(attack in rule.immune_to for rule in target_rules):
         return False
@@ -55,40 +67,11 @@ def may_attack(attack: Attack, attackers: Dice, targets: Dice) -> bool:
     return warriors <= 1 and all(attacks.can_make(die, attack) for die in attackers)
 
 
-def turbo_choices(
-    attack: Attack, attackers: Dice, targets: Dice
-) -> list[tuple[tuple[int, int], ...]]:
-    """Each way to pick sizes, as (index among the attackers, size). Without turbo there is one."""
-    choices = [
-        [(index, size) for size in sizes]
-        for index, die in enumerate(attackers)
-        if (sizes := turbo_sizes(die, attack, attackers, targets))
-    ]
-    return list(product(*choices))
-
-
-def dice_as_aimed(move: Move, mine: Dice, theirs: Dice) -> tuple[Dice, Dice]:
-    """The dice that `hits` is to judge: a turbo die trips at its new size."""
-    attackers, targets = move.dice(mine, theirs)
-    if move.attack is Attack.TRIP and move.turbo:
-        return (attackers[0].with_choice(move.turbo[0][1]),), targets
-    return attackers, targets
-
-
 def hits(attack: Attack, attackers: Dice, targets: Dice) -> bool:
     """Whether the values suit an attack that the skills allow, with no help from fire dice."""
-    first = attackers[0]
-    match attack:
-        case Attack.POWER | Attack.SHADOW:
-            is_that_kind = attacks.is_shadow(first, first.shown) == (attack is Attack.SHADOW)
-            return is_that_kind and targets[0].shown in attacks.power_targets(first, first.shown)
-        case Attack.SKILL:
-            return targets[0].shown in _sums(attackers)
-        case Attack.SPEED | Attack.BERSERK | Attack.RUSH:
-            return first.shown == sum(die.shown for die in targets)
-        case Attack.TRIP:
-            return attacks.trip_can_succeed(first, targets[0])
-    return True
+    if attack is Attack.TRIP:
+        return attacks.trip_can_succeed(attackers[0], targets[0])
+    return attack is Attack.BOOM or sum(die.shown for die in targets) in _sums(attack, attackers)
 
 
 def fire_totals(attack: Attack, attackers: Dice, target: Die) -> list[int]:
@@ -97,53 +80,70 @@ def fire_totals(attack: Attack, attackers: Dice, target: Die) -> list[int]:
     if attack is Attack.POWER and not attacks.is_shadow(attackers[0], attackers[0].shown):
         return list(range(max(1, target.shown - attackers[0].shown), room + 1))
     if attack is Attack.SKILL:
-        short = sorted(target.shown - total for total in _sums(attackers) if total <= target.shown)
-        return short if short and 0 < short[0] <= room else []
+        gaps = [target.shown - total for total in _sums(attack, attackers) if total <= target.shown]
+        return sorted(gaps) if 0 < min(gaps, default=0) <= room else []
     return []
 
 
-def _groupings(
-    mine: Dice, theirs: Dice
-) -> Iterator[tuple[Attack, tuple[int, ...], tuple[int, ...]]]:
-    """Each kind of attack, with each choice of as many attackers and targets as it takes."""
-    by_one, on_one = _groups(mine, 1, 1), _groups(theirs, 1, 1)
-    yield from ((attack, by, on) for by in by_one for on in on_one for attack in _ONE_ON_ONE)
-    yield from product([Attack.SKILL], _groups(mine, 2, len(mine)), on_one)
-    for attack in _ONE_ON_MANY:
-        if any(attack in rule_of(die).makes for die in (*mine, *theirs)):
-            most = 2 if attack is Attack.RUSH else len(theirs)
-            yield from ((attack, by, on) for on in _groups(theirs, 2, most) for by in by_one)
-    yield from product([Attack.TRIP, Attack.BOOM], by_one, on_one)
+def with_turbo(move: Move, mine: Dice, theirs: Dice) -> list[Move]:
+    """The move at each size that its turbo dice may take. A trip must be able to succeed there."""
+    attackers, targets = move.dice(mine, theirs)
+    choices = [
+        [(place, size) for size in sizes]
+        for place in move.attackers
+        if (sizes := turbo_sizes(mine[place], move.attack, attackers, targets))
+    ]
+    moves = _within_limit(move._replace(turbo=sizes) for sizes in product(*choices))
+    if move.attack is not Attack.TRIP:
+        return moves
+    return [each for each in moves if hits(each.attack, [each.tripper(mine)], targets)]
 
 
-def _groups(dice: Dice, fewest: int, most: int) -> list[tuple[int, ...]]:
-    places = range(len(dice))
-    return [group for count in range(fewest, most + 1) for group in combinations(places, count)]
+def _legal_attacks(mine: Dice, theirs: Dice, skill_attacks: bool) -> Iterator[Move]:
+    for by, on in groupings(mine, theirs):
+        attackers, targets = [mine[at] for at in by], [theirs[at] for at in on]
+        for attack in attacks_between(attackers, targets, skill_attacks):
+            move = Move(attack, by, on)
+            if attack is Attack.TRIP or hits(attack, attackers, targets):
+                yield from with_turbo(move, mine, theirs)
+            for assisted in _with_fire(move, mine, theirs):
+                yield from with_turbo(assisted, mine, theirs)
 
 
-def _sums(attackers: Dice) -> set[int]:
-    """What these dice can add up to in a skill attack."""
+@cache
+def _groupings(mine: int, theirs: int, takes_many: bool) -> list[tuple[Places, Places]]:
+    found = list(product(_groups(mine, 1, mine), _groups(theirs, 1, 1)))
+    if takes_many:
+        found += [(by, on) for on in _groups(theirs, 2, theirs) for by in _groups(mine, 1, 1)]
+    return found
+
+
+def _groups(dice: int, fewest: int, most: int) -> list[Places]:
+    sizes = range(fewest, most + 1)
+    return [group for size in sizes for group in combinations(range(dice), size)]
+
+
+def _sums(attack: Attack, attackers: Dice) -> set[int]:
+    """What these dice can add up to."""
     totals = {0}
     for die in attackers:
-        amounts = attacks.skill_values(die, die.shown)
-        totals = {total + amount for total in totals for amount in amounts}
+        spans = attacks.reach(die, die.shown, attack)
+        totals = {total + amount for total in totals for span in spans for amount in span}
     return totals
 
 
-def _with_fire(aim: Move, mine: Dice, theirs: Dice) -> Iterator[Move]:
+def _with_fire(move: Move, mine: Dice, theirs: Dice) -> Iterator[Move]:
     """The attack with each way to turn fire dice down that makes it hit."""
     rooms = {
         place: room
         for place, die in enumerate(mine)
-        if (room := attacks.fire_room(die, die.shown)) and place not in aim.attackers
+        if (room := attacks.fire_room(die, die.shown)) and place not in move.attackers
     }
-    if not rooms:
-        return
-    attackers, targets = aim.dice(mine, theirs)
-    for total in fire_totals(aim.attack, attackers, targets[0]):
+    attackers, targets = move.dice(mine, theirs)
+    for total in fire_totals(move.attack, attackers, targets[0]) if rooms else ():
         for lent in _shares(total, list(rooms.values())):
             turned = zip(rooms, lent, strict=True)
-            yield aim._replace(fire=tuple((at, mine[at].shown - by) for at, by in turned if by))
+            yield move._replace(fire=tuple((at, mine[at].shown - by) for at, by in turned if by))
 
 
 def _shares(total: int, rooms: list[int]) -> Iterator[tuple[int, ...]]:
@@ -154,3 +154,10 @@ def _shares(total: int, rooms: list[int]) -> Iterator[tuple[int, ...]]:
     first, *rest = rooms
     for part in range(max(0, total - sum(rest)), min(first, total) + 1):
         yield from ((part, *others) for others in _shares(total - part, rest))
+
+
+def _within_limit(moves: Iterable[T]) -> list[T]:
+    listed = list(islice(moves, MAX_MOVES + 1))
+    if len(listed) > MAX_MOVES:
+        raise InputError(f"turbo and fire dice give more than {MAX_MOVES:,} moves here")
+    return listed

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from oddsbook.buttonmen.rules.dice import Die
 
 Dice = Sequence[Die]
+Places = tuple[int, ...]
 
 
 class Attack(StrEnum):
@@ -21,12 +22,16 @@ class Attack(StrEnum):
     PASS = "pass"
 
 
+# These name any target, whatever the values, and reroll it.
+REROLL_THEIR_TARGET = Attack.TRIP, Attack.BOOM
+
+
 class Move(NamedTuple):
     """Dice go by place, from 0: targets among the opponent's, all others among the mover's."""
 
     attack: Attack
-    attackers: tuple[int, ...] = ()
-    targets: tuple[int, ...] = ()
+    attackers: Places = ()
+    targets: Places = ()
     turbo: tuple[tuple[int, int], ...] = ()  # each turbo attacker, and the size it takes
     fire: tuple[tuple[int, int], ...] = ()  # each fire die turned down, and its new value
 
@@ -35,6 +40,11 @@ class Move(NamedTuple):
         return tuple([mine[at] for at in self.attackers]), tuple(
             [theirs[at] for at in self.targets]
         )
+
+    def tripper(self, mine: Dice) -> Die:
+        """The attacker of a trip, which takes its turbo size before anything is rolled."""
+        die = mine[self.attackers[0]]
+        return die.with_choice(self.turbo[0][1]) if self.turbo else die
 
 
 PASS = Move(Attack.PASS)

@@ -113,8 +113,7 @@ def _contests(mine: Dice, theirs: Dice, move: Move) -> Iterator[_Contest]:
     if move.attack is not Attack.TRIP:
         yield _Contest(attackers, targets, captures=move.attack is not Attack.BOOM)
         return
-    attacker = attackers[0].with_choice(move.turbo[0][1]) if move.turbo else attackers[0]
-    sizes = list(product(trip_rolls(attacker), trip_rolls(targets[0])))
+    sizes = list(product(trip_rolls(move.tripper(mine)), trip_rolls(targets[0])))
     for by, on in sizes:
         yield from _trip(*by, *on, Fraction(1, len(sizes)))
 
