@@ -5,13 +5,13 @@ from fractions import Fraction
 from functools import cache, partial
 
 import icepool
-
-from benchmarks.timing import Result, build_seconds, oddsbook, seconds
 from oddsbook.arcs.battle import goal, one_roll
 from oddsbook.arcs.battle.cards import rules_with
 from oddsbook.arcs.battle.goal import Goal
 from oddsbook.arcs.battle.pieces import KINDS, POOLS, Battle, Defender, Pieces, Pool
 from oddsbook.arcs.battle.ranking import Choice, rank_pools
+
+from benchmarks.timing import Result, build_seconds, oddsbook, seconds
 from oddsbook.arcs.dice import FACES, Face
 
 SHIPS, ENEMY = 8, 3

@@ -5,8 +5,9 @@ import pytest
 
 
 @pytest.fixture
-def arcs(run, built):
-    return lambda line: run("arcs", *line.split(), "--out", built)
+def arcs(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # where there are no tables
+    return lambda line: run("arcs", *line.split())
 
 
 def test_odds_give_exact_integers_as_digits(arcs):
@@ -53,7 +54,9 @@ def test_compare_names_its_columns_for_the_symbols(arcs):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("odds -s 7", "was not built"),
+        ("odds -s 1000", "at most 999"),
+        ("odds -s 1 --pool 1,0,0", "not both"),
+        ("compare --pool 1,0 hits keys", "--pool: write a pool"),
         ("odds -s -1", "--skirmish"),
         ("odds -s 1 --min-hits 2 --max-hits 1", "is above"),
         ("odds --format xml", "--format"),
@@ -61,13 +64,25 @@ def test_compare_names_its_columns_for_the_symbols(arcs):
         ("compare -s 1 hits hit", "two different"),
     ],
 )
-def test_bad_questions_get_one_line(refused, built, line, cause):
-    assert cause in refused("arcs", *line.split(), "--out", built)
+def test_bad_questions_get_one_line(refused, line, cause):
+    assert cause in refused("arcs", *line.split())
 
 
-def test_odds_start_without_the_heavy_libraries(built):
-    command = ["-X", "importtime", "-m", "oddsbook", "arcs", "odds", "--min-hits=1", "--out", built]
+def test_a_pool_is_given_either_way_and_a_folder_is_still_accepted(arcs):
+    for question in ("odds --min-hits 2", "compare hits keys"):
+        expected = arcs(f"{question} -s 1 -r 2")
+        assert expected.exit_code == 0
+        assert arcs(f"{question} --pool 1,0,2 --out nowhere") == expected
+
+
+def test_a_pool_may_be_larger_than_the_box(arcs):
+    (row,) = arcs("odds -s 100 --min-hits 100 --format json").rows
+    assert (row["ways"], row["out_of"]) == ("1", str(2**100))
+
+
+def test_odds_start_without_the_heavy_libraries():
+    command = ["-X", "importtime", "-m", "oddsbook", "arcs", "odds", "--min-hits=1"]
     done = subprocess.run([sys.executable, *command], capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "duckdb" in imported
-    assert not imported & {"numpy", "polars", "pandas"}
+    assert "typer" in imported
+    assert not imported & {"duckdb", "polars", "pandas"}

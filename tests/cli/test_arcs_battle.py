@@ -99,6 +99,63 @@ def test_asking_again_keeps_the_railgun_hit_where_it_was_placed(battle):
 
 
 @pytest.mark.parametrize(
+    "options",
+    [
+        "--ships 3,1 --enemy 3,1 --cities 0,1 --trophies 4 --max-losses 1 --card repair-drones"
+        " --rolled assault=hh,hi,hs",
+        "--ships 3 --enemy 2 --starports 1 --keys 1 --clear --max-losses 0 --card Quartermaster=1"
+        " --rolled raid=sk --rolled skirmish=h,h",
+        "--ships 3 --blight 2,1 --clear --rolled assault=hh,hhs,hi",
+        "--ships 3 --enemy 2 --no-buildings --keys 2 --card railgun-arrays --rolled raid=sb",
+    ],
+)
+def test_the_next_command_gives_the_chance_that_the_roll_leaves(battle, options):
+    (play,) = battle(f"{options} --battles 3 --format json").rows
+    assert play["next_command"] in battle(f"{options} --battles 3").stdout
+    following = play["next_command"].removeprefix("oddsbook arcs battle")
+    assert 0 < chance(play) == chance(battle(f"{following} --format json").rows[0]) < 1
+
+
+def test_the_placement_is_said_in_words(battle):
+    lines = battle("--ships 2,1 --enemy 2,1 --control --rolled assault=hhs,hs").stdout.splitlines()
+    assert lines[1:3] == [
+        "On your side: destroy 1 damaged ship and damage 1 fresh ship.",
+        "On the defender's: destroy 1 damaged ship and damage 2 fresh ships.",
+    ]
+
+
+def test_a_pool_without_a_goal_gives_its_costs(battle):
+    rows = battle("--ships 0,1 --enemy 2 -a 1 --format json").rows
+    assert (rows[1]["measure"], rows[1]["amount"], chance(rows[1])) == (
+        "ships lost",
+        1,
+        Fraction(2, 3),
+    )
+    rerolled = battle("--ships 1 --enemy 2 -a 1 --card empaths-vision --format json").rows
+    assert (rerolled[1]["ways"], rerolled[1]["at_least"]) == (None, 1 / 36)
+
+
+def test_the_trade_off_is_shown_with_the_ranking_and_on_its_own(battle):
+    fight = "--ships 1,2 --enemy 2 --trophies 1"
+    assert "The trade-off" in battle(fight).stdout
+    losses = [
+        row["expected_ships_lost"] for row in battle(f"{fight} --trade-off --format json").rows
+    ]
+    assert losses == sorted(losses, reverse=True)
+    assert losses[0] > losses[-1] == 0
+
+
+def test_in_defence_the_ships_are_the_defenders(run):
+    line = "arcs defend --ships 2 --enemy 3 --under 50% --format json"
+    clear, *_ = run(*line.split()).rows
+    assert (clear["threat"], chance(clear), clear["fewest_ships"]) == (
+        "clear",
+        Fraction(55, 108),
+        3,
+    )
+
+
+@pytest.mark.parametrize(
     ("options", "cause"),
     [
         ("--ships 3,0 --clear", "needs a defender"),
@@ -116,6 +173,19 @@ def test_asking_again_keeps_the_railgun_hit_where_it_was_placed(battle):
         (f"{FIGHT} --card irregular=1 --card irregular=2", "twice"),
         (f"{FIGHT} --card committed --card wary", "Committed"),
         (f"{FIGHT} --card committed --card tricky=1", "Committed"),
+        (f"{FIGHT} --card Rebel --card Corsair=1", "Committed"),
+        (f"{FIGHT} --card Corsair", "corsair=N"),
+        (f"{FIGHT} --battles 7", "1 to 6 battles"),
+        (f"{FIGHT} --destroy-city --no-outrage", "both"),
+        (f"{FIGHT} --blight 1", "defends alone"),
+        ("--ships 3 --blight 1 --control", "does not decide control"),
+        ("--ships 3 --blight 1 --clear --card Agitator=1", "holds no cards"),
+        ("--ships 3 --blight 1 -r 1", "nothing to raid"),
+        ("--ships 3 --enemy 1 -s 1 --battles 2", "name a goal"),
+        (f"{FIGHT} --used tricky", "goes with --rolled"),
+        (f"{FIGHT} --used tricky --rolled skirmish=h", "no reroll card in play"),
+        (f"{FIGHT} --trade-off -s 1", "takes no pool"),
+        ("--ships 15 --enemy 15 --clear --battles 6 --card empaths-vision", "--budget raises"),
         (f"{FIGHT} --pool 2,2,0", "one die per ship"),
         (f"{FIGHT} --pool 0,0,1", "raid dice need a defending building"),
         (f"{FIGHT} --pool 0,1,0 --card tricky=1", "Wary"),

@@ -4,11 +4,10 @@ import duckdb
 import polars as pl
 import pytest
 
-from oddsbook.arcs.battle.pieces import Battle, Defender, Pieces
-from oddsbook.arcs.battle.ranking import rank_pools
-from oddsbook.arcs.battle.rules import Rules
+from oddsbook.arcs import Battle, Pieces, best_pools
 from oddsbook.progress import quietly
-from oddsbook.stages.arcs_battles import GOALS, Settings, count
+from oddsbook.stages.arcs_battles import Settings, count
+from oddsbook.stages.arcs_columns import GOALS
 
 
 def test_the_default_table_has_every_battle_and_goal(db):
@@ -23,9 +22,9 @@ def test_rows_are_the_first_of_the_ranking(db):
     assert len(rows) > 500
     for *pieces, goal, skirmish, assault, raid, ways, out_of, _, hits, _ in rows:
         ships, *defending = map(Pieces, pieces[::2], pieces[1::2])
-        battle = Battle(ships, Defender(*defending))
-        best = rank_pools(battle, Rules.against(battle.defender), GOALS[goal])[0]
-        assert (best.pool, best.odds) == ((skirmish, assault, raid), (ways, hits, out_of))
+        best = best_pools(Battle(ships, *defending), GOALS[goal])[0]
+        assert best.pool == (skirmish, assault, raid)
+        assert (best.chance.ways, best.hits_taken.total, best.chance.out_of) == (ways, hits, out_of)
 
 
 def test_the_macro_looks_up_one_battle(db):

@@ -1,6 +1,10 @@
 """The three battle dice of Arcs."""
 
-from typing import NamedTuple
+from itertools import product
+from numbers import Integral
+from typing import NamedTuple, Self
+
+from oddsbook.errors import InputError
 
 DICE_OF_A_KIND = 6
 
@@ -38,3 +42,47 @@ FACES: dict[str, tuple[Face, ...]] = {
         Face(intercepts=1),
     ),
 }
+KINDS = tuple(FACES)
+SIDES = (2, 6, 6)  # of each kind, in counting ways: a skirmish die is as good as a coin
+
+
+def whole(number: object, what: str) -> int:
+    """A count of something, checked."""
+    if not isinstance(number, Integral) or int(number) < 0:
+        raise InputError(f"{what} must be a whole number of 0 or more, not {number!r}")
+    return int(number)
+
+
+class _Dice(NamedTuple):
+    skirmish: int
+    assault: int
+    raid: int
+
+
+class Pool(_Dice):
+    """A number of dice of each kind."""
+
+    __slots__ = ()
+
+    def __new__(cls, skirmish: int = 0, assault: int = 0, raid: int = 0) -> Self:
+        counts = (whole(dice, "a number of dice") for dice in (skirmish, assault, raid))
+        return super().__new__(cls, *counts)
+
+    @property
+    def dice(self) -> int:
+        return sum(self)
+
+    @property
+    def out_of(self) -> int:
+        """The ways to roll these dice."""
+        return int(SIDES[0] ** self.skirmish * SIDES[1] ** self.assault * SIDES[2] ** self.raid)
+
+    def __str__(self) -> str:
+        return ",".join(map(str, self))
+
+
+# Every pool that the box allows.
+POOLS = tuple(map(Pool._make, product(range(DICE_OF_A_KIND + 1), repeat=len(KINDS))))
+POOL_INDEX = {pool: index for index, pool in enumerate(POOLS)}
+
+Dice = tuple[tuple[Face, ...], ...]  # the faces showing, for each kind of die

@@ -1,97 +1,171 @@
 """`oddsbook arcs battle`."""
 
+from dataclasses import asdict, replace
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from oddsbook.cli.options import Format, FormatOption
-from oddsbook.errors import InputError
+from oddsbook.answers.answer import Answer
+from oddsbook.answers.columns import Column, Kind
+from oddsbook.answers.measures import Measure
+from oddsbook.cli.arcs_options import (
+    Assault,
+    BattlesOption,
+    CardsOption,
+    NoBuildingsOption,
+    PoolOption,
+    Raid,
+    Skirmish,
+    chosen_pool,
+    number_option,
+    pieces,
+    pieces_option,
+)
+from oddsbook.cli.options import (
+    GIGABYTES,
+    SECONDS,
+    Format,
+    FormatOption,
+    GigabytesOption,
+    SecondsOption,
+    TopOption,
+)
+from oddsbook.cli.output import print_answer
+from oddsbook.dice.budget import Budget
+from oddsbook.errors import InputError, about
 from oddsbook.progress import with_bar
 
+if TYPE_CHECKING:
+    from oddsbook.arcs import Pool
+    from oddsbook.arcs.turn.advice import NextQuestion, Play
 
-class Target(StrEnum):
+GOAL_FLAGS = "--clear, --control, --keys, --trophies, --destroy-city, --no-outrage or --max-losses"
+NEXT = Column("next_command", Kind.TEXT, "What to ask after this play.", nullable=True)
+
+
+class HitShip(StrEnum):
     FRESH = "fresh"
     DAMAGED = "damaged"
 
 
-def _pieces(meaning: str) -> Any:
-    return typer.Option(metavar="FRESH,DAMAGED", help=meaning)
-
-
-def _number(meaning: str) -> Any:
-    return typer.Option(min=0, metavar="N", help=meaning)
+def _switch(flag: str, meaning: str) -> Any:
+    return typer.Option(flag, help=meaning)
 
 
 def battle(
-    ships: Annotated[str, _pieces("Your ships.")],
-    enemy: Annotated[str, _pieces("Defending ships.")] = "0,0",
-    cities: Annotated[str, _pieces("Defending cities.")] = "0,0",
-    starports: Annotated[str, _pieces("Defending starports.")] = "0,0",
-    no_buildings: Annotated[
-        bool, typer.Option("--no-buildings", help="The defender has no building anywhere.")
+    ships: Annotated[str, pieces_option("Your ships.")],
+    enemy: Annotated[str, pieces_option("Defending ships.")] = "0,0",
+    cities: Annotated[str, pieces_option("Defending cities.")] = "0,0",
+    starports: Annotated[str, pieces_option("Defending starports.")] = "0,0",
+    blight: Annotated[str, pieces_option("Defending Blight, in place of a rival.")] = "0,0",
+    no_buildings: NoBuildingsOption = False,
+    clear: Annotated[bool, _switch("--clear", "Destroy every defending ship or Blight.")] = False,
+    control: Annotated[bool, _switch("--control", "End with more fresh ships.")] = False,
+    keys: Annotated[int, number_option("Roll N keys at once, and keep a ship to spend them.")] = 0,
+    trophies: Annotated[int, number_option("Destroy N defending pieces or more.")] = 0,
+    destroy_city: Annotated[bool, _switch("--destroy-city", "Destroy a city.")] = False,
+    no_outrage: Annotated[bool, _switch("--no-outrage", "Destroy no city.")] = False,
+    max_losses: Annotated[int | None, number_option("Lose at most N ships.")] = None,
+    battles: BattlesOption = 1,
+    card: CardsOption = None,
+    skirmish: Skirmish = None,
+    assault: Assault = None,
+    raid: Raid = None,
+    pool: PoolOption = None,
+    trade_off: Annotated[
+        bool, _switch("--trade-off", "List only the pools unbeaten on chance and ships lost.")
     ] = False,
-    clear: Annotated[bool, typer.Option("--clear", help="Destroy every defending ship.")] = False,
-    control: Annotated[bool, typer.Option("--control", help="End with more fresh ships.")] = False,
-    keys: Annotated[int, _number("Roll N keys or more, and keep a ship to spend them.")] = 0,
-    trophies: Annotated[int, _number("Destroy N defending pieces or more.")] = 0,
-    no_outrage: Annotated[bool, typer.Option("--no-outrage", help="Destroy no city.")] = False,
-    max_losses: Annotated[int | None, _number("Lose at most N ships.")] = None,
-    card: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME[=N]", help="A card in play, such as tricky=2. Repeatable."),
-    ] = None,
-    pool: Annotated[
-        str | None, typer.Option(metavar="S,A,R", help="Evaluate only this pool.")
-    ] = None,
     rolled: Annotated[
         list[str] | None,
         typer.Option(
             metavar="KIND=FACES",
-            help="Say what to reroll, given faces such as assault=hh,hs,blank: h is a hit, s a "
-            "self-hit, b a building hit, i an intercept and k a key. Repeatable.",
+            help="Say how to play faces such as assault=hh,hs,blank: h is a hit, s a self-hit, "
+            "b a building hit, i an intercept and k a key. Repeatable.",
         ),
     ] = None,
+    used: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CARD", help="A reroll card already used in this battle. Repeatable."),
+    ] = None,
     railgun_hit: Annotated[
-        Target | None, typer.Option(help="The ship that Railgun Arrays hit, if already chosen.")
+        HitShip | None, typer.Option(help="The ship that Railgun Arrays hit, if already chosen.")
     ] = None,
-    top: Annotated[
-        int | None,
-        typer.Option(min=1, metavar="N", help="Rows to list: 10 in a table, otherwise all."),
-    ] = None,
+    top: TopOption = None,
+    seconds: SecondsOption = SECONDS,
+    gigabytes: GigabytesOption = GIGABYTES,
     output: FormatOption = Format.TABLE,
 ) -> None:
-    """Find the dice most likely to meet a goal, or the dice to reroll.
+    """Find the best dice for a goal, what a pool costs, or how to play a roll.
 
-    oddsbook arcs battle --ships 4,0 --enemy 2,0 --cities 1,0 --keys 2
+    oddsbook arcs battle --ships 4 --enemy 3 --clear --max-losses 0 --battles 3
     """
-    from oddsbook.arcs.battle import notation
-    from oddsbook.arcs.battle.advice import advise
-    from oddsbook.arcs.battle.cards import rules_with
-    from oddsbook.arcs.battle.goal import Goal
-    from oddsbook.arcs.battle.pieces import Battle, Defender, Pool
-    from oddsbook.arcs.battle.ranking import rank_pools
-    from oddsbook.cli.arcs_battle_answers import Report
+    from oddsbook import arcs
 
-    defender = Defender(
-        notation.read_pieces(enemy, "--enemy"),
-        notation.read_pieces(cities, "--cities"),
-        notation.read_pieces(starports, "--starports"),
+    sides = arcs.Battle(
+        pieces(ships, "--ships"),
+        pieces(enemy, "--enemy"),
+        pieces(cities, "--cities"),
+        pieces(starports, "--starports"),
+        pieces(blight, "--blight"),
         no_buildings,
+        card or (),
+        railgun_hit,
     )
-    sides = Battle(notation.read_pieces(ships, "--ships"), defender, railgun_hit)
-    rules = rules_with(sides, notation.read_cards(card or ()))
-    only = None if pool is None else notation.read_pool(pool)
-    goal = Goal(clear, control, keys, trophies, no_outrage, max_losses)
-    if goal == Goal():
-        raise InputError(
-            "name a goal: --clear, --control, --keys, --trophies, --no-outrage or --max-losses"
-        )
-    report = Report(sides, rules, goal, output, top)
-    if not rolled:
-        report.pools(rank_pools(sides, rules, goal, only, with_bar), every=only is None)
-        return
-    dice = notation.read_dice(rolled)
-    if only not in (None, shown := Pool(*map(len, dice))):
+    goal = arcs.Goal(clear, control, keys, trophies, no_outrage, max_losses, destroy_city)
+    only = chosen_pool(pool, skirmish, assault, raid)
+    work: dict[str, Any] = {"budget": Budget(seconds, gigabytes), "track": with_bar}
+    if used and not rolled:
+        raise InputError("--used goes with --rolled")
+    if trade_off and (rolled or only):
+        raise InputError("--trade-off compares every pool, so it takes no pool and no --rolled")
+    answer: Answer[Any]
+    if goal == arcs.Goal():
+        if only is None or rolled or battles != 1:
+            raise InputError(f"name a goal: {GOAL_FLAGS}; or give a pool, for one battle's costs")
+        answer = arcs.costs(sides, only, **work)
+    elif rolled:
+        _check_pool(rolled, only)
+        plays = arcs.advice(sides, goal, rolled, battles=battles, used=used or (), **work)
+        answer = _with_commands(plays)
+    elif trade_off:
+        answer = arcs.trade_off(sides, goal, battles=battles, **work)
+    else:
+        answer = arcs.best_pools(sides, goal, battles=battles, pool=only, **work)
+        if battles == 1 and not answer[0].chance and only is None:
+            answer = replace(answer, notes=["--battles N plans several battles in a row."])
+    print_answer(answer, output, top)
+
+
+def _check_pool(rolled: list[str], only: "Pool | None") -> None:
+    from oddsbook.arcs import Pool
+    from oddsbook.arcs.rules.notation import read_dice
+
+    with about("--rolled"):
+        shown = Pool(*map(len, read_dice(rolled)))
+    if only not in (None, shown):
         raise InputError(f"--rolled shows the pool {shown}, but --pool is {only}")
-    report.moves(advise(sides, rules, goal, dice))
+
+
+def _with_commands(plays: "Answer[Play]") -> "Answer[Play]":
+    """Write each follow-up as a command, and show people that of the best play."""
+    column: Measure[Play] = Measure({NEXT: lambda play: play.then and _command(play.then)}, {})
+    notes = list(plays.notes)
+    if then := plays[0].then:
+        notes.append(f"Ask next{', adding --rolled' if then.used else ''}:\n{_command(then)}")
+    return replace(plays, measures=[*plays.measures, column], notes=notes)
+
+
+def _command(question: "NextQuestion") -> str:
+    """The flags are named as the fields of a Battle and a Goal are."""
+    from oddsbook.arcs import Goal, Pieces
+    from oddsbook.arcs.rules.cards import write_card
+
+    sides = {k: v for k, v in vars(question.battle).items() if v and v != Pieces()}
+    cards = [("card", write_card(*card)) for card in sides.pop("cards", ())]
+    unset = asdict(Goal())
+    goal = {k: v for k, v in asdict(question.goal).items() if v != unset[k]}
+    battles = {"battles": question.battles} if question.battles > 1 else {}
+    options = [*(sides | goal | battles).items(), *cards, *(("used", c) for c in question.used)]
+    flags = (f"--{k.replace('_', '-')}{'' if v is True else f' {v}'}" for k, v in options)
+    return " ".join(["oddsbook arcs battle", *flags])

@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.arcs.dice import DICE_OF_A_KIND, FACES, SYMBOL_WORDS, SYMBOLS
-from oddsbook.dice.family import Family, Pool
+from oddsbook.dice.family import Counts, Family
 from oddsbook.dice.weights import weigh
 from oddsbook.progress import Track
 from oddsbook.stages.families import family_batches, family_tables, pool_columns
@@ -87,7 +87,7 @@ def _pool_rows(dice: Family) -> list[dict[str, object]]:
     ]
 
 
-def _pool_row(dice: Family, pool: Pool, unintercepted: int) -> dict[str, object]:
+def _pool_row(dice: Family, pool: Counts, unintercepted: int) -> dict[str, object]:
     out_of = dice.out_of(pool)
     sums = dict(zip(SYMBOLS, dice.amount_sums(pool), strict=True))
     return {

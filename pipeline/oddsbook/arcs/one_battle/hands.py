@@ -1,0 +1,152 @@
+"""Hands of one kind of die, and the two passes over them that make a reroll.
+
+A hand is the faces that some dice show, in no order. To reroll, a player keeps a smaller hand and
+rolls the rest. Take two coins, where only HH scores, and scores are out of 4:
+
+    full hands    HH 4   HT 0   TT 0
+    `expect`      H 2    T 0    nothing 1     the mean of the hands that one more die can make
+    `choose`      HH 4   HT 2   TT 1          the best of the hands that each contains
+
+Both passes move one die at a time, along the links between hands that differ by one die.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from itertools import accumulate, combinations_with_replacement
+from math import factorial, prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oddsbook.arcs.dice import Face
+from oddsbook.arcs.one_battle.limbs import Limbs, keep_better
+from oddsbook.arcs.one_battle.totals import Lens, Symbols, distinct
+
+Hand = tuple[int, ...]  # sorted indexes of faces
+Indexes = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Hands:
+    """The hands of some dice of one kind. Faces that look alike through the lens count as one."""
+
+    kind: str
+    dice: int
+    lens: Lens
+
+    @cached_property
+    def weights(self) -> dict[Face, int]:
+        return self.lens.weights(self.kind)
+
+    @cached_property
+    def ways(self) -> NDArray[np.int64]:
+        """The ways to roll each full hand: a multinomial coefficient, times the faces' weights."""
+        weights = list(self.weights.values())
+
+        def ways(hand: Hand) -> int:
+            orders = factorial(self.dice) // prod(map(factorial, Counter(hand).values()))
+            return orders * prod(weights[face] for face in hand)
+
+        return np.array(list(map(ways, _hands(len(weights), self.dice))), dtype=np.int64)
+
+    def symbols(self, rerolled: int = 0) -> Symbols:
+        """The totals of the hands that are left once some dice are picked up."""
+        hands = np.array(list(_hands(len(self.weights), self.dice - rerolled)), dtype=np.intp)
+        faces = np.array(list(self.weights), dtype=np.intp)
+        return np.asarray(faces[hands].sum(axis=1, dtype=np.intp).T)
+
+    def place(self, kept: tuple[Face, ...]) -> int:
+        """Where a hand is among those of `expect`, or among the full hands if it is one."""
+        faces = list(self.weights)
+        hand = tuple(sorted(faces.index(self.lens.face(self.kind, face)) for face in kept))
+        return self._starts[self.dice - len(kept)] + _hands(len(faces), len(kept))[hand]
+
+    def expect(self, scores: Limbs, most: int) -> Limbs:
+        """Score the hands kept by rerolling 0 to `most` dice, out of `sides ** most` more.
+
+        Axes, here and in `choose`: limb, hand, any others. The full hands come first.
+        """
+        sides, starts = sum(self.weights.values()), self._starts
+        kept = np.empty((len(scores), starts[most + 1], *scores.shape[2:]), dtype=np.int64)
+        scores = np.ascontiguousarray(scores)
+        for rerolled in range(most + 1):
+            if rerolled:
+                scores = self._add_up(scores, self.dice - rerolled)
+            place = kept[:, starts[rerolled] : starts[rerolled + 1]]
+            np.multiply(scores, sides ** (most - rerolled), out=place)
+        return kept
+
+    def choose(self, kept: Limbs, most: int) -> Limbs:
+        """Give each full hand the best score of the hands within it. Overwrites `kept`."""
+        starts = self._starts
+        for rerolled in reversed(range(most)):
+            start = starts[rerolled]
+            for smaller in _without_a_die(len(self.weights), self.dice - rerolled):
+                rivals = kept.take(smaller + starts[rerolled + 1], axis=1)
+                keep_better(kept[:, start : start + len(smaller)], rivals)
+        return kept[:, : starts[1]]
+
+    def alike_in_total(self, most: int) -> tuple[Indexes, Indexes]:
+        """`distinct` for the hands of `expect`, by their totals and the dice picked up."""
+        return _alike_in_total(self, most)
+
+    def _add_up(self, scores: Limbs, dice: int) -> Limbs:
+        """Score the hands of so many dice, given those that one more die can make of them."""
+        links = zip(_with_a_die(len(self.weights), dice), self.weights.values(), strict=True)
+        first, *others = (larger for larger, weight in links for _ in range(weight))
+        total: Limbs = scores.take(first, axis=1)
+        for larger in others:
+            total += scores.take(larger, axis=1)
+        return total
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        """Where the hands of each size begin, the full ones first, and where the last end."""
+        sizes = (len(_hands(len(self.weights), dice)) for dice in range(self.dice, -1, -1))
+        return [0, *accumulate(sizes)]
+
+
+@lru_cache(maxsize=256)
+def hands_of(kind: str, dice: int, lens: Lens) -> Hands:
+    """Many pools share each of these, with all that it has worked out."""
+    return Hands(kind, dice, lens)
+
+
+@lru_cache(maxsize=256)
+def _alike_in_total(hands: Hands, most: int) -> tuple[Indexes, Indexes]:
+    by_size = [hands.lens.capped(hands.symbols(rerolled)) for rerolled in range(most + 1)]
+    labelled = [np.vstack([totals, np.full_like(totals[0], n)]) for n, totals in enumerate(by_size)]
+    return distinct(np.hstack(labelled))
+
+
+@cache
+def _hands(faces: int, dice: int) -> dict[Hand, int]:
+    """Each hand and its index. Those that show the most different faces come first."""
+    hands = sorted(combinations_with_replacement(range(faces), dice), key=lambda h: -len(set(h)))
+    return {hand: index for index, hand in enumerate(hands)}
+
+
+@cache
+def _with_a_die(faces: int, dice: int) -> Indexes:
+    """The index of a hand once one more die joins it. Axes: the new die's face, hand."""
+    hands, larger = _hands(faces, dice), _hands(faces, dice + 1)
+    links = [[larger[tuple(sorted((*hand, face)))] for hand in hands] for face in range(faces)]
+    return np.array(links, dtype=np.intp)
+
+
+@cache
+def _without_a_die(faces: int, dice: int) -> list[Indexes]:
+    """The index of each hand without its first different face, then its second, and so on.
+
+    Only the hands at the front have a second or a third, so the arrays get shorter.
+    """
+    smaller = _hands(faces, dice - 1)
+    links = [
+        sorted({smaller[hand[:die] + hand[die + 1 :]] for die in range(dice)})
+        for hand in _hands(faces, dice)
+    ]
+    return [
+        np.array([each[nth] for each in links if len(each) > nth], dtype=np.intp)
+        for nth in range(len(links[0]))
+    ]

@@ -1,0 +1,162 @@
+"""I have rolled. What do I reroll, where do the hits go, and what comes next?"""
+
+from collections.abc import Iterable
+from itertools import chain
+
+from oddsbook.answers import measures
+from oddsbook.answers.answer import Answer
+from oddsbook.answers.columns import Column, Kind, quotient
+from oddsbook.answers.measures import Measure
+from oddsbook.arcs.dice import Pool
+from oddsbook.arcs.questions import tallies
+from oddsbook.arcs.questions.wording import NO_RANSACK, counted, listed
+from oddsbook.arcs.rules.battle import Battle
+from oddsbook.arcs.rules.cards import CARDS, card_named
+from oddsbook.arcs.rules.goal import Goal
+from oddsbook.arcs.rules.notation import read_dice, write_dice
+from oddsbook.arcs.rules.pieces import Forces, Pieces
+from oddsbook.arcs.turn.advice import Ending, Play, plays
+from oddsbook.arcs.turn.ranking import FirstBattle
+from oddsbook.dice.budget import DEFAULT_BUDGET, Budget
+from oddsbook.dice.chance import Mean
+from oddsbook.errors import InputError
+from oddsbook.figures import decimal, percent
+from oddsbook.progress import Track, quietly
+
+_CARD = Column("card", Kind.TEXT, "The card to use, or none to let the roll stand.", True)
+_REROLL = Column("reroll", Kind.TEXT, "The dice to pick up.", True)
+_GAIN = Column("gain_ways", Kind.DIGITS, "Ways gained over letting the roll stand.")
+_GROUPS = "ships", "enemy", "cities", "starports"
+
+
+def advice(
+    battle: Battle,
+    goal: Goal,
+    rolled: str | Iterable[str],
+    *,
+    battles: int = 1,
+    used: str | Iterable[str] = (),
+    budget: Budget = DEFAULT_BUDGET,
+    track: Track = quietly,
+) -> Answer[Play]:
+    """The best play with faces such as `"skirmish=h assault=hh,blank"`, and the other plays.
+
+    `battle` is as it stood before the roll, and `battles` counts this one. `used` names the
+    reroll cards already spent in it.
+    """
+    dice, spent = read_dice(rolled), _spent(battle, used)
+    first = FirstBattle.planned(battle, goal, battles, Pool(*map(len, dice)), budget, track)
+    rows = plays(first, goal, dice, spent)
+    best, standing = rows[0], next(play for play in rows if play.card is None)
+    lines = [f"Railgun Arrays hit a {best.railgun_hit} ship."] if best.railgun_hit else []
+    if best.ending:
+        lines += [_keep(best, has_cards=len(rows) > 1), *_placing(battle, best, best.ending)]
+    else:
+        lines += _reroll(best, standing, battles)
+    layout, notes = _layout(standing, battles), [NO_RANSACK] if goal.trophies else []
+    return Answer(rows, layout, "\n".join(lines), notes, None if len(rows) > 1 else 0)
+
+
+def _spent(battle: Battle, used: str | Iterable[str]) -> tuple[str, ...]:
+    cards = tuple(dict.fromkeys(map(card_named, [used] if isinstance(used, str) else used)))
+    for card in cards:
+        if card not in battle.rules.reroll_cards:
+            raise InputError(f"{CARDS[card].title} cannot be used: it is no reroll card in play")
+    return cards
+
+
+def _layout(standing: Play, battles: int) -> list[Measure[Play]]:
+    def gain(play: Play) -> Mean:
+        return Mean(play.tally.ways - standing.tally.ways, play.tally.out_of)
+
+    def left(place: int, group: str) -> Measure[Play]:
+        meaning = f"The {group} once the hits are placed, as FRESH,DAMAGED, if the roll stands."
+        column = Column(f"{group}_left", Kind.TEXT, meaning, nullable=True)
+        return Measure({column: lambda p: p.ending and str(_groups(p.ending.placed)[place])}, {})
+
+    return [
+        Measure({_CARD: lambda play: play.card}, {"card": lambda play: play.card or "none"}),
+        Measure(
+            {_REROLL: lambda play: write_dice(play.reroll) or None},
+            {"reroll": lambda play: write_dice(play.reroll) or "nothing"},
+        ),
+        *tallies.CHANCE,
+        tallies.hits_taken(battles),
+        measures.mean(_GAIN, quotient("gain", _GAIN.name), gain, "gain").for_programs(),
+        *([tallies.RAILGUN_HIT.for_programs()] if standing.railgun_hit else []),
+        tallies.SHIPS_LOST,
+        *(left(place, group) for place, group in enumerate(_GROUPS)),
+    ]
+
+
+def _reroll(best: Play, standing: Play, battles: int) -> list[str]:
+    ours, theirs = best.tally, standing.tally
+    if ours.ways > theirs.ways:
+        gained = f"As they lie, the dice give {percent(standing.chance)}."
+        if not theirs.ways:
+            gained = "As they lie, the dice miss the goal, so all of that chance is gained."
+    else:
+        saves_hits = battles == 1 or ours.ships_lost == theirs.ships_lost
+        hits, ships = (Mean((theirs[n] or 0) - (ours[n] or 0), ours.out_of) for n in (1, 2))
+        saved = f"{decimal(hits)} hits" if saves_hits else f"{decimal(ships)} ships"
+        state = "The chance is the same" if ours.ways else "The goal is out of reach"
+        gained = f"{state} either way, but this saves {saved} on average."
+    return [
+        f"Reroll {write_dice(best.reroll)} with {best.card}: {tallies.summary(ours, battles)}.",
+        gained,
+        f"Then ask again with all the faces as they lie, and with {best.card} as used.",
+    ]
+
+
+def _keep(play: Play, has_cards: bool) -> str:
+    if play.then:
+        more = counted(play.then.battles, "more battle")
+        verdict = f"they leave {percent(play.chance)} to meet the goal in {more}"
+    else:
+        verdict = f"they {'meet' if play.tally.ways else 'miss'} the goal"
+    return (
+        f"Keep the dice: {verdict}." if has_cards else f"No card can reroll these dice: {verdict}."
+    )
+
+
+def _placing(battle: Battle, play: Play, ending: Ending) -> list[str]:
+    (fleet,) = (f for f in battle.fleets() if battle.hit_leaving(f) == play.railgun_hit)
+    enemy = ("Blight", "Blight") if battle.blight.number else ("ship", "ships")
+    nouns = ("ship", "ships"), enemy, ("city", "cities"), ("starport", "starports")
+    groups = zip(_groups(battle.forces._replace(ships=fleet)), _groups(ending.placed), strict=True)
+    ours, *theirs = (_hits(*pieces, *noun) for pieces, noun in zip(groups, nouns, strict=True))
+    lines = [
+        f"On {side}: {listed(hits or ['nothing is hit'])}."
+        for side, hits in (("your side", ours), ("the defender's", [*chain(*theirs)]))
+    ]
+    before, after = ending.placed, ending.repaired
+    if repairs := after.ships.fresh - before.ships.fresh:
+        lines.append(f"Then repair {repairs} of your ships.")
+    if repairs := after.enemy.fresh - before.enemy.fresh:
+        lines.append(f"The defender then repairs {counted(repairs, 'ship')}.")
+    if after.buildings.cities.number < battle.cities.number:
+        lines.append("Destroying a city provokes Outrage.")
+    if play.then:
+        lines.append("Next, ask which dice to roll with the pieces and the goal that are left.")
+    return lines
+
+
+def _hits(before: Pieces, after: Pieces, noun: str, plural: str) -> list[str]:
+    """What to do to some pieces. Those destroyed are taken from the damaged ones first."""
+    destroyed = before.number - after.number
+    damaged_destroyed = min(destroyed, before.damaged)
+    fresh_destroyed = destroyed - damaged_destroyed
+    steps = (
+        ("destroy", "damaged", damaged_destroyed),
+        ("destroy", "fresh", fresh_destroyed),
+        ("damage", "fresh", before.fresh - after.fresh - fresh_destroyed),
+    )
+    return [
+        f"{verb} {counted(n, f'{state} {noun}', f'{state} {plural}')}"
+        for verb, state, n in steps
+        if n
+    ]
+
+
+def _groups(forces: Forces) -> tuple[Pieces, ...]:
+    return forces.ships, forces.enemy, *forces.buildings

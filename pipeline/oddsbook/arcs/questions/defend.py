@@ -1,0 +1,143 @@
+"""Am I safe here?"""
+
+import re
+from fractions import Fraction
+from typing import NamedTuple
+
+from oddsbook.answers import measures
+from oddsbook.answers.answer import Answer
+from oddsbook.answers.columns import Column, Kind
+from oddsbook.answers.measures import Measure
+from oddsbook.arcs.dice import Pool, whole
+from oddsbook.arcs.questions.wording import battles_in_words, counted, dice_in_words, pool_measures
+from oddsbook.arcs.rules.battle import Battle
+from oddsbook.arcs.rules.goal import Goal
+from oddsbook.arcs.rules.notation import PoolLike, read_pool
+from oddsbook.arcs.rules.pieces import MAX_SHIPS, Pieces
+from oddsbook.arcs.turn.induction import after_first_battle
+from oddsbook.arcs.turn.ranking import FirstBattle, check_question
+from oddsbook.arcs.turn.theatre import Starts, Theatre
+from oddsbook.arcs.turn.work import check_efforts, effort
+from oddsbook.dice.budget import DEFAULT_BUDGET, Budget
+from oddsbook.dice.chance import Chance
+from oddsbook.errors import InputError
+from oddsbook.figures import percent
+from oddsbook.progress import Track, quietly
+
+_THREAT = Column("threat", Kind.TEXT, "What the attacker plays for.")
+_FEWEST = Column(
+    "fewest_ships",
+    Kind.INTEGER,
+    f"The fewest fresh ships that hold the chance under the limit. Null if {MAX_SHIPS} do not.",
+    nullable=True,
+)
+
+
+class Threat(NamedTuple):
+    """The attacker's best chance at one goal, and the first pool that gives it."""
+
+    threat: str
+    chance: Chance
+    pool: Pool
+    fewest_ships: int | None
+
+
+def defend(
+    battle: Battle,
+    *,
+    battles: int = 1,
+    under: str | float | Fraction | None = None,
+    keys: int = 1,
+    pool: PoolLike | None = None,
+    budget: Budget = DEFAULT_BUDGET,
+    track: Track = quietly,
+) -> Answer[Threat]:
+    """The attacker's best chance to clear the ships, take control, destroy a city or get keys.
+
+    `battle.ships` attack, as everywhere, and open with `pool` if it is given. With `under`, such
+    as "10%", it also finds the fewest fresh ships that would hold each chance below that.
+    """
+    only, limit = (
+        None if pool is None else read_pool(pool),
+        None if under is None else _limit(under),
+    )
+    goals = _threats(battle, keys)
+    for goal in goals.values():
+        check_question(battle, goal, battles)
+    battle.legal_pools(only)  # an illegal pool is refused before any work
+    garrisons = [] if limit is None else _garrisons(battle)
+    starts = Starts.of(battle.forces)._replace(enemies=tuple(b.enemy for b in [battle, *garrisons]))
+    theatres = [
+        Theatre(battle.rules, g.target(battle.forces), starts, battles) for g in goals.values()
+    ]
+    firsts = [(each, only) for each in [battle, *garrisons]]
+    check_efforts(budget, theatres[0], [effort(theatre, firsts) for theatre in theatres])
+    rows = []
+    for name, theatre in zip(goals, theatres, strict=True):
+        aftermath = after_first_battle(theatre, True, track)
+        chances = (_attack(FirstBattle(each, aftermath), only, track)[0] for each in garrisons)
+        safe = (
+            g.enemy.fresh
+            for g, chance in zip(garrisons, chances, strict=True)
+            if chance < (limit or 0)
+        )
+        rows.append(
+            Threat(name, *_attack(FirstBattle(battle, aftermath), only, track), next(safe, None))
+        )
+    return _answer(rows, battles, only, limit)
+
+
+def _threats(battle: Battle, keys: int) -> dict[str, Goal]:
+    if whole(keys, "the keys to guard against") < 1:
+        raise InputError("the keys to guard against must be 1 or more")
+    city = {"destroy a city": Goal(destroy_city=True)} if battle.cities.number else {}
+    raid = {counted(keys, "key"): Goal(keys=keys)}
+    return {"clear": Goal(clear=True), "control": Goal(control=True), **city, **raid}
+
+
+def _garrisons(battle: Battle) -> list[Battle]:
+    """The same battle against each number of fresh ships that leaves something to attack."""
+    forces = battle.forces
+    sizes = range(0 if forces.buildings.number else 1, MAX_SHIPS + 1)
+    return [battle.with_forces(forces._replace(enemy=Pieces(fresh))) for fresh in sizes]
+
+
+def _attack(first: FirstBattle, only: Pool | None, track: Track) -> tuple[Chance, Pool]:
+    if first.is_met_already and only is None:
+        return Chance(1), Pool()
+    best = first.rank(only, track)[0]
+    return best.chance, best.pool
+
+
+def _limit(under: str | float | Fraction) -> Fraction:
+    number = r"[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30}|[0-9]{1,30}/[1-9][0-9]{0,29}"
+    if match := re.fullmatch(rf"\s*({number})\s*(%?)\s*", str(under)):
+        limit = Fraction(match[1]) / (100 if match[2] else 1)
+        if 0 < limit < 1:
+            return limit
+    raise InputError(f"write a chance between 0 and 100% as 10%, 0.1 or 1/10, not {str(under)!r}")
+
+
+def _answer(
+    rows: list[Threat], battles: int, only: Pool | None, limit: Fraction | None
+) -> Answer[Threat]:
+    layout: list[Measure[Threat]] = [
+        measures.plain(_THREAT, lambda row: row.threat),
+        measures.chance("for the attacker to do this", lambda row: row.chance),
+        measures.exactly(lambda row: row.chance),
+        *pool_measures(lambda row: row.pool),
+    ]
+    opening = "" if only is None else f", opening with {dice_in_words(only)}"
+    title = f"The attacker's best chance at each threat, in {battles_in_words(battles)}{opening}:"
+    notes = ["The dice are the attacker's first pool. Each threat is played for on its own."]
+    if limit is not None:
+        cells = {"ships to hold": _ships_to_hold}
+        layout.append(Measure({_FEWEST: lambda row: row.fewest_ships}, cells))
+        notes.append(
+            f"Ships to hold: the fewest fresh ships in all that keep it under {percent(limit)}."
+        )
+    return Answer(rows, layout, title, notes)
+
+
+def _ships_to_hold(row: Threat) -> str:
+    return f"not even {MAX_SHIPS}" if row.fewest_ships is None else str(row.fewest_ships)

@@ -1,0 +1,156 @@
+"""Which dice should I roll, and what would a safer choice give up?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from oddsbook.answers.answer import Answer
+from oddsbook.answers.display import Block
+from oddsbook.answers.measures import Measure
+from oddsbook.arcs.dice import Pool
+from oddsbook.arcs.questions import tallies
+from oddsbook.arcs.questions.wording import (
+    NO_RANSACK,
+    battles_in_words,
+    dice_in_words,
+    pool_measures,
+)
+from oddsbook.arcs.rules.battle import Battle
+from oddsbook.arcs.rules.goal import Goal
+from oddsbook.arcs.rules.notation import PoolLike, read_pool
+from oddsbook.arcs.turn.ranking import FirstBattle, RankedPool
+from oddsbook.dice.budget import DEFAULT_BUDGET, Budget
+from oddsbook.progress import Track, quietly
+
+ON_SCREEN = 10
+TRADE_OFF = "The trade-off: no other pool beats these on both chance and ships lost."
+_POOL = pool_measures(lambda row: row.pool)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Ranking(Answer[RankedPool]):
+    """Ranked pools, and below them those of the trade-off, if there is one."""
+
+    unbeaten: Sequence[RankedPool] = ()
+
+    def blocks(self) -> list[Block]:
+        blocks = super().blocks()
+        if len(self.unbeaten) < 2:
+            return blocks
+        layout = [*_POOL, tallies.CHANCE[0], tallies.SHIPS_LOST]
+        layout += [tallies.RAILGUN_HIT] if self[0].railgun_hit else []
+        title, ranking, *notes = blocks
+        trade_off: list[Block] = [TRADE_OFF, Answer(self.unbeaten, layout).grid()]
+        return [title, *trade_off, "The ranking, by chance:", ranking, *notes]
+
+
+def best_pools(
+    battle: Battle,
+    goal: Goal,
+    *,
+    battles: int = 1,
+    pool: PoolLike | None = None,
+    budget: Budget = DEFAULT_BUDGET,
+    track: Track = quietly,
+) -> Answer[RankedPool]:
+    """Every legal first pool, or just one `pool`, by its chance to meet the goal.
+
+    There may be up to `battles` in a row. Every later pool, reroll and hit placement is the best.
+    """
+    only = None if pool is None else read_pool(pool)
+    # One battle's ranking needs no losses, and with several reroll cards they are slow to count.
+    counts_ships = battles != 1 or len(battle.rules.reroll_cards) < 2 or only is not None
+    first = FirstBattle.planned(battle, goal, battles, only, budget, track, counts_ships)
+    rows = first.rank(only, track)
+    layout = _layout(battle, battles)
+    if counts_ships:
+        layout.append(tallies.SHIPS_LOST if battles > 1 else tallies.SHIPS_LOST.for_people())
+    title = _verdict(first, rows[0], only)
+    if only is None and (not rows[0].chance or _needs_no_roll(rows[0])):
+        return Ranking(rows, layout, title, on_screen=0)
+    unbeaten = _one_of_each(_unbeaten(rows)) if counts_ships else []
+    notes = _notes(goal)
+    if only is None and len(unbeaten) == 1:
+        notes.append("There is no trade-off: no pool with any chance loses fewer ships.")
+    return Ranking(rows, layout, title, notes, ON_SCREEN, unbeaten)
+
+
+def trade_off(
+    battle: Battle,
+    goal: Goal,
+    *,
+    battles: int = 1,
+    budget: Budget = DEFAULT_BUDGET,
+    track: Track = quietly,
+) -> Answer[RankedPool]:
+    """The first pools that no other beats on both chance and ships lost, the likeliest first."""
+    rows = FirstBattle.planned(battle, goal, battles, None, budget, track).rank(track=track)
+    layout = [*_layout(battle, battles), tallies.SHIPS_LOST]
+    return Answer(_unbeaten(rows), layout, TRADE_OFF, _notes(goal))
+
+
+def _unbeaten(rows: Sequence[RankedPool]) -> list[RankedPool]:
+    """The Pareto front. Pools that tie on both counts are all on it."""
+    front: list[RankedPool] = []
+    last = None
+    for point, row in sorted(zip(map(_point, rows), rows, strict=True), key=lambda pair: pair[0]):
+        if last is None or point[1] < last[1] or point == last:
+            front.append(row)
+            last = point
+    return front
+
+
+def _one_of_each(front: Sequence[RankedPool]) -> list[RankedPool]:
+    """One pool for each point that has any chance."""
+    firsts = {_point(row): row for row in reversed(front) if row.tally.ways}
+    return list(reversed(firsts.values()))
+
+
+def _point(row: RankedPool) -> tuple[Fraction, Fraction]:
+    """Lower is better in both."""
+    ways, _, lost, out_of = row.tally
+    return Fraction(-ways, out_of), Fraction(lost or 0, out_of)
+
+
+def _needs_no_roll(row: RankedPool) -> bool:
+    return row.chance == 1 and not row.pool.dice
+
+
+def _layout(battle: Battle, battles: int) -> list[Measure[RankedPool]]:
+    railgun = [tallies.RAILGUN_HIT] if battle.opening_hits else []
+    return [*_POOL, *tallies.CHANCE, tallies.hits_taken(battles), *railgun]
+
+
+def _notes(goal: Goal) -> list[str]:
+    return [NO_RANSACK] if goal.trophies else []
+
+
+def _verdict(first: FirstBattle, best: RankedPool, only: Pool | None) -> str:
+    battles, dice = first.theatre.battles, dice_in_words(best.pool)
+    if not best.tally.ways:
+        return _impossible(first, only)
+    lines = (
+        [f"Put the Railgun Arrays hit on a {best.railgun_hit} ship."] if best.railgun_hit else []
+    )
+    if _needs_no_roll(best):
+        lines.append("The goal needs no roll: collect no dice.")
+    else:
+        verb = "With" if only else "Roll" if battles == 1 else "Open with"
+        lines.append(f"{verb} {dice}: {tallies.summary(best.tally, battles)}.")
+    if first.is_met_already and not only and (best.pool.dice or best.railgun_hit):
+        lines.append("The goal is met already, if you do not battle at all.")
+    return "\n".join(lines)
+
+
+def _impossible(first: FirstBattle, only: Pool | None) -> str:
+    theatre = first.theatre
+    within = f"The goal is impossible in {battles_in_words(theatre.battles)}"
+    if only:
+        return f"{within} {'with' if theatre.battles == 1 else 'after'} {dice_in_words(only)}."
+    lines = [f"{within}: no legal pool can meet it."]
+    raid = theatre.rules.raid_limit(first.battle.forces.buildings)
+    if theatre.target.keys and raid.rule:
+        lines.append(f"Only raid dice show keys, and {raid.rule}.")
+    if first.is_met_already:
+        lines.append("It is met already, if you do not battle at all.")
+    return "\n".join(lines)

@@ -1,0 +1,184 @@
+"""The odds of one roll of a pool, whatever the battle."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from oddsbook.answers import measures
+from oddsbook.answers.answer import Answer
+from oddsbook.answers.columns import Column, Kind
+from oddsbook.answers.display import Block, grid, shade
+from oddsbook.arcs import generating_function as polynomials
+from oddsbook.arcs.dice import FACES, SYMBOL_WORDS, SYMBOLS, Face, Pool, whole
+from oddsbook.arcs.questions.wording import Illustrated, counted, pool_measures
+from oddsbook.arcs.rules.notation import PoolLike, read_pool
+from oddsbook.dice.budget import DEFAULT_BUDGET, Budget, Meter
+from oddsbook.dice.chance import Chance
+from oddsbook.dice.distribution import Distribution
+from oddsbook.dice.polynomials import symbol_product
+from oddsbook.dice.weights import weigh
+from oddsbook.errors import InputError
+from oddsbook.figures import percent
+
+MAX_DICE = 999  # of a kind
+MAX_TERMS_SHOWN = 200
+FUNCTION = Column("generating_function", Kind.TEXT, "The pool's polynomial, as a product.")
+
+
+class PoolChance(NamedTuple):
+    pool: Pool
+    chance: Chance
+
+
+class JointChance(NamedTuple):
+    """The chance of exactly so much of each of two symbols."""
+
+    down: int
+    across: int
+    chance: Chance
+
+
+class _Bounds(NamedTuple):
+    symbol: str
+    least: int | None
+    most: int | None
+
+    def hold(self, amount: int) -> bool:
+        return (self.least or 0) <= amount and (self.most is None or amount <= self.most)
+
+    def check(self) -> None:
+        name = SYMBOL_WORDS[self.symbol]
+        least, most = (whole(0 if n is None else n, f"a limit on {name}") for n in self[1:])
+        if self.most is not None and least > most:
+            raise InputError(f"the minimum of {least} {name} is above the maximum of {most}")
+
+    def __str__(self) -> str:
+        name = SYMBOL_WORDS[self.symbol]
+        if self.most is None:
+            return f"at least {counted(self.least or 0, name[:-1])}"
+        if self.most == 0:
+            return f"no {name}"
+        if not self.least:
+            return f"at most {counted(self.most, name[:-1])}"
+        start = "exactly" if self.least == self.most else f"{self.least} to"
+        return f"{start} {counted(self.most, name[:-1])}"
+
+
+def outcomes(
+    pool: PoolLike, symbols: Sequence[str] = SYMBOLS, *, budget: Budget = DEFAULT_BUDGET
+) -> Distribution[tuple[int, ...]]:
+    """Every roll of a pool, as its amounts of some symbols, with the ways to roll it."""
+    places = [SYMBOLS.index(_symbol(symbol)) for symbol in symbols]
+    dice = []
+    for faces, count in zip(FACES.values(), _checked(pool), strict=True):
+        die = Distribution(weigh(faces)).map(lambda face: tuple(face[place] for place in places))
+        dice.append((die, count))
+    return Distribution(symbol_product(dice, Meter(budget, "counting this pool")))
+
+
+def odds(
+    pool: PoolLike,
+    *,
+    min_hits: int | None = None,
+    max_hits: int | None = None,
+    min_self_hits: int | None = None,
+    max_self_hits: int | None = None,
+    min_building_hits: int | None = None,
+    max_building_hits: int | None = None,
+    min_intercepts: int | None = None,
+    max_intercepts: int | None = None,
+    min_keys: int | None = None,
+    max_keys: int | None = None,
+    generating_function: bool = False,
+    budget: Budget = DEFAULT_BUDGET,
+) -> Answer[PoolChance]:
+    """The chance that a pool rolls within every limit. With none, it shows each symbol alone."""
+    pool = _checked(pool)
+    least = min_hits, min_self_hits, min_building_hits, min_intercepts, min_keys
+    most = max_hits, max_self_hits, max_building_hits, max_intercepts, max_keys
+    limits = [b for b in map(_Bounds, SYMBOLS, least, most) if b[1:] != (None, None)]
+    for limit in limits:
+        limit.check()
+    rolls = outcomes(pool, [limit.symbol for limit in limits] or ["hits"], budget=budget)
+    chance = rolls.chance_that(lambda amounts: all(map(_Bounds.hold, limits, amounts)))
+    layout = [
+        *pool_measures(lambda row: row.pool),
+        measures.chance("to roll within the limits", lambda row: row.chance),
+    ]
+    if limits:
+        title, pictures = f"{_name(pool)}: {' and '.join(map(str, limits))}\n{chance!r}", []
+    else:
+        title = f"{_name(pool)}: each symbol's chance of at least"
+        pictures = [_each_symbol(pool, budget)]
+    if generating_function:
+        layout.append(measures.plain(FUNCTION, lambda _: polynomials.product(pool._asdict())))
+        pictures.append(_written_out(pool, budget))
+    return Illustrated([PoolChance(pool, chance)], layout, title, pictures=pictures)
+
+
+def compare(
+    pool: PoolLike, down: str, across: str, *, budget: Budget = DEFAULT_BUDGET
+) -> Answer[JointChance]:
+    """The chance of each pair of amounts of two symbols, shown as a heat map."""
+    pool, down, across = _checked(pool), _symbol(down), _symbol(across)
+    if down == across:
+        raise InputError(f"name two different symbols, not {down} twice")
+    rolls = outcomes(pool, [down, across], budget=budget)
+    rows = [JointChance(a, b, rolls.chance((a, b))) for a, b in rolls]
+    layout: list[measures.Measure[JointChance]] = [
+        measures.plain(Column(down, Kind.INTEGER, "The first amount."), lambda row: row.down),
+        measures.plain(Column(across, Kind.INTEGER, "The second amount."), lambda row: row.across),
+        measures.chance("to roll exactly both amounts", lambda row: row.chance),
+    ]
+    title = f"{_name(pool)}: {SYMBOL_WORDS[down]} down, {SYMBOL_WORDS[across]} across"
+    return Illustrated(rows, layout, title, pictures=[_heat_map(rolls)])
+
+
+def _checked(pool: PoolLike) -> Pool:
+    pool = read_pool(pool)
+    if max(pool) > MAX_DICE:
+        raise InputError(f"a pool has at most {MAX_DICE} dice of a kind, not {max(pool)}")
+    return pool
+
+
+def _symbol(text: str) -> str:
+    """`Self-hit` is `self_hits`."""
+    name = text.lower().replace("-", "_").replace(" ", "_").rstrip("s") + "s"
+    if name not in SYMBOLS:
+        raise InputError(f"unknown symbol {text}: use {', '.join(SYMBOLS[:-1])} or {SYMBOLS[-1]}")
+    return name
+
+
+def _name(pool: Pool) -> str:
+    return ", ".join(f"{dice} {kind}" for kind, dice in pool._asdict().items() if dice) or "No dice"
+
+
+def _each_symbol(pool: Pool, budget: Budget) -> Block:
+    alone = {s: outcomes(pool, [s], budget=budget).map(sum) for s in SYMBOLS}
+    columns = {
+        SYMBOL_WORDS[symbol]: {row.value: percent(row.at_least) for row in rolls.answer()}
+        for symbol, rolls in alone.items()
+        if max(rolls)
+    }
+    if not columns:
+        return "Pick some dice."
+    amounts = range(1, max(map(max, columns.values())) + 1)
+    return grid(["", *columns], ([n, *(c.get(n) for c in columns.values())] for n in amounts))
+
+
+def _written_out(pool: Pool, budget: Budget) -> str:
+    rolls = outcomes(pool, budget=budget)
+    if len(rolls) <= MAX_TERMS_SHOWN:
+        terms = polynomials.polynomial((Face(*amounts), ways) for amounts, ways in rolls.items())
+        expanded = f"= ({terms}) / {pool.out_of}"
+    else:
+        expanded = f"Multiplied out, it has {len(rolls):,} terms."
+    product = f"{polynomials.product(pool._asdict())} / {pool.out_of}"
+    return "\n".join([product, expanded, polynomials.KEY])
+
+
+def _heat_map(rolls: Distribution[tuple[int, ...]]) -> Block:
+    likeliest = max(rolls.values())
+    downs, acrosses = (range(max(amounts) + 1) for amounts in zip(*rolls, strict=True))
+    cells = {at: f"{percent(n, rolls.out_of)} {shade(n, likeliest)}" for at, n in rolls.items()}
+    lines = ([a, *(cells.get((a, b)) for b in acrosses)] for a in downs)
+    return grid(["", *map(str, acrosses)], lines)

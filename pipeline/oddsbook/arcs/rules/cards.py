@@ -1,0 +1,144 @@
+"""The cards that change a battle. To add one, list it here and apply it in `rulebook`."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple
+
+from oddsbook.arcs.dice import whole
+from oddsbook.errors import InputError
+
+RESOURCE_TYPES = 5
+PLENTY = 30  # far more icons or starports than a player can have
+
+# The cards in play, in the order of CARDS, each with its number if it takes one.
+Cards = tuple[tuple[str, int | None], ...]
+CardsLike = str | Mapping[str, int | None] | Iterable[str | tuple[str, int | None]]
+
+
+class Card(NamedTuple):
+    """A card as printed. One that takes a number says what that `counts`, and its `most`."""
+
+    title: str
+    side: Literal["attacker", "defender"]
+    effect: str
+    counts: str = ""
+    most: int = 0
+    leader: str = ""  # the leader who has this ability
+
+
+_REPAIRS = "After each battle, up to N damaged {} ships are repaired."
+_STARPORTS = "starports controlled once the battle is over"
+
+CARDS = {
+    "committed": Card(
+        "Committed", "attacker", "Collect two extra dice, which are compulsory.", leader="Rebel"
+    ),
+    "gatekeepers": Card("Gatekeepers", "attacker", "In a gate, collect up to two extra dice."),
+    "wary": Card("Wary", "attacker", "Assault dice may not outnumber skirmish dice."),
+    "raider-exosuits": Card(
+        "Raider Exosuits", "attacker", "One raid die is allowed where there is no building."
+    ),
+    "signal-breaker": Card(
+        "Signal Breaker", "attacker", "If every attacking ship is fresh, one intercept is ignored."
+    ),
+    "repair-drones": Card(
+        "Repair Drones", "attacker", "After each battle, one damaged attacking ship is repaired."
+    ),
+    "resilient": Card(
+        "Resilient", "attacker", _REPAIRS.format("attacking"), _STARPORTS, PLENTY, "Quartermaster"
+    ),
+    "skirmishers": Card(
+        "Skirmishers", "attacker", "Reroll up to N skirmish dice.", "Weapon icons", PLENTY
+    ),
+    "seeker-torpedoes": Card(
+        "Seeker Torpedoes", "attacker", "Reroll up to one assault die for each fresh ship."
+    ),
+    "tricky": Card(
+        "Tricky",
+        "attacker",
+        "Reroll up to N raid dice. Its leader is also Wary.",
+        "different resource types held",
+        RESOURCE_TYPES,
+        "Corsair",
+    ),
+    "empaths-vision": Card("Empath's Vision", "attacker", "Reroll any of the dice."),
+    "hidden-harbors": Card(
+        "Hidden Harbors", "defender", "A fresh defending starport forbids raid dice."
+    ),
+    "railgun-arrays": Card(
+        "Railgun Arrays",
+        "defender",
+        "If a defending ship is fresh, the attacker takes a hit before collecting dice.",
+    ),
+    "mirror-plating": Card(
+        "Mirror Plating", "defender", "A pool with an assault die is always intercepted."
+    ),
+    "irregular": Card(
+        "Irregular",
+        "defender",
+        "An intercept deals N hits, whatever the defending ships.",
+        "hits of an intercept",
+        PLENTY,
+        "Agitator",
+    ),
+    "defender-resilient": Card(
+        "Defender Resilient",
+        "defender",
+        _REPAIRS.format("defending"),
+        _STARPORTS,
+        PLENTY,
+        "Defender Quartermaster",
+    ),
+}
+
+
+def _plain(title: str) -> str:
+    """A name as it is typed: Empath's Vision is empaths-vision."""
+    return "-".join(re.sub("['\u2019]", "", title.lower()).split())
+
+
+_LEADERS = {_plain(card.leader): name for name, card in CARDS.items() if card.leader}
+
+
+def card_named(text: str) -> str:
+    """The key in CARDS of a card or a leader, however it is written."""
+    name = _LEADERS.get(_plain(text), _plain(text))
+    if name not in CARDS:
+        raise InputError(f"unknown card {name!r}: choose from {', '.join([*CARDS, *_LEADERS])}")
+    return name
+
+
+def read_cards(cards: CardsLike) -> Cards:
+    """From texts such as `Corsair=2`, or from names with their numbers."""
+    if isinstance(cards, Mapping):
+        cards = list(cards.items())
+    in_play: dict[str, int | None] = {}
+    for card in [cards] if isinstance(cards, str) else cards:
+        name, number = _checked(*(_split(card) if isinstance(card, str) else card))
+        if in_play.setdefault(name, number) != number:
+            raise InputError(f"the card {name!r} is given twice, with different numbers")
+    if "committed" in in_play and {"wary", "tricky"} & in_play.keys():
+        raise InputError("Committed belongs to the Rebel, and Wary and Tricky to the Corsair")
+    return tuple((name, in_play[name]) for name in CARDS if name in in_play)
+
+
+def write_card(name: str, number: int | None) -> str:
+    return name if number is None else f"{name}={number}"
+
+
+def _split(text: str) -> tuple[str, int | None]:
+    match = re.fullmatch(r"([^=]*)(?:=\s*([0-9]{1,9})\s*)?", text)
+    if not match:
+        raise InputError(f"write a card as NAME or NAME=N, such as tricky=2, not {text!r}")
+    return match[1], int(match[2]) if match[2] else None
+
+
+def _checked(text: str, number: int | None) -> tuple[str, int | None]:
+    card, typed = CARDS[name := card_named(text)], _plain(text)
+    if not card.counts:
+        if number not in (None, True) or type(number) is int:
+            raise InputError(f"the card {typed} takes no number")
+        return name, None
+    if number is None or whole(number, f"the number of {typed}") > card.most:
+        raise InputError(f"write {typed}=N, where N is the {card.counts}, from 0 to {card.most}")
+    return name, int(number)

@@ -1,0 +1,75 @@
+"""How players write pieces, pools and the faces that they rolled."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from oddsbook.arcs.dice import FACES, KINDS, SYMBOL_LETTERS, Dice, Face, Pool
+from oddsbook.arcs.rules.pieces import Pieces
+from oddsbook.errors import InputError
+
+BLANK = "blank"
+
+PiecesLike = str | int | Sequence[int]
+PoolLike = str | Sequence[int]
+
+_NUMBER = r"\s*([0-9]{1,9})\s*"
+_BETWEEN_KINDS = re.compile(r"(?<=\w) +(?=\w+=)")
+
+
+def write_face(face: Face) -> str:
+    """A letter for each symbol."""
+    return "".join(SYMBOL_LETTERS[symbol] * n for symbol, n in face._asdict().items()) or BLANK
+
+
+FACE_NAMES = {kind: {write_face(face): face for face in faces} for kind, faces in FACES.items()}
+
+
+def read_pieces(pieces: PiecesLike) -> Pieces:
+    """From `3,1` or (3, 1). One number is fresh pieces."""
+    if isinstance(pieces, str):
+        if match := re.fullmatch(f"{_NUMBER}(?:,{_NUMBER})?", pieces):
+            return Pieces(*map(int, match.groups("0")))
+    elif not isinstance(pieces, Sequence):
+        return Pieces(pieces)
+    elif len(pieces) <= len(Pieces._fields):
+        return Pieces(*pieces)
+    raise InputError(f"write pieces as FRESH,DAMAGED, such as 3,1, not {pieces!r}")
+
+
+def read_pool(pool: PoolLike) -> Pool:
+    """From `1,2,0` or (1, 2, 0)."""
+    if isinstance(pool, str):
+        if match := re.fullmatch(",".join([_NUMBER] * len(KINDS)), pool):
+            return Pool(*map(int, match.groups()))
+    elif isinstance(pool, Sequence) and len(pool) == len(KINDS):
+        return Pool(*pool)
+    raise InputError(f"write a pool as SKIRMISH,ASSAULT,RAID, such as 1,2,0, not {pool!r}")
+
+
+def read_dice(texts: str | Iterable[str]) -> Dice:
+    """From texts such as `assault=hh,hs` or `skirmish=h raid=i`."""
+    dice: dict[str, list[Face]] = {kind: [] for kind in KINDS}
+    texts = [texts] if isinstance(texts, str) else texts
+    for text in chain.from_iterable(map(_BETWEEN_KINDS.split, texts)):
+        kind, equals, faces = (part.strip() for part in text.lower().partition("="))
+        if kind not in dice or not equals:
+            raise InputError(
+                f"write dice as KIND=FACE,FACE, such as assault=hh,{BLANK}, not {text!r}; "
+                f"the kinds are {', '.join(KINDS)}"
+            )
+        dice[kind] += [_read_face(face.strip(), kind) for face in faces.split(",")]
+    return tuple(map(tuple, dice.values()))
+
+
+def write_dice(dice: Dice) -> str:
+    kinds = zip(KINDS, dice, strict=True)
+    return " ".join(f"{kind}={','.join(map(write_face, faces))}" for kind, faces in kinds if faces)
+
+
+def _read_face(text: str, kind: str) -> Face:
+    for name, face in FACE_NAMES[kind].items():
+        if sorted(name) == sorted(text):
+            return face
+    choices = ", ".join(FACE_NAMES[kind])
+    raise InputError(f"{kind} dice have no face {text!r}: choose from {choices}")

@@ -1,0 +1,166 @@
+"""The steps of a battle, in the rulebook's order, with the cards that change each."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from oddsbook.arcs.dice import DICE_OF_A_KIND, POOLS, Pool
+from oddsbook.arcs.rules.cards import Cards
+from oddsbook.arcs.rules.pieces import Buildings, Pieces
+
+# The most dice of each kind that each reroll card picks up.
+Reach = tuple[tuple[str, Pool], ...]
+
+ANY_DICE = Pool(DICE_OF_A_KIND, DICE_OF_A_KIND, DICE_OF_A_KIND)
+
+
+class RaidLimit(NamedTuple):
+    """The most raid dice allowed, and the rule that says so."""
+
+    most: int
+    rule: str = ""
+
+
+class Allowance(NamedTuple):
+    """The pools that an attacker may collect."""
+
+    ships: int
+    extra_dice: int
+    fewest_dice: int
+    most_raid: int
+    wary: bool
+
+    def pools(self) -> tuple[Pool, ...]:
+        return _pools(self)
+
+    def objection(self, pool: Pool, raid_rule: str = "too many raid dice") -> str:
+        """The first rule that a pool breaks, or nothing if it is legal."""
+        skirmish, assault, raid = pool
+        dice, most = skirmish + assault + raid, self.ships + self.extra_dice
+        if not self.ships:
+            return "no dice are rolled once the only ship is lost" if dice else ""
+        if dice > most:
+            return _one_die_per_ship(self.extra_dice, most)
+        if max(pool) > DICE_OF_A_KIND:
+            return f"there are only {DICE_OF_A_KIND} dice of a kind"
+        if raid > self.most_raid:
+            return raid_rule
+        if dice < self.fewest_dice:
+            return "Committed must collect its 2 extra dice"
+        if self.wary and assault > skirmish:
+            return "Wary, which comes with Tricky, collects no more assault dice than skirmish dice"
+        return ""
+
+
+@lru_cache(maxsize=1024)
+def _pools(allowance: Allowance) -> tuple[Pool, ...]:
+    most = allowance.ships + allowance.extra_dice
+    return tuple(pool for pool in POOLS if sum(pool) <= most and not allowance.objection(pool))
+
+
+def _one_die_per_ship(extra_dice: int, most: int) -> str:
+    extra = f" and {extra_dice} extra" if extra_dice else ""
+    return f"the attacker collects one die per ship{extra}, so at most {most}"
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What stays the same from battle to battle: the cards, and what kind of defender it is."""
+
+    cards: Cards = ()
+    blight: bool = False
+    no_buildings_anywhere: bool = False
+
+    @cached_property
+    def _in_play(self) -> dict[str, int]:
+        return {name: 1 if number is None else number for name, number in self.cards}
+
+    def has(self, card: str) -> bool:
+        return card in self._in_play
+
+    def number(self, card: str) -> int:
+        """A card's number: 1 if it takes none, and 0 if it is not in play."""
+        return self._in_play.get(card, 0)
+
+    # Before the roll
+
+    def opening_hits(self, enemy: Pieces) -> int:
+        return self.number("railgun-arrays") if enemy.fresh else 0
+
+    def raid_limit(self, buildings: Buildings) -> RaidLimit:
+        if self.blight:
+            return RaidLimit(0, "the Blight has nothing to raid")
+        if self.has("hidden-harbors") and buildings.starports.fresh:
+            return RaidLimit(
+                0, "Hidden Harbors allows no raid dice while the defender has a fresh starport here"
+            )
+        if buildings.number or self.no_buildings_anywhere:
+            return RaidLimit(DICE_OF_A_KIND)
+        if self.has("raider-exosuits"):
+            return RaidLimit(
+                1, "with no defending building here, Raider Exosuits allows only 1 raid die"
+            )
+        return RaidLimit(
+            0, "raid dice need a defending building here, or a defender with no building anywhere"
+        )
+
+    def allowance(self, fleet: Pieces, most_raid: int) -> Allowance:
+        """A `fleet` is the attacking ships that any opening hit has left."""
+        compulsory = 2 * self.number("committed")
+        extra = compulsory + 2 * self.number("gatekeepers")
+        wary = self.has("wary") or self.has("tricky")
+        return Allowance(fleet.number, extra, compulsory, most_raid, wary)
+
+    # The roll
+
+    def reach(self, fleet: Pieces) -> Reach:
+        """The reroll cards in play, and the dice that each may pick up."""
+        every_card = (
+            ("skirmishers", Pool._make((self.number("skirmishers"), 0, 0))),
+            ("seeker-torpedoes", Pool._make((0, min(fleet.fresh, DICE_OF_A_KIND), 0))),
+            ("tricky", Pool._make((0, 0, self.number("tricky")))),
+            ("empaths-vision", ANY_DICE),
+        )
+        return tuple((card, most) for card, most in every_card if self.has(card))
+
+    @property
+    def reroll_cards(self) -> list[str]:
+        return [card for card, _ in self.reach(Pieces())]
+
+    @property
+    def assault_intercepts(self) -> int:
+        """Mirror Plating acts as intercepts on every assault face: more than can be ignored."""
+        return 2 * self.number("mirror-plating")
+
+    # The hits. Those methods that take amounts of symbols take arrays of them too.
+
+    def ignored_intercepts(self, ships: Pieces) -> int:
+        """Signal Breaker looks at the `ships` as they were before any opening hit."""
+        return 0 if ships.damaged else self.number("signal-breaker")
+
+    def intercept_hits(self, enemy: Pieces) -> int:
+        if self.blight:
+            return 0
+        return self.number("irregular") if self.has("irregular") else enemy.fresh
+
+    @staticmethod
+    def hits_taken(self_hits: Any, intercepts: Any, ignored: Any, intercept_hits: Any) -> Any:
+        """The hits on the attacker. However many intercepts show, they strike once."""
+        return self_hits + (intercepts > ignored) * intercept_hits
+
+    def hits_dealt(self, hits: Any, building_hits: Any, enemy_health: Any) -> tuple[Any, Any]:
+        """The hits on the defending ships, and those on the buildings."""
+        if self.blight:  # it is Tough: two hits act as one, and an odd hit does nothing
+            hits = hits // 2
+        spare = (hits > enemy_health) * (hits - enemy_health)
+        return hits - spare, building_hits + spare
+
+    # Afterwards
+
+    @property
+    def repairs(self) -> int:
+        return self.number("repair-drones") + self.number("resilient")
+
+    @property
+    def enemy_repairs(self) -> int:
+        return self.number("defender-resilient")

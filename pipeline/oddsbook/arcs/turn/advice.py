@@ -1,0 +1,142 @@
+"""What to do with dice that are on the table: which to reroll, and where to put their hits."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, combinations, product
+from typing import NamedTuple
+
+import numpy as np
+
+from oddsbook.arcs.dice import Dice, Face, Pool
+from oddsbook.arcs.one_battle.hands import Hands
+from oddsbook.arcs.one_battle.limbs import Scores
+from oddsbook.arcs.one_battle.rerolls import Rerolls
+from oddsbook.arcs.rules.battle import Battle
+from oddsbook.arcs.rules.goal import Census, Goal
+from oddsbook.arcs.rules.pieces import Forces, Pieces
+from oddsbook.arcs.turn.ranking import FirstBattle, Tally
+from oddsbook.dice.chance import Chance
+
+
+class NextQuestion(NamedTuple):
+    """What to ask next. With cards `used` it is the same battle, once the dice are rerolled."""
+
+    battle: Battle
+    goal: Goal
+    battles: int
+    used: tuple[str, ...] = ()
+
+
+class Ending(NamedTuple):
+    """How a battle ends: the pieces once the hits are `placed`, and once any are `repaired`."""
+
+    placed: Forces
+    repaired: Forces
+    has_keys: bool
+    is_met: bool
+
+
+class Play(NamedTuple):
+    """Dice to pick up with a card, or else no card, and the `ending` of letting the roll stand."""
+
+    card: str | None
+    reroll: Dice
+    railgun_hit: str | None
+    tally: Tally
+    ending: Ending | None
+    then: NextQuestion | None
+
+    @property
+    def chance(self) -> Chance:
+        return Chance(self.tally.ways, self.tally.out_of)
+
+
+def plays(first: FirstBattle, goal: Goal, rolled: Dice, used: tuple[str, ...]) -> list[Play]:
+    """Standing, and the best use of each unused card, best first and all out of one number."""
+    battle, pool = first.battle, Pool(*map(len, rolled))
+    fleet, *others = battle.legal_pools(pool)
+    hit = first.rank(pool)[0].railgun_hit if others else battle.hit_leaving(fleet)
+    battle = replace(battle, railgun_hit=hit)
+    (fleet,) = battle.fleets()
+    reach = tuple((card, most) for card, most in battle.rules.reach(fleet) if card not in used)
+    rerolls = Rerolls(first.stakes(fleet), reach, pool)
+    rolls = rerolls.out_of // pool.out_of
+
+    def order(option: tuple[Dice, Tally]) -> tuple[tuple[int, ...], int]:
+        dice, tally = option
+        return first.merit(tally, tally.out_of), sum(map(len, dice))
+
+    found = [_standing(first, goal, fleet, rolled, rerolls)]
+    for card in rerolls.reach:
+        options = [
+            (dice, first.tally(score, rolls)) for dice, score in _uses(rerolls, card, rolled)
+        ]
+        dice, tally = min(options, key=order)
+        again = NextQuestion(battle, goal, first.theatre.battles, (*used, card))
+        found.append(Play(card, dice, hit, tally, None, again))
+    return sorted(found, key=lambda play: order((play.reroll, play.tally)))
+
+
+def _standing(
+    first: FirstBattle, goal: Goal, fleet: Pieces, rolled: Dice, rerolls: Rerolls
+) -> Play:
+    battle, battles_left = first.battle, first.theatre.battles - 1
+    rolls = rerolls.out_of // rerolls.pool.out_of
+    places = tuple(map(Hands.place, rerolls.hands, rolled))
+    (score,) = _read(rerolls.scores(frozenset()), [places])
+    tally = first.tally([part * rolls for part in score], rolls)
+    ending, then = _best_ending(first, fleet, rolled), None
+    if tally.ways and not ending.is_met:
+        rest = goal.remaining(battle.forces, ending.repaired, ending.has_keys)
+        then = NextQuestion(battle.with_forces(ending.repaired), rest, battles_left)
+    return Play(None, ((), (), ()), battle.hit_leaving(fleet), tally, ending, then)
+
+
+def _best_ending(first: FirstBattle, fleet: Pieces, rolled: Dice) -> Ending:
+    """The best prospects. Among equals: the fewest losses, no Outrage, and the most trophies."""
+    theatre, start = first.theatre, first.battle.forces
+    rules, target = theatre.rules, theatre.target
+    roll = Face(*map(sum, zip(Face(), *chain.from_iterable(rolled), strict=True)))
+    intercepts = roll.intercepts + rules.assault_intercepts * len(rolled[1])
+    ignored, strike = rules.ignored_intercepts(start.ships), rules.intercept_hits(start.enemy)
+    taken = rules.hits_taken(roll.self_hits, intercepts, ignored, strike)
+    on_ships, on_buildings = rules.hits_dealt(roll.hits, roll.building_hits, start.enemy.health)
+
+    def ending(placed: Forces) -> Ending:
+        ships, enemy = theatre.ships.settled(placed.ships), theatre.enemy.settled(placed.enemy)
+        left = Forces(ships, enemy, placed.buildings)
+        has_keys = roll.keys >= target.keys and ships.number > 0
+        return Ending(placed, left, has_keys, bool(target.is_met(Census.of(left), has_keys)))
+
+    def merit(end: Ending) -> tuple[int, ...]:
+        left = end.repaired
+        rank = first.aftermath.later.ranks[theatre.state(left, end.has_keys)]
+        return int(rank), left.ships.number, left.buildings.cities.number, -left.defenders
+
+    options = fleet.after(taken), start.enemy.after(on_ships), start.buildings.after(on_buildings)
+    return max((ending(Forces(*placed)) for placed in product(*options)), key=merit)
+
+
+def _uses(rerolls: Rerolls, card: str, rolled: Dice) -> Iterator[tuple[Dice, list[int]]]:
+    """Every set of one die or more that a card can pick up, with its score."""
+    by_kind = list(map(_pick_ups, rerolls.hands, rolled, rerolls.reach[card]))
+    sets = list(product(*by_kind))[1:]  # the first is of no dice
+    places = list(product(*(kind.values() for kind in by_kind)))[1:]
+    return zip(sets, _read(rerolls.kept_scores(card), places), strict=True)
+
+
+def _pick_ups(hands: Hands, faces: tuple[Face, ...], most: int) -> dict[tuple[Face, ...], int]:
+    """Each set of up to `most` faces, with the place of the hand that it leaves."""
+    faces = tuple(sorted(faces))
+    places = {}
+    for size in range(most + 1):
+        for picked in combinations(range(len(faces)), size):
+            kept = tuple(face for die, face in enumerate(faces) if die not in picked)
+            places[tuple(faces[die] for die in picked)] = hands.place(kept)
+    return places
+
+
+def _read(scores: Scores, places: list[tuple[int, ...]]) -> list[list[int]]:
+    """The parts of the score at each place."""
+    chosen = scores.limbs[:, *np.array(places, dtype=np.intp).T, 0]
+    return [list(parts) for parts in zip(*scores.holding(chosen).integers(), strict=True)]

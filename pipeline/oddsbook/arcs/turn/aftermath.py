@@ -1,0 +1,136 @@
+"""What each roll is worth, once its hits are placed as well as can be on both sides.
+
+The worth of a state is a pair of long integers, but placing hits only ever compares them. So they
+are sorted once, and the placements work on their ranks, which are small.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oddsbook.arcs.one_battle.limbs import Part, Wholes
+from oddsbook.arcs.one_battle.totals import Lens, Symbols
+from oddsbook.arcs.rules.pieces import MAX_SHIPS
+from oddsbook.arcs.turn.placements import Indexes
+from oddsbook.arcs.turn.theatre import Fights, Theatre
+
+FLEET_SIZES = MAX_SHIPS + 1
+
+
+class Prospects(NamedTuple):
+    """What each state is worth under the best play: its chance first, and then the ships kept."""
+
+    ranks: NDArray[Any]  # of each state
+    ways: Wholes  # for each rank, the ways to meet the goal
+    ships: Wholes  # for each rank, the attacking ships left at the end, summed over all the ways
+    out_of: int
+
+    @classmethod
+    def on_stopping(cls, theatre: Theatre, counts_ships: bool) -> "Prospects":
+        ranks = theatre.is_met * np.uint8(FLEET_SIZES)
+        if counts_ships:
+            ranks += theatre.census.ships.astype(np.uint8)
+        ways, ships = np.divmod(np.arange(2 * FLEET_SIZES, dtype=np.int64), FLEET_SIZES)
+        return cls(ranks, Wholes(ways.astype(object)), Wholes(ships.astype(object)), 1)
+
+    def parts(self, ranks: Indexes) -> list[Part]:
+        return [Part(self.ways, ranks), Part(self.ships, ranks)]
+
+
+class Aftermath:
+    """The best rank that each choice of placements offers, given the prospects after a battle."""
+
+    def __init__(self, theatre: Theatre, later: Prospects) -> None:
+        self.theatre, self.later = theatre, later
+        ranks = later.ranks
+        if theatre.target.keys:
+            # Keys are missing, rolled just now, or won before. Fresh ones need a ship to count.
+            missing, won = ranks[:, :, 0], ranks[:, :, 1]
+            ranks = np.stack([missing, np.where(theatre.census.ships, won, missing), won], axis=2)
+        best = theatre.enemy.best(theatre.buildings.best(theatre.ships.best(ranks, 3), 1), 0)
+        # A row is one choice on the defender's side. Rows that are equal become one.
+        rows = best.reshape(theatre.enemy.choices * theatre.buildings.choices, -1)
+        first, which = distinct_rows(rows)
+        self._table = rows[first].ravel()
+        self._row_starts = which.reshape(theatre.enemy.choices, -1) * rows.shape[1]
+
+    def rows(self, enemy: Indexes, buildings: Indexes) -> Indexes:
+        """Where the row for some defenders starts. Axes: hits, building hits, defender."""
+        theatre, enough = self.theatre, self.theatre.lens.enough
+        on_ships, on_buildings = theatre.rules.hits_dealt(
+            _up_to(enough.hits)[:, None, None],
+            _up_to(enough.building_hits)[:, None],
+            theatre.enemy_health[enemy],
+        )
+        choices = (
+            theatre.enemy.choice(enemy, on_ships),
+            theatre.buildings.choice(buildings, on_buildings),
+        )
+        return np.asarray(self._row_starts[choices])
+
+    def of(self, fights: Fights) -> "Sequels":
+        theatre, enough = self.theatre, self.theatre.lens.enough
+        taken = theatre.rules.hits_taken(
+            _up_to(enough.self_hits)[:, None, None],
+            _up_to(enough.intercepts)[:, None],
+            theatre.ignored_intercepts[fights.ships],
+            theatre.intercept_hits[fights.enemy],
+        )
+        rolled = _up_to(enough.keys)[:, None] == enough.keys
+        keys = np.where(fights.has_keys, np.intp(2), rolled & (enough.keys > 0))
+        columns = (
+            theatre.ships.choice(fights.fleet, taken)[:, :, None] + keys * theatre.ships.choices
+        )
+        rows = self.rows(fights.enemy, fights.buildings)
+        return Sequels(self._table, rows, columns, taken, theatre.lens)
+
+
+class Sequels(NamedTuple):
+    """Where each roll leads, in each of some fights. Their axis always comes last."""
+
+    table: NDArray[Any]
+    rows: Indexes  # by hits and building hits
+    columns: Indexes  # by self-hits, intercepts and keys
+    taken: Indexes  # by self-hits and intercepts
+    lens: Lens
+
+    def ranks(self, totals: Symbols) -> Indexes:
+        hits, self_hits, building_hits, intercepts, keys = totals
+        places = _look_up(self.rows, hits, building_hits)
+        places += _look_up(self.columns, self_hits, intercepts, keys)
+        return self.table.take(places).astype(np.intp)
+
+    def hits_taken(self, totals: Symbols) -> Indexes:
+        _, self_hits, _, intercepts, _ = totals
+        return _look_up(self.taken, self_hits, intercepts)
+
+    def narrowest_lens(self) -> Lens:
+        """The lens with each kind of hit capped where more would change nothing in these fights."""
+        hits, building_hits = _last_change(self.rows), _last_change(self.rows.swapaxes(0, 1))
+        enough = self.lens.enough._replace(hits=hits, building_hits=building_hits)
+        return self.lens._replace(enough=enough)
+
+
+def distinct_rows(rows: NDArray[Any]) -> tuple[Indexes, Indexes]:
+    """Where each distinct row first comes, and which of those each row is."""
+    as_bytes = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}").ravel()
+    _, first, which = np.unique(as_bytes, return_index=True, return_inverse=True)
+    return first, which
+
+
+def _look_up(table: Indexes, *amounts: Indexes) -> Indexes:
+    """As `table[amounts]`, which is several times slower."""
+    flat = amounts[0]
+    for amount, size in zip(amounts[1:], table.shape[1:], strict=False):
+        flat = flat * size + amount
+    return table.reshape(-1, table.shape[-1]).take(flat, axis=0)
+
+
+def _last_change(table: Indexes) -> int:
+    differs = (table != table[-1]).any(axis=(1, 2))
+    return int(np.flatnonzero(differs).max(initial=-1)) + 1
+
+
+def _up_to(most: int) -> Indexes:
+    return np.arange(most + 1, dtype=np.intp)

@@ -1,0 +1,198 @@
+"""Ranks the pools of a turn's first battle."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from math import lcm
+from operator import ge
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from oddsbook.arcs.dice import POOL_INDEX, Pool, whole
+from oddsbook.arcs.one_battle.limbs import Part, Wholes
+from oddsbook.arcs.one_battle.one_roll import score_every_pool
+from oddsbook.arcs.one_battle.rerolls import Rerolls
+from oddsbook.arcs.one_battle.totals import Stakes, Symbols
+from oddsbook.arcs.rules.battle import Battle
+from oddsbook.arcs.rules.goal import Goal
+from oddsbook.arcs.rules.pieces import Pieces
+from oddsbook.arcs.turn.aftermath import Aftermath, Sequels
+from oddsbook.arcs.turn.induction import after_first_battle
+from oddsbook.arcs.turn.theatre import Starts, Theatre
+from oddsbook.arcs.turn.work import check_efforts, effort
+from oddsbook.dice.budget import Budget
+from oddsbook.dice.chance import Chance, Mean
+from oddsbook.errors import InputError
+from oddsbook.progress import Track, quietly
+
+MAX_BATTLES = 6
+
+
+class Tally(NamedTuple):
+    """What a play leads to, summed over all `out_of` ways."""
+
+    ways: int  # to meet the goal
+    hits_taken: int  # in the first battle
+    ships_lost: int | None  # in the whole turn, if they were counted
+    out_of: int
+
+
+class RankedPool(NamedTuple):
+    """A first pool, with the kind of ship that should take any hit of Railgun Arrays."""
+
+    pool: Pool
+    railgun_hit: str | None
+    tally: Tally
+
+    @property
+    def chance(self) -> Chance:
+        return Chance(self.tally.ways, self.tally.out_of)
+
+    @property
+    def hits_taken(self) -> Mean:
+        """In this battle, on average."""
+        return Mean(self.tally.hits_taken, self.tally.out_of)
+
+    @property
+    def ships_lost(self) -> Mean | None:
+        """In the whole turn, on average."""
+        lost = self.tally.ships_lost
+        return None if lost is None else Mean(lost, self.tally.out_of)
+
+
+def check_question(battle: Battle, goal: Goal, battles: int) -> None:
+    if not 1 <= whole(battles, "the number of battles") <= MAX_BATTLES:
+        raise InputError(f"a turn is planned for 1 to {MAX_BATTLES} battles, not {battles}")
+    if goal == Goal():
+        raise InputError("name a goal, such as clearing the ships, control, keys or trophies")
+    if goal.control and battle.blight.number:
+        raise InputError("Blight are not ships, so a battle with them does not decide control")
+
+
+def fewest_dice(pool: Pool) -> tuple[int, int, int]:
+    """The last word on a tie: fewer dice, then fewer raid dice, then fewer assault dice."""
+    return sum(pool), pool.raid, pool.assault
+
+
+class FirstBattle:
+    """A battle whose every result has a known worth, with the best play in any later ones."""
+
+    def __init__(self, battle: Battle, aftermath: Aftermath, counts_ships: bool = True) -> None:
+        self.battle, self.aftermath, self.counts_ships = battle, aftermath, counts_ships
+        self.theatre, self._is_last = aftermath.theatre, aftermath.theatre.battles == 1
+        self._ships, self._opening_hits = battle.ships.number, battle.opening_hits
+
+    @classmethod
+    def planned(
+        cls,
+        battle: Battle,
+        goal: Goal,
+        battles: int,
+        only: Pool | None,
+        budget: Budget,
+        track: Track = quietly,
+        counts_ships: bool = True,
+    ) -> "FirstBattle":
+        """Work out the later battles, if the budget covers them and `only` or every first pool."""
+        check_question(battle, goal, battles)
+        battle.legal_pools(only)  # an illegal pool is refused before any work
+        forces = battle.forces
+        theatre = Theatre(battle.rules, goal.target(forces), Starts.of(forces), battles)
+        check_efforts(budget, theatre, [effort(theatre, [(battle, only)])])
+        return cls(battle, after_first_battle(theatre, counts_ships, track), counts_ships)
+
+    @property
+    def is_met_already(self) -> bool:
+        return bool(self.theatre.is_met[self.theatre.state(self.battle.forces)])
+
+    def rank(self, only: Pool | None = None, track: Track = quietly) -> list[RankedPool]:
+        """Every legal pool, or `only` one, best first. Each comes with its best opening."""
+        legal = self.battle.legal_pools(only)
+        has_rerolls = self.theatre.rules.reroll_cards
+        rows = list(self._with_rerolls(legal, track) if has_rerolls else self._with_one_roll(legal))
+        common = lcm(*{row.tally.out_of for row in rows})
+        must_act = not (self._is_last or self.is_met_already)
+
+        def order(row: RankedPool) -> tuple[Any, ...]:
+            # No dice can tie with the best when a battle is to spare, but it only puts things off.
+            puts_off = must_act and row.tally.ways > 0 and not any(row.pool)
+            ways, losses, hits = self.merit(row.tally, common)
+            return ways, losses, puts_off, hits, fewest_dice(row.pool)
+
+        best: dict[Pool, RankedPool] = {}
+        for row in sorted(rows, key=order):
+            best.setdefault(row.pool, row)
+        return list(best.values())
+
+    def merit(self, tally: Tally, out_of: int) -> tuple[int, int, int]:
+        """Lower is better: the chance, the ships lost if battles follow, and the hits taken."""
+        scale = out_of // tally.out_of
+        losses = 0 if self._is_last else tally.ships_lost or 0
+        return -tally.ways * scale, losses * scale, tally.hits_taken * scale
+
+    def stakes(self, fleet: Pieces) -> Stakes:
+        """Scores whose parts come in the order of `merit`."""
+        sequels = self._sequels[fleet]
+        avoided = Wholes(np.arange(self._most_hits + 1, dtype=np.int64).astype(object))
+
+        def score(totals: Symbols) -> list[Part]:
+            ways, ships = self.aftermath.later.parts(sequels.ranks(totals))
+            hits = Part(avoided, self._most_hits - sequels.hits_taken(totals))
+            if not self._is_last:
+                return [ways, ships, hits]
+            return [ways, hits, ships] if self.counts_ships else [ways, hits]
+
+        return Stakes(sequels.narrowest_lens(), score)
+
+    def tally(self, parts: Sequence[int], rolls: int) -> Tally:
+        """Read the parts of a score that is summed over so many rolls."""
+        if self._is_last:
+            ways, avoided, ships = *parts[:2], parts[2] if self.counts_ships else None
+        else:
+            ways, ships, avoided = parts
+        later = self.aftermath.later.out_of
+        hits = (self._most_hits + self._opening_hits) * rolls - avoided
+        lost = None if ships is None else self._ships * rolls * later - ships
+        return Tally(ways, hits * later, lost, rolls * later)
+
+    @cached_property
+    def _sequels(self) -> dict[Pieces, Sequels]:
+        forces = self.battle.forces
+        return {f: self.aftermath.of(self.theatre.fight(forces, f)) for f in self.battle.fleets()}
+
+    @cached_property
+    def _most_hits(self) -> int:
+        return max(int(sequels.taken.max()) for sequels in self._sequels.values())
+
+    def _with_one_roll(self, legal: dict[Pieces, tuple[Pool, ...]]) -> Iterator[RankedPool]:
+        for fleet, pools in legal.items():
+            scores = np.transpose(score_every_pool(self.stakes(fleet))).tolist()
+            hit = self.battle.hit_leaving(fleet)
+            for pool in pools:
+                yield RankedPool(pool, hit, self.tally(scores[POOL_INDEX[pool]], pool.out_of))
+
+    def _with_rerolls(
+        self, legal: dict[Pieces, tuple[Pool, ...]], track: Track
+    ) -> Iterator[RankedPool]:
+        stakes, reach = {fleet: self.stakes(fleet) for fleet in legal}, self.theatre.rules.reach
+        for pool in track(sorted(set().union(*legal.values())), "pools"):
+            plays = {f: Rerolls(stakes[f], reach(f), pool) for f in legal if pool in legal[f]}
+            for fleet in _unbeaten(plays):
+                parts = [part.item() for part in plays[fleet].before_the_roll()]
+                tally = self.tally(parts, plays[fleet].out_of)
+                yield RankedPool(pool, self.battle.hit_leaving(fleet), tally)
+
+
+def _unbeaten(plays: dict[Pieces, Rerolls]) -> list[Pieces]:
+    """One opening is nearly always at least as good whatever is rolled, which halves the work."""
+    for fleet, play in plays.items():
+        if all(_covers(play, other) for other in plays.values() if other is not play):
+            return [fleet]
+    return list(plays)
+
+
+def _covers(play: Rerolls, other: Rerolls) -> bool:
+    ours, theirs = play.worth[0].places, other.worth[0].places
+    return all(
+        all(map(ge, play.reach.get(card, Pool()), most)) for card, most in other.reach.items()
+    ) and bool((ours >= theirs).all())

@@ -1,0 +1,188 @@
+"""A turn played one die and one hit at a time, sharing nothing with the package but the faces.
+
+A case is a dictionary in the shape of a reference case. A state is the attacker's ships, the
+defender's ships, cities and starports, and whether the keys are won. A score is a `Score`.
+"""
+
+from fractions import Fraction
+from functools import cache
+from itertools import combinations, product
+from typing import NamedTuple
+
+from oddsbook.arcs.dice import FACES, Face
+
+KINDS = ("skirmish", "assault", "raid")
+
+
+class Score(NamedTuple):
+    chance: Fraction
+    ships_lost: Fraction  # in the whole turn
+    hits_taken: Fraction  # in the battle at hand
+
+
+def one_hit(pieces):
+    fresh, damaged = pieces
+    return [(fresh - 1, damaged + 1)] * (fresh > 0) + [(fresh, damaged - 1)] * (damaged > 0)
+
+
+@cache
+def hit_ships(ships, hits):
+    states = {ships}
+    for _ in range(hits):
+        states = {left for state in states for left in one_hit(state) or [state]}
+    return states
+
+
+def hit_buildings(cities, starports):
+    return [(left, starports) for left in one_hit(cities)] + [
+        (cities, left) for left in one_hit(starports)
+    ] or [(cities, starports)]
+
+
+@cache
+def hit_defender(ships, cities, starports, hits, building_hits):
+    states = {(ships, cities, starports)}
+    for on_ships in [True] * hits + [False] * building_hits:
+        states = {
+            after
+            for ships, *buildings in states
+            for after in (
+                [(left, *buildings) for left in one_hit(ships)]
+                if on_ships and sum(ships)
+                else [(ships, *left) for left in hit_buildings(*buildings)]
+            )
+        }
+    return states
+
+
+def repair(ships, most):
+    repaired = min(most, ships[1])
+    return ships[0] + repaired, ships[1] - repaired
+
+
+class BruteForce:
+    def __init__(self, case):
+        self.blight = "blight" in case
+        groups = "ships", "blight" if self.blight else "enemy", "cities", "starports"
+        self.start = (*(tuple(case.get(group, (0, 0))) for group in groups), False)
+        self.cards, self.goal = case.get("cards", {}), case.get("goal", {})
+        self.battles, self.no_buildings = case.get("battles", 1), case.get("no_buildings", False)
+        for name in ("worth", "roll", "play", "settle"):
+            setattr(self, name, cache(getattr(self, name)))
+
+    def merit(self, score):
+        """One battle alone prefers fewer hits to fewer losses, and a longer turn the reverse."""
+        costs = score.hits_taken, score.ships_lost
+        first, second = costs if self.battles == 1 else costs[::-1]
+        return score.chance, -first, -second
+
+    def pool_scores(self, state=None, battles=None):
+        """The score of every legal pool."""
+        state, battles, scores = state or self.start, battles or self.battles, {}
+        for fleet in hit_ships(state[0], self.railgun(state)):
+            for pool in product(range(min(sum(fleet) + 4, 6) + 1), repeat=3):
+                if self.is_legal(state, fleet, pool):
+                    dice = tuple(k for k, n in zip(KINDS, pool, strict=True) for _ in range(n))
+                    cards = frozenset(self.reroll_limits(fleet))
+                    score = self.roll((state, fleet, battles), (), dice, cards)
+                    scores[pool] = max(score, scores.get(pool, score), key=self.merit)
+        return scores
+
+    def worth(self, state, battles):
+        """The better of stopping and of battling on, as (chance, ships lost)."""
+        options = [Score(self.meets_goal(state), sum(self.start[0]) - sum(state[0]), 0)]
+        if battles and sum(state[0]) and sum(map(sum, state[1:4])):
+            options += self.pool_scores(state, battles).values()
+        return max(options, key=self.merit)[:2]
+
+    def railgun(self, state):
+        return int("railgun-arrays" in self.cards and state[1][0] > 0)
+
+    def is_legal(self, state, fleet, pool):
+        cards, (_, _, cities, starports, _), (skirmish, assault, raid) = self.cards, state, pool
+        if not sum(fleet):
+            return not sum(pool)
+        most_raid = 6 if sum(cities + starports) or self.no_buildings else 0
+        if "raider-exosuits" in cards:
+            most_raid = max(most_raid, 1)
+        if self.blight or ("hidden-harbors" in cards and starports[0]):
+            most_raid = 0
+        fewest = 2 * ("committed" in cards)
+        return (
+            fewest <= sum(pool) <= sum(fleet) + fewest + 2 * ("gatekeepers" in cards)
+            and raid <= most_raid
+            and (assault <= skirmish or not {"wary", "tricky"} & cards.keys())
+        )
+
+    def reroll_limits(self, fleet):
+        limits = {
+            "skirmishers": ({"skirmish"}, self.cards.get("skirmishers")),
+            "seeker-torpedoes": ({"assault"}, fleet[0]),
+            "tricky": ({"raid"}, self.cards.get("tricky")),
+            "empaths-vision": (set(KINDS), 18),
+        }
+        return {card: limit for card, limit in limits.items() if card in self.cards}
+
+    def roll(self, fight, kept, dice, unused):
+        """The mean score of rolling some dice beside the (kind, face) pairs that are kept."""
+        if not dice:
+            return self.play(fight, kept, unused)
+        scores = [
+            self.roll(fight, tuple(sorted((*kept, (dice[0], face)))), dice[1:], unused)
+            for face in FACES[dice[0]]
+        ]
+        return Score(*(Fraction(sum(column), 6) for column in zip(*scores, strict=True)))
+
+    def play(self, fight, showing, unused):
+        """The best score from some (kind, face) pairs, with some reroll cards unused."""
+        total = Face(*map(sum, zip(Face(), *(face for _, face in showing), strict=True)))
+        scores = [self.settle(fight, total, any(kind == "assault" for kind, _ in showing))]
+        for card in unused:
+            kinds, most = self.reroll_limits(fight[1])[card]
+            allowed = [die for die, (kind, _) in enumerate(showing) if kind in kinds]
+            for size in range(1, min(most, len(allowed)) + 1):
+                for picked in combinations(allowed, size):
+                    kept = tuple(die for index, die in enumerate(showing) if index not in picked)
+                    dice = tuple(showing[index][0] for index in picked)
+                    scores.append(self.roll(fight, kept, dice, unused - {card}))
+        return max(scores, key=self.merit)
+
+    def settle(self, fight, roll, has_assault):
+        state, _, battles = fight
+        taken, endings = self.endings(fight, roll, has_assault)
+        hits = taken + self.railgun(state)
+        scores = (Score(*self.worth(ending, battles - 1), hits) for ending in endings)
+        return max(scores, key=self.merit)
+
+    def endings(self, fight, roll, has_assault):
+        """The hits taken, and every state that placing the hits can leave, after repairs."""
+        cards, ((ships, *defender, has_keys), fleet, _) = self.cards, fight
+        intercepts = roll.intercepts - ("signal-breaker" in cards and not ships[1])
+        taken = roll.self_hits
+        if not self.blight and (intercepts > 0 or (has_assault and "mirror-plating" in cards)):
+            taken += cards.get("irregular", defender[0][0])
+        hits = roll.hits // 2 if self.blight else roll.hits
+        repairs = ("repair-drones" in cards) + cards.get("resilient", 0)
+        return taken, [
+            (
+                repair(ours, repairs),
+                repair(enemy, cards.get("defender-resilient", 0)),
+                *buildings,
+                has_keys or (roll.keys >= self.goal.get("keys", 99) and sum(ours) > 0),
+            )
+            for ours in hit_ships(fleet, taken)
+            for enemy, *buildings in hit_defender(*defender, hits, roll.building_hits)
+        ]
+
+    def meets_goal(self, state):
+        (ours, enemy, cities, _, has_keys), start = state, self.start
+        holds = {
+            "clear": lambda _: not sum(enemy),
+            "control": lambda _: ours[0] > enemy[0],
+            "keys": lambda _: has_keys,
+            "trophies": lambda n: sum(map(sum, start[1:4])) - sum(map(sum, state[1:4])) >= n,
+            "no_outrage": lambda _: sum(cities) == sum(start[2]),
+            "destroy_city": lambda _: sum(cities) < sum(start[2]),
+            "max_losses": lambda n: sum(start[0]) - sum(ours) <= n,
+        }
+        return int(all(holds[part](amount) for part, amount in self.goal.items()))

@@ -1,0 +1,197 @@
+from fractions import Fraction
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from oddsbook.arcs import Battle, Goal, best_pools, trade_off
+from oddsbook.arcs.one_battle import one_roll, rerolls
+from oddsbook.arcs.turn import induction
+from oddsbook.dice.budget import Budget
+from oddsbook.errors import TooLargeError
+from tests import reference
+from tests.arcs.battles import battle_of, cases, rank, score
+from tests.arcs.brute_force import BruteForce
+
+ALL_REROLLS = {"skirmishers": 6, "seeker-torpedoes": True, "tricky": 5, "empaths-vision": True}
+EVERY_SYMBOL = {
+    "ships": (9, 0),
+    "enemy": (1, 1),
+    "cities": (1, 0),
+    "starports": (0, 1),
+    "goal": {"keys": 2, "trophies": 3, "no_outrage": True, "max_losses": 0},
+}
+
+
+def chance(case, pool=None):
+    return rank(case, pool)[0].chance
+
+
+def assert_matches_brute_force(case):
+    rows, brute_force = rank(case), BruteForce(case)
+    expected = brute_force.pool_scores()
+    merits = [brute_force.merit(expected[row.pool])[:2] for row in rows]
+    assert merits == sorted(merits, reverse=True)
+    if rows[0].ships_lost is None:
+        expected = {pool: each._replace(ships_lost=None) for pool, each in expected.items()}
+    assert {row.pool: score(row) for row in rows} == expected
+
+
+@pytest.mark.parametrize("name", ["arcs_battles", "arcs_turns"])
+def test_every_reference_case_has_its_chance_and_best_pools(name):
+    for case in reference.cases(name):
+        rows = rank(case)
+        assert rows[0].chance == Fraction(case["chance"]), case
+        winners = sorted(list(row.pool) for row in rows if row.chance == rows[0].chance)
+        assert winners == sorted(case["best_pools"]), case
+
+
+@pytest.mark.parametrize(
+    ("most_dice", "reroll_cards", "battles", "examples"),
+    [
+        (3, 0, 1, 60),
+        (2, 1, 1, 15),
+        (2, 2, 1, 15),
+        (2, 4, 1, 10),
+        (3, 0, 2, 12),
+        (2, 0, 3, 15),
+        (1, 1, 6, 10),
+        (2, 1, 2, 10),
+        (2, 2, 2, 4),
+    ],
+)
+def test_the_ranking_matches_brute_force(most_dice, reroll_cards, battles, examples):
+    every_case = given(cases(most_dice, reroll_cards, battles))
+    settings(max_examples=examples)(every_case(assert_matches_brute_force))()
+
+
+def test_rerolls_of_all_three_kinds_match_brute_force():
+    cards = {**ALL_REROLLS, "tricky": 1, "signal-breaker": True}
+    case = {**EVERY_SYMBOL, "ships": (3, 0), "cards": cards}
+    assert_matches_brute_force(case | {"goal": {"keys": 1, "trophies": 2, "no_outrage": True}})
+
+
+@pytest.mark.parametrize("battles", [1, 2])
+@pytest.mark.parametrize("ships", [(1, 2), (2, 1)])
+@pytest.mark.parametrize("goal", [{"clear": True}, {"control": True}])
+def test_the_railgun_hit_is_placed_best_for_the_rerolls_to_come(ships, goal, battles):
+    cards = {"railgun-arrays": True, "seeker-torpedoes": True}
+    case = {"ships": ships, "enemy": (1, 1), "cards": cards, "goal": goal, "battles": battles}
+    assert_matches_brute_force(case)
+
+
+def test_forced_dice_may_be_raid_dice_to_spare_a_city():
+    cards = {"committed": True, "repair-drones": True}
+    case = {"ships": (0, 2), "enemy": (2, 0), "cities": (0, 1), "starports": (1, 0), "cards": cards}
+    goal = {"control": True, "no_outrage": True}
+    assert_matches_brute_force(case | {"ships": (0, 1), "goal": goal, "battles": 3})
+
+
+def test_the_best_opening_changes_with_the_battles_to_come():
+    case = {"ships": 4, "enemy": 3, "goal": {"clear": True, "max_losses": 0}}
+    assert rank(case)[0].pool == (0, 4, 0)
+    best = rank(case | {"battles": 3})[0]
+    assert (best.pool, best.chance) == ((4, 0, 0), Fraction(6480119, 6718464))
+    assert f"{chance(case | {'battles': 3}, (0, 4, 0)):.4f}" == "0.6879"
+
+
+def test_a_battle_to_spare_is_not_spent_on_rolling_nothing():
+    # The raid must destroy the city or succeed, so a second battle adds nothing.
+    case = {"ships": 1, "cities": (0, 1), "goal": {"keys": 2}, "battles": 2}
+    case |= {"cards": {"irregular": 2}, "ships": (0, 1), "goal": {"keys": 1}}
+    rows = rank(case)
+    assert (rows[0].pool, rows[0].chance) == ((0, 0, 1), chance(case, (0, 0, 0)))
+
+
+def test_floats_that_rule_out_no_pool_and_small_batches_change_nothing(monkeypatch):
+    case = {**EVERY_SYMBOL, "ships": (4, 1), "battles": 6}
+    expected = list(rank(case))
+    monkeypatch.setattr(one_roll, "CLEARLY_WORSE", 1)
+    monkeypatch.setattr(induction, "BATCH", 10_000)
+    assert list(rank(case)) == expected
+
+
+def test_chances_too_close_for_floats_are_settled_exactly():
+    # One hit is enough. Six skirmish and six assault dice miss once in 2**6 * 6**6 rolls.
+    case = {"ships": 15, "enemy": (0, 1), "goal": {"clear": True}, "battles": 6}
+    best, second, *_ = rank(case)
+    assert (best.pool, best.chance) == ((6, 6, 0), 1 - Fraction(1, 12**6) ** 6)
+    assert second.chance < best.chance
+    assert float(second.chance) == float(best.chance)
+
+
+def test_a_card_that_picks_up_nothing_gives_the_ranking_of_one_roll():
+    case = {**EVERY_SYMBOL, "ships": (3, 2), "cards": {"mirror-plating": True}, "battles": 3}
+    idle = rank(case | {"cards": {"mirror-plating": True, "skirmishers": 0}})
+    assert [(row.pool, score(row)) for row in idle] == [(r.pool, score(r)) for r in rank(case)]
+
+
+def test_small_blocks_change_nothing(monkeypatch):
+    case = {**EVERY_SYMBOL, "cards": ALL_REROLLS}
+    expected = rank(case, (3, 3, 3))[0]
+    monkeypatch.setattr(rerolls, "BLOCK", 1000)
+    assert rank(case, (3, 3, 3))[0] == expected
+
+
+def test_the_largest_denominators_do_not_wrap():
+    # Every die must show its most hits, and each has three tries.
+    cards = {**ALL_REROLLS, "gatekeepers": True, "irregular": 30}
+    case = {"ships": (15, 0), "enemy": (9, 0), "cities": (1, 0), "cards": cards}
+    found = chance(case | {"goal": {"clear": True}}, (6, 6, 5))
+    assert found.out_of > 2**100
+    assert found == Fraction(7, 8) ** 6 * Fraction(19, 27) ** 6
+
+
+@pytest.mark.parametrize(
+    ("battle", "goal", "pool", "expected"),
+    [
+        (Battle(6, cities=1), Goal(keys=2, no_outrage=True), "0,0,2", "7/18"),
+        (Battle(6, cities=1), Goal(keys=2, no_outrage=True), "0,0,6", "2509/23328"),
+        (
+            Battle(2, 2, cards=["Seeker Torpedoes", "Empath's Vision"]),
+            Goal(True),
+            "0,2,0",
+            "361/729",
+        ),
+        (Battle(2, cities=1, cards="Corsair=2"), Goal(keys=1), "0,0,1", "3/4"),
+        (Battle(1, 2, cities=1), Goal(keys=2), "0,0,1", "0"),
+        (Battle(3, blight=1), Goal(clear=True), None, "55/108"),
+        (Battle(1, cities="0,1"), Goal(destroy_city=True), None, "5/6"),
+    ],
+)
+def test_chances_that_follow_from_the_rules(battle, goal, pool, expected):
+    assert best_pools(battle, goal, pool=pool)[0].chance == Fraction(expected)
+
+
+def test_hits_taken_count_self_hits_and_the_intercept():
+    (row,) = best_pools(Battle(1, 2), Goal(clear=True), pool=(0, 1, 0))
+    assert (row.hits_taken, row.ships_lost) == (Fraction(5, 6), Fraction(1, 6))
+
+
+def test_no_dice_are_rolled_once_railgun_arrays_destroys_the_only_ship():
+    (row,) = best_pools(Battle("0,1", 1, cards=["railgun-arrays", "Rebel"]), Goal(clear=True))
+    assert row.pool == (0, 0, 0)
+
+
+@settings(max_examples=20)
+@given(st.one_of(cases(3), cases(2, reroll_cards=2), cases(2, battles=2)))
+def test_the_trade_off_has_just_the_pools_that_no_other_beats(case):
+    points = {pool: each[:2] for pool, each in BruteForce(case).pool_scores().items()}
+    unbeaten = {
+        pool: (wins, lost)
+        for pool, (wins, lost) in points.items()
+        if not any(p != (wins, lost) and p[0] >= wins and p[1] <= lost for p in points.values())
+    }
+    rows = trade_off(battle_of(case), Goal(**case["goal"]), battles=case["battles"])
+    assert {row.pool: (row.chance, row.ships_lost) for row in rows} == unbeaten
+
+
+def test_rerolls_past_the_budget_are_refused_before_any_battle_is_counted():
+    def no_work(steps, label):
+        pytest.fail(f"{label} was started")
+
+    battle = Battle(15, 15, cities=1, cards="empaths-vision")
+    with pytest.raises(TooLargeError, match="3 battles with rerolls needs about"):
+        best_pools(battle, Goal(trophies=16), battles=3, track=no_work)
+    with pytest.raises(TooLargeError, match="memory"):
+        best_pools(Battle(15, 15), Goal(clear=True), battles=3, budget=Budget(gigabytes=0.001))
