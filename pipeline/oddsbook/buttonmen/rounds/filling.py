@@ -1,0 +1,166 @@
+"""Fills the planned tables, by handing their arrays to the kernels. This is what imports numba."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import Executor
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba.core import event
+
+from oddsbook.buttonmen.rounds import kernels
+from oddsbook.buttonmen.rounds.fixed_point import (
+    LANES,
+    ONE,
+    Blocks,
+    Indexes,
+    block_count,
+    final_values,
+    in_blocks,
+)
+from oddsbook.buttonmen.rounds.initiative import OpeningTable
+from oddsbook.buttonmen.rounds.schedule import Batch
+from oddsbook.buttonmen.rounds.squads import Lineups, distinct
+from oddsbook.buttonmen.rounds.tables import ValueTable
+from oddsbook.buttonmen.rounds.trips import TripTable
+from oddsbook.buttonmen.rounds.turns import TurnTable
+from oddsbook.dice.budget import STEPS_PER_SECOND
+
+# A kernel cannot be interrupted, so each call is short. A very short one is not worth a thread.
+_LONGEST_CALL = STEPS_PER_SECOND / 20
+_SHORTEST_SHARED = STEPS_PER_SECOND / 2000
+
+
+class _CompileNotice(event.Listener):
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"].py_func.__module__ == kernels.__name__:
+            _announce_compiling()
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+@cache
+def _announce_compiling() -> None:
+    message = "Compiling the decimal solver. This takes a few seconds, and happens only once."
+    logging.getLogger(__package__).warning(message)
+
+
+event.register("numba:compile", _CompileNotice())
+
+
+class Filler:
+    def __init__(self, pool: Executor, threads: int, side: Callable[[Any], int]) -> None:
+        self._pool, self._threads, self._side = pool, threads, side
+
+    def fill(self, batch: Batch) -> None:
+        if len(batch.tables) == 1:
+            self._fill(batch.tables[0])
+        else:
+            self._sweep(batch)
+        for table in batch.spent:
+            del table.blocks
+
+    def _sweep(self, batch: Batch) -> None:
+        """Value iteration. It starts with one side losing every trip, and rounding keeps order, so
+        each sweep can only raise that side's values: it must come to rest.
+        """
+        for trip in batch.trips:
+            start = ONE * self._side(trip.standing.mover)
+            trip.blocks = in_blocks(np.full((len(trip.rows), len(trip.columns)), start, np.int32))
+        in_order = sorted(batch.tables, key=lambda table: table.moment)
+        change = ONE
+        while change > batch.settled_change:
+            change = 0
+            for table in in_order:
+                before = table.blocks if isinstance(table, TripTable) else None
+                self._fill(table)
+                if before is not None:
+                    change = max(change, int(np.abs(table.blocks - before).max()))
+
+    def _fill(self, table: ValueTable) -> None:
+        if isinstance(table, TripTable):
+            table.blocks = _trip_values(table)
+        elif isinstance(table, OpeningTable):
+            table.totals = np.zeros((block_count(len(table.columns)), LANES), np.float64)
+            self._play(table, kernels.weigh_tiles, table.initiative, table.totals)
+        elif isinstance(table, TurnTable):
+            table.blocks = _aligned(block_count(len(table.columns)), len(table.rows))
+            means = table.averages.ends, table.averages.terms, table.averages.kept
+            self._play(table, kernels.fill_tiles, means, table.blocks)
+
+    def _play(self, table: TurnTable, kernel: Callable[..., None], *rest: object) -> None:
+        captures = _captures(table)
+        lookups, _final_scores = _lookups(table)  # the kernel has only the address of the scores
+        numbers = int(captures.ways[:, 3].max(initial=0)) + 1
+        links = LANES * len(captures.low) * numbers + 1
+
+        def run(tiles: range) -> None:
+            rows = table.averages.count + 1, numbers, links
+            values, best_link, maxima = (_aligned(1, count)[0] for count in rows)
+            scratch = kernels.Scratch(values, best_link, np.empty((links, 2), np.int32), maxima)
+            kernel(captures, lookups, *rest, tiles.start, tiles.stop, scratch)
+
+        tiles = range(block_count(len(table.columns)))
+        if table.steps < _SHORTEST_SHARED:
+            run(tiles)
+            return
+        calls = self._threads * (1 + int(table.steps / _LONGEST_CALL / self._threads))
+        size = -(-len(tiles) // calls)
+        list(self._pool.map(run, [tiles[start : start + size] for start in tiles[::size]]))
+
+
+def _aligned(blocks: int, rows: int) -> Blocks:
+    """Empty blocks, each of whose rows is one line of the cache and not parts of two."""
+    room = np.empty((blocks * rows + 1) * LANES, np.int32)
+    start = -room.ctypes.data // room.itemsize % LANES
+    return room[start : start + blocks * rows * LANES].reshape(blocks, rows, LANES)
+
+
+def _captures(table: TurnTable) -> kernels.CaptureArrays:
+    reach, count = table.reach, len(table.ways)
+    allowed = np.zeros((count, len(reach.low)), np.bool_)
+    rows = np.empty((count, len(reach.results)), np.int32)
+    ways, cells, last = [], [np.empty((0, LANES + 2), np.int32)], 0
+    for index, (victims, tactics, after) in enumerate(table.ways):
+        allowed[index].put(tactics, True)
+        rows[index] = after.rows_of(reach.results)
+        cells.append(victims.cells(after.listing(victims.left)))
+        last += len(cells[-1])
+        ways.append((*after.location, victims.numbers[0], victims.numbers[-1], last))
+    described = np.array(ways, np.int64).reshape(count, 5)
+    arrays = reach.low, reach.high, reach.result, allowed, rows, described, np.concatenate(cells)
+    return kernels.CaptureArrays(*arrays)
+
+
+def _lookups(table: TurnTable) -> tuple[kernels.LookupArrays, Blocks | None]:
+    count, scores = len(table.handovers) + table.may_end, None
+    tables = np.empty((count, 2), np.int64)
+    rows = np.full((count, len(table.columns)), -1, np.int32)
+    columns = np.full((count, len(table.others)), -1, np.int32)
+    for index, (after, movers, others, rolls, places) in enumerate(table.handovers):
+        tables[index] = after.location
+        np.copyto(rows[index], after.rows_of(table.columns), where=movers)
+        columns[index, others] = after.listing(rolls).places_of(rolls)[places]
+    if table.may_end:
+        mine, rows[-1] = _kept_scores(table.columns)
+        theirs, columns[-1] = _kept_scores(table.others)
+        rows[-1, ~table.stuck] = -1
+        scores = in_blocks(final_values(table.standing.banked + mine[:, None] - theirs))
+        tables[-1] = scores.ctypes.data, len(mine)
+    return kernels.LookupArrays(tables, rows, columns), scores
+
+
+def _kept_scores(rolls: Lineups) -> tuple[Any, Any]:
+    """The different scores of these rolls, and which each has."""
+    scores = distinct(rolls.kept)
+    return scores, np.searchsorted(scores, rolls.kept)
+
+
+def _trip_values(trip: TripTable) -> Blocks:
+    totals = np.full((len(trip.columns), len(trip.rows)), trip.out_of // 2, np.int64)
+    for falls, after, rows, columns, rolls in trip.aftermaths:
+        places: tuple[Indexes, Indexes] = after.find_rows(rows), after.listing(rolls).find(columns)
+        kernels.add_outcomes(totals, *after.location, *places, falls.outcomes)
+    return in_blocks(totals.T // trip.out_of)

@@ -1,0 +1,54 @@
+"""How a chance is held: as a whole number of units, in tables cut into blocks of columns.
+
+Sums of whole numbers do not depend on their order or on the processor, so every machine gets the
+same bits. Rounding happens only where a mean is taken, and each such place states its bound.
+"""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indexes = NDArray[np.int32]
+Codes = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+# By [block, row, lane]. Column c is lane c % LANES of block c // LANES.
+Blocks = NDArray[np.int32]
+
+BITS = 30  # a certain win, and a weight times a value, then fit in 32 and 64 signed bits
+ONE = 1 << BITS
+UNIT = 1 / ONE
+LANES = 16  # 64 bytes: one line of the processor's cache
+
+
+def weights(ways: Sequence[int]) -> list[int]:
+    """Each share of the total, in units. Rounding the running total makes them add up to ONE."""
+    total = sum(ways)
+    ends = [so_far * ONE // total for so_far in accumulate(ways, initial=0)]
+    return [end - start for start, end in pairwise(ends)]
+
+
+def rounding_of_a_mean(terms: int) -> float:
+    """The most that a mean by `weights`, rounded to a unit, can be off.
+
+    Each weight is off by under a unit, and the errors add up to 0, so those of one sign add up to
+    under half a unit a term. Values are from 0 to 1. Rounding the result adds half a unit.
+    """
+    return (terms + 1) / 2 * UNIT
+
+
+def final_values(lead: NDArray[np.int64] | int) -> Indexes:
+    """What a round that ends with this lead is worth: a draw is half a win."""
+    return np.asarray((np.sign(lead) + 1) * (ONE // 2), np.int32)
+
+
+def block_count(columns: int) -> int:
+    return -(-columns // LANES)
+
+
+def in_blocks(matrix: NDArray[np.integer]) -> Blocks:
+    rows, columns = matrix.shape
+    padded = np.zeros((rows, block_count(columns) * LANES), np.int32)
+    padded[:, :columns] = matrix
+    return np.ascontiguousarray(padded.reshape(rows, -1, LANES).swapaxes(0, 1))

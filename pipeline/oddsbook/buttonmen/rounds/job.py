@@ -1,0 +1,71 @@
+"""A question that has been planned: what it will cost, and the call that answers it."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Generic, TypeVar
+
+from oddsbook.buttonmen.rounds.fixed_point import UNIT
+from oddsbook.buttonmen.rounds.planner import Planner
+from oddsbook.buttonmen.rounds.schedule import Batch, error_bound, peak_memory, schedule
+from oddsbook.buttonmen.rounds.states import UnplayableError
+from oddsbook.buttonmen.rounds.tables import ValueTable
+from oddsbook.dice.budget import GIGABYTE, STEPS_PER_SECOND
+from oddsbook.progress import Track, quietly
+
+T = TypeVar("T")
+
+MAX_ERROR = 0.00001
+_PROGRAM_BYTES = 200_000_000  # Python, numpy and numba themselves
+_TICKS = 100  # of a progress bar
+
+
+class Job(Generic[T]):
+    """`steps` and `memory`, in bytes, are within the budget that it was planned for."""
+
+    def __init__(
+        self, planner: Planner, roots: Sequence[ValueTable], read: Callable[[float], T]
+    ) -> None:
+        """`read` makes the answer from the filled roots, given the bound on its error."""
+        self._planner, self._read = planner, read
+        self._batches = schedule(roots)
+        meter = planner.meter
+        tables = [table for batch in self._batches for table in batch.tables]
+        self._scratch = max((table.scratch for table in tables), default=1)
+        self.steps = meter.steps + sum(batch.steps for batch in self._batches)
+        self.memory = _PROGRAM_BYTES + meter.memory + peak_memory(self._batches) + 2 * self._scratch
+        meter.budget.check(meter.work, steps=self.steps, memory=self.memory)
+        self.error_bound = error_bound(self._batches) + UNIT  # for the doubles of the last mean
+        if self.error_bound > MAX_ERROR:
+            raise UnplayableError(
+                "trips here can miss so many times over that the decimal solver cannot "
+                f"keep its error under {MAX_ERROR:.5f}"
+            )
+
+    @property
+    def seconds(self) -> float:
+        """Of one core, roughly."""
+        return self.steps / STEPS_PER_SECOND
+
+    def solve(self, track: Track = quietly, threads: int | None = None) -> T:
+        """The answer, which is the same to the last bit for any number of threads."""
+        from oddsbook.buttonmen.rounds.filling import Filler
+
+        spare = self._planner.meter.budget.gigabytes * GIGABYTE - self.memory
+        threads = int(min(threads or os.cpu_count() or 1, 2 + spare / self._scratch))
+        # Threads of its own, which end with it, leave the process safe to fork.
+        with ThreadPoolExecutor(threads) as pool:
+            filler = Filler(pool, threads, self._planner.side)
+            for batches in track(self._ticks(), "tables"):
+                for batch in batches:
+                    filler.fill(batch)
+        return self._read(self.error_bound)
+
+    def _ticks(self) -> list[list[Batch]]:
+        """The batches in runs of equal work, so that a progress bar moves evenly."""
+        ticks: list[list[Batch]] = [[] for _ in range(_TICKS)]
+        done = 0.0
+        for batch in self._batches:
+            ticks[int(_TICKS * done / self.steps)].append(batch)
+            done += batch.steps
+        return ticks

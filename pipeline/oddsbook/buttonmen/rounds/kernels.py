@@ -1,0 +1,206 @@
+"""The compiled loops. They know no rule: what is legal, and where it leads, comes in arrays.
+
+A *tile* is LANES rolls of the mover, played against every roll of the other side at once. Its
+values are by [the other side's lineup, lane], so that a maximum or a mean is one vector operation
+however the lineups are listed.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from oddsbook.buttonmen.rounds import lanes
+from oddsbook.buttonmen.rounds.fixed_point import LANES, ONE, Blocks, Codes, Flags, Indexes
+from oddsbook.buttonmen.rounds.lanes import QUAD, larger, load, store
+
+NO_MOVE = -1  # below every value
+
+# Both stay out of Python's lock. Only the entry points need a wrapper for Python, and a cache.
+_entry = njit(cache=True, nogil=True, no_cfunc_wrapper=True, error_model="numpy")
+_inner = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, error_model="numpy", forceinline=True)
+
+
+class CaptureArrays(NamedTuple):
+    """The mover's attacks. A *way* is some dice to take, with the table that taking them leads to."""
+
+    low: NDArray[np.int16]  # [tactic, roll]: the least number that it hits
+    high: NDArray[np.int16]  # [tactic, roll]: the most
+    result: Indexes  # [tactic, roll]: the lineup that it leaves
+    allowed: Flags  # [way, tactic]
+    rows: Indexes  # [way, result]: its row in the way's table
+    ways: Codes  # [way]: its table's address and height, its least and most number, its last cell
+    cells: Indexes  # [cell]: LANES rolls of the other side, their table's block, their number
+
+
+class LookupArrays(NamedTuple):
+    """Tables that hold the values of positions with no attack. The first that has one gives it."""
+
+    tables: Codes  # [lookup]: address and height
+    rows: Indexes  # [lookup, mover's roll], or -1
+    columns: Indexes  # [lookup, other side's roll], or -1
+
+
+class Scratch(NamedTuple):
+    """One thread's working space."""
+
+    values: Indexes  # [other side's lineup, lane], and a spare row for the gaps in cells
+    best_link: Indexes  # [number, lane]
+    links: Indexes  # [link]: the link before it, and a row of the table
+    maxima: Indexes  # [link, column of the block]
+
+
+@_inner
+def _link_attacks(captures: CaptureArrays, way: int, tile: int, scratch: Scratch) -> int:
+    """Chain together each lane's attacks on each number, sharing what the chains have in common.
+
+    A 5 and a 3 take a 4 or 5 by the chain (5), a 1 to 3 by the chain (5, 3), and an 8 by the chain
+    (5+3). That is three links, and so three maxima for all six numbers. Link 0 is no attack.
+    """
+    best_link, links = scratch.best_link, scratch.links
+    least, most = captures.ways[way, 2], captures.ways[way, 3]
+    for number in range(least, most + 1):
+        store(best_link, number, lanes.in_every_lane(0))
+    count = 0
+    for tactic in range(captures.low.shape[0]):
+        if not captures.allowed[way, tactic]:
+            continue
+        for lane in range(min(LANES, captures.low.shape[1] - tile * LANES)):
+            roll, before = tile * LANES + lane, -1
+            low, high = captures.low[tactic, roll], captures.high[tactic, roll]
+            for number in range(max(low, least), min(high, most) + 1):
+                if best_link[number, lane] != before:
+                    before, count = best_link[number, lane], count + 1
+                    links[count, 0] = before
+                    links[count, 1] = captures.rows[way, captures.result[tactic, roll]]
+                best_link[number, lane] = count
+    return count
+
+
+@_inner
+def _capture(captures: CaptureArrays, way: int, first: int, tile: int, scratch: Scratch) -> None:
+    """Raise the tile's values to the best that one way gives, a block of its table at a time."""
+    values, best_link, links, maxima = scratch
+    count = _link_attacks(captures, way, tile, scratch)
+    if count == 0:
+        return
+    table, height = lanes.table_at(captures.ways[way, 0]), captures.ways[way, 1]
+    cells, block = captures.cells, -1
+    for cell in range(first, captures.ways[way, 4]):
+        if cells[cell, LANES] != block:
+            block = cells[cell, LANES]
+            for link in range(1, count + 1):
+                after = load(table, block * height + links[link, 1])
+                store(maxima, link, larger(load(maxima, links[link, 0]), after))
+        # The table has the other side's rolls across the lanes, and the tile has the mover's.
+        for column in range(0, LANES, QUAD):
+            best = lanes.transposed(maxima, best_link, cells[cell, LANES + 1], column)
+            for step in range(QUAD):
+                other = cells[cell, column + step]
+                store(values, other, larger(load(values, other), best[step]))
+
+
+@_inner
+def _look_up(lookups: LookupArrays, lookup: int, tile: int, values: Indexes) -> None:
+    table, height = lanes.table_at(lookups.tables[lookup, 0]), lookups.tables[lookup, 1]
+    for lane in range(min(LANES, lookups.rows.shape[1] - tile * LANES)):
+        row = lookups.rows[lookup, tile * LANES + lane]
+        if row < 0:
+            continue
+        for other in range(lookups.columns.shape[1]):
+            column = lookups.columns[lookup, other]
+            if column >= 0 and values[other, lane] == NO_MOVE:
+                values[other, lane] = table[_place(height, row, column)]
+
+
+@_inner
+def _place(height: int, row: int, column: int) -> int:
+    return (column // LANES * height + row) * LANES + column % LANES
+
+
+@_inner
+def _play(captures: CaptureArrays, lookups: LookupArrays, tile: int, scratch: Scratch) -> None:
+    """The mover's value of each position of the tile."""
+    store(scratch.maxima, 0, lanes.in_every_lane(NO_MOVE))
+    for other in range(lookups.columns.shape[1]):
+        store(scratch.values, other, lanes.in_every_lane(NO_MOVE))
+    first = 0
+    for way in range(len(captures.ways)):
+        _capture(captures, way, first, tile, scratch)
+        first = captures.ways[way, 4]
+    for lookup in range(len(lookups.tables)):
+        _look_up(lookups, lookup, tile, scratch.values)
+
+
+@_inner
+def _average(values: Indexes, rolls: int, ends: Indexes, terms: Indexes) -> None:
+    """The value of each lineup that is still to be rolled, from those before it in the list."""
+    start = 0
+    for lineup in range(len(ends)):
+        if terms[start, 1] == 0:  # no weights: the other side picks a size, to hurt the mover
+            value = lanes.in_every_lane(ONE)
+            for term in range(start, ends[lineup]):
+                value = lanes.smaller(value, load(values, terms[term, 0]))
+        else:
+            total = lanes.empty_total()
+            for term in range(start, ends[lineup]):
+                total = lanes.add_weighted(total, terms[term, 1], load(values, terms[term, 0]))
+            value = lanes.rounded(total)
+        store(values, rolls + lineup, value)
+        start = ends[lineup]
+
+
+@_entry
+def fill_tiles(
+    captures: CaptureArrays,
+    lookups: LookupArrays,
+    means: tuple[Indexes, Indexes, Indexes],
+    table: Blocks,
+    start: int,
+    stop: int,
+    scratch: Scratch,
+) -> None:
+    """Fill some blocks of a turn's table, with the values for the side that is not to move."""
+    ends, terms, kept = means
+    for tile in range(start, stop):
+        _play(captures, lookups, tile, scratch)
+        _average(scratch.values, lookups.columns.shape[1], ends, terms)
+        for row in range(len(kept)):
+            value = lanes.for_the_other_side(load(scratch.values, kept[row]))
+            store(table, tile * len(kept) + row, value)
+
+
+@_entry
+def weigh_tiles(
+    captures: CaptureArrays,
+    lookups: LookupArrays,
+    initiative: tuple[Indexes, Indexes, NDArray[np.float64]],
+    totals: NDArray[np.float64],
+    start: int,
+    stop: int,
+    scratch: Scratch,
+) -> None:
+    """For each roll of the mover, add up value times chance over the rolls that it goes before."""
+    ranks, other_ranks, chances = initiative
+    for tile in range(start, stop):
+        _play(captures, lookups, tile, scratch)
+        for other in range(len(chances)):
+            for lane in range(LANES):
+                ahead = other_ranks[other] - ranks[tile * LANES + lane]
+                halves = min(max(ahead + 1, 0), 2)  # a tie is a toss of a coin
+                totals[tile, lane] += halves * scratch.values[other, lane] * (chances[other] / 2)
+
+
+@_entry
+def add_outcomes(
+    totals: Codes, address: int, height: int, rows: Indexes, columns: Indexes, outcomes: Codes
+) -> None:
+    """Add to totals[x, y] each outcome's ways times the value at its rows[x] and columns[y]."""
+    table = lanes.table_at(address)
+    for y in range(totals.shape[0]):
+        for outcome in range(len(outcomes)):
+            mine, theirs, ways = outcomes[outcome, 0], outcomes[outcome, 1], outcomes[outcome, 2]
+            top = _place(height, 0, columns[theirs, y])
+            for x in range(totals.shape[1]):
+                totals[y, x] += ways * table[top + rows[mine, x] * LANES]

@@ -1,0 +1,96 @@
+"""The order in which tables are filled and dropped, with its cost and its bound on the error."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from oddsbook.buttonmen.rounds.fixed_point import UNIT
+from oddsbook.buttonmen.rounds.tables import DecidedTable, ValueTable
+from oddsbook.buttonmen.rounds.trips import TripTable
+
+# Positions that recur are swept until stopping can add no more than this to the error.
+LOOP_TOLERANCE = 2e-7
+_USUAL_SWEEPS = 10
+
+
+class Batch(NamedTuple):
+    """One table, or several that need each other since trips can miss again and again."""
+
+    tables: list[ValueTable]
+    spent: list[ValueTable]  # no later batch needs these
+
+    @property
+    def trips(self) -> list[TripTable]:
+        return [table for table in self.tables if isinstance(table, TripTable)]
+
+    @property
+    def hit_chance(self) -> float:
+        """The least chance of leaving the loop, each time round it."""
+        return min(trip.hit_chance for trip in self.trips)
+
+    @property
+    def settled_change(self) -> int:
+        """The units by which a sweep may change a trip's value and be the last."""
+        return int(LOOP_TOLERANCE * self.hit_chance / UNIT)
+
+    @property
+    def steps(self) -> float:
+        sweeps = _USUAL_SWEEPS if len(self.tables) > 1 else 1
+        return sweeps * sum(table.steps for table in self.tables)
+
+
+def schedule(roots: Sequence[ValueTable]) -> list[Batch]:
+    """Depth first, so that a table is filled shortly before its first use."""
+    batches = [Batch(tables, []) for tables in _strong_components(roots)]
+    last_use = {source: batch for batch in batches for it in batch.tables for source in it.sources}
+    for table, batch in last_use.items():
+        if table not in roots and not isinstance(table, DecidedTable):
+            batch.spent.append(table)
+    return batches
+
+
+def peak_memory(batches: Sequence[Batch]) -> int:
+    held = peak = 0
+    for batch in batches:
+        held += sum(table.memory for table in batch.tables)
+        peak = max(peak, held)
+        held -= sum(table.memory for table in batch.spent)
+    return peak
+
+
+def error_bound(batches: Sequence[Batch]) -> float:
+    """A maximum or a mean is no further off than the worst of its terms, plus its own rounding.
+
+    In a loop, a sweep shrinks any distance d from the true values to (1 - p) d + r at most, where p
+    is the least chance of a hit and r the rounding. If it changed them by c, then d <= c + (1 - p) d
+    + r, so d <= (c + r) / p. The loop's other tables then add their rounding once more.
+    """
+    errors: dict[ValueTable, float] = {}
+    for batch in batches:
+        error = sum(table.rounding for table in batch.tables)
+        if len(batch.tables) > 1:
+            error += (batch.settled_change * UNIT + error) / batch.hit_chance
+        error += max((errors.get(each, 0) for it in batch.tables for each in it.sources), default=0)
+        errors.update(dict.fromkeys(batch.tables, error))
+    return max(errors.values(), default=0)
+
+
+def _strong_components(roots: Sequence[ValueTable]) -> list[list[ValueTable]]:
+    """Tarjan's algorithm. Each component comes after all those that it leads to."""
+    components: list[list[ValueTable]] = []
+    stack: list[ValueTable] = []
+    lowest: dict[ValueTable, float] = {}  # the lowest place in the stack that it leads back to
+
+    def visit(table: ValueTable) -> float:
+        if table not in lowest and not isinstance(table, DecidedTable):
+            place = lowest[table] = len(stack)
+            stack.append(table)
+            lowest[table] = min([place, *map(visit, table.sources)])
+            if lowest[table] == place:
+                components.append(stack[place:])
+                lowest.update(dict.fromkeys(stack[place:], float("inf")))
+                del stack[place:]
+        return lowest.get(table, float("inf"))
+
+    for root in roots:
+        visit(root)
+    return components
