@@ -1,7 +1,13 @@
-"""The decimal solver: perfect play for whole rounds."""
+"""The decimal solver: perfect play for whole rounds, within a proven bound on the rounding.
+
+A question is first planned, which gives its cost and imports no numba, and then solved.
+"""
 
 from oddsbook.buttonmen.rounds.job import Job
 from oddsbook.buttonmen.rounds.moves import plan_moves
 from oddsbook.buttonmen.rounds.states import UnplayableError
+from oddsbook.buttonmen.rounds.whole import plan_round
 
-__all__ = ["Job", "UnplayableError", "plan_moves"]
+METHOD_VERSION = 1  # goes up whenever a value could change, so that saved ones are counted again
+
+__all__ = ["METHOD_VERSION", "Job", "UnplayableError", "plan_moves", "plan_round"]

@@ -19,7 +19,7 @@ from oddsbook.buttonmen.rounds.fixed_point import (
     final_values,
     in_blocks,
 )
-from oddsbook.buttonmen.rounds.initiative import OpeningTable
+from oddsbook.buttonmen.rounds.openings import OpeningTable
 from oddsbook.buttonmen.rounds.schedule import Batch
 from oddsbook.buttonmen.rounds.squads import Lineups, distinct
 from oddsbook.buttonmen.rounds.tables import ValueTable
@@ -32,7 +32,7 @@ _LONGEST_CALL = STEPS_PER_SECOND / 20
 _SHORTEST_SHARED = STEPS_PER_SECOND / 2000
 
 
-class _CompileNotice(event.Listener):
+class _CompileNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         if started.data["dispatcher"].py_func.__module__ == kernels.__name__:
             _announce_compiling()

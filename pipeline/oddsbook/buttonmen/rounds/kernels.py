@@ -23,7 +23,7 @@ _inner = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, error_model="numpy
 
 
 class CaptureArrays(NamedTuple):
-    """The mover's attacks. A *way* is some dice to take, with the table that taking them leads to."""
+    """The mover's attacks. A *way* is some dice to take, with the table that this leads to."""
 
     low: NDArray[np.int16]  # [tactic, roll]: the least number that it hits
     high: NDArray[np.int16]  # [tactic, roll]: the most

@@ -20,14 +20,14 @@ QUAD = 4  # numbers in the narrowest vector register
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 
 
-class _VectorType(types.Type):
+class _VectorType(types.Type):  # type: ignore[misc]
     def __init__(self, bits: int) -> None:
         self.ir = ir.VectorType(ir.IntType(bits), LANES)
         super().__init__(f"lanes{bits}")
 
 
 @register_model(_VectorType)
-class _VectorModel(models.PrimitiveModel):
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, vector: _VectorType) -> None:
         super().__init__(manager, vector, vector.ir)
 

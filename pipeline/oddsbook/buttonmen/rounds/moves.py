@@ -1,6 +1,6 @@
 """The value of each move of one position."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,7 +9,6 @@ from oddsbook.buttonmen.rounds.job import Job
 from oddsbook.buttonmen.rounds.planner import Planner
 from oddsbook.buttonmen.rounds.squads import Lineups, Squad
 from oddsbook.buttonmen.rounds.states import (
-    Shown,
     after_attacking,
     after_idling,
     as_rerolled,
@@ -44,7 +43,9 @@ def plan_moves(
     planner.finish()
 
     def read(error: float) -> list[DecimalChance]:
-        return [DecimalChance(table.value(row, column) * UNIT, error) for table, row, column in entries]
+        return [
+            DecimalChance(table.value(row, column) * UNIT, error) for table, row, column in entries
+        ]
 
     return Job(planner, [table for table, _, _ in entries], read)
 

@@ -31,7 +31,9 @@ _Planned = TurnTable | TripTable
 
 
 class Planner:
-    def __init__(self, mine: Squad, theirs: Squad, specials: tuple[Specials, Specials], meter: Meter):
+    def __init__(
+        self, mine: Squad, theirs: Squad, specials: tuple[Specials, Specials], meter: Meter
+    ):
         self.meter = meter
         self._starts = mine, theirs
         self._skill_attacks = makes_skill_attacks(*specials), makes_skill_attacks(*specials[::-1])
@@ -74,7 +76,11 @@ class Planner:
             table = heappop(self._queue)[-1]
             self._waiting.remove(table)
             rows, columns = map(_union, (table.wanted_rows, table.wanted_columns))
-            if self.is_small(table.standing) and isinstance(table, TurnTable) and not table.is_opening:
+            if (
+                self.is_small(table.standing)
+                and isinstance(table, TurnTable)
+                and not table.is_opening
+            ):
                 rows, columns = rows.widened, columns.widened
             if table.steps and (rows, columns) == (table.rows, table.columns):
                 continue
@@ -105,7 +111,9 @@ class Planner:
             (my_least, my_most), (least, most) = map(self._stakes, standing[:2])
             worst, best = standing.banked + my_least - most, standing.banked + my_most - least
             is_decided = worst > 0 or best < 0 or worst == best
-            self._tables[key] = self._decided(int(final_values(sign * best))) if is_decided else make()
+            self._tables[key] = (
+                self._decided(int(final_values(sign * best))) if is_decided else make()
+            )
         return self._tables[key]
 
     def _stakes_of(self, squad: Squad) -> tuple[int, int]:

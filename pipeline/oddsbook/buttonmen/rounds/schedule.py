@@ -61,8 +61,8 @@ def error_bound(batches: Sequence[Batch]) -> float:
     """A maximum or a mean is no further off than the worst of its terms, plus its own rounding.
 
     In a loop, a sweep shrinks any distance d from the true values to (1 - p) d + r at most, where p
-    is the least chance of a hit and r the rounding. If it changed them by c, then d <= c + (1 - p) d
-    + r, so d <= (c + r) / p. The loop's other tables then add their rounding once more.
+    is the least chance of a hit and r the rounding. If it changed them by c, then
+    d <= c + (1 - p) d + r, so d <= (c + r) / p. The loop's other tables add their rounding again.
     """
     errors: dict[ValueTable, float] = {}
     for batch in batches:

@@ -17,14 +17,14 @@ from oddsbook.buttonmen.rules.changes import turbo_sizes
 from oddsbook.buttonmen.rules.dice import Die, Skill
 from oddsbook.buttonmen.rules.moves import Attack, Move
 from oddsbook.buttonmen.rules.rerolls import rolls
-from oddsbook.buttonmen.rules.rule import Rule
-from oddsbook.buttonmen.rules.rulebook import rule_of, skills_that
+from oddsbook.buttonmen.rules.rulebook import rule_of
 from oddsbook.buttonmen.rules.turn import Branch, branches, is_restless
 from oddsbook.errors import InputError
 
 # The others add dice, remove them unscored, or change one die by what another shows or is.
 PLAYED_SKILLS = frozenset(map(Skill, "sqz#tIdgk?&hH!MoB^vpnwfcr+"))
 CAPTURES = Attack.POWER, Attack.SHADOW, Attack.SKILL, Attack.SPEED, Attack.BERSERK, Attack.RUSH
+_REACTIONS = frozenset({Skill.FOCUS, Skill.CHANCE})
 # What becomes of an attacker does not depend on the other dice, so any will do to ask the rules.
 _BYSTANDER = Die((1,), value=1)
 
@@ -90,10 +90,10 @@ def check_skills(dice: Iterable[Die]) -> None:
 
 
 def plain(die: Die) -> Die:
-    """The die without what has no effect once the first turn has begun."""
+    """The die without what has no effect on the round's play, so that more dice are alike."""
     rule = rule_of(die)
     choices = die.choices if rule.swings_to or rule.picks_size else ()
-    return Die(die.sides, die.skills - skills_that(die, Rule().__eq__), die.value, choices)
+    return Die(die.sides, die.skills - _REACTIONS, die.value, choices)
 
 
 def as_rerolled(die: Die) -> Die:

@@ -69,7 +69,9 @@ class Tactics:
         ]
         adding = [[0] + [i for i, p in enumerate(own) if p.attack is Attack.SKILL] for own in parts]
         skill = list(product(*adding))[1:] if skill_attacks else []
-        self.choices = np.array(lone + skill, np.int32).reshape(len(lone + skill), len(parts))  # [tactic, die]
+        self.choices = np.array(lone + skill, np.int32).reshape(
+            len(lone + skill), len(parts)
+        )  # [tactic, die]
         self._attackers = [
             [(place, parts[place][index]) for place, index in enumerate(choice) if index]
             for choice in lone + skill
@@ -122,7 +124,9 @@ class Reach:
         """The lineups that are left by hitting any of these numbers."""
         rows = list(tactics)
         below = np.searchsorted(numbers, np.arange(MOST + 2)).astype(np.int16)
-        hits = below.take(self.high[rows] + 1, mode="clip") > below.take(self.low[rows], mode="clip")
+        hits = below.take(self.high[rows] + 1, mode="clip") > below.take(
+            self.low[rows], mode="clip"
+        )
         reached = np.zeros(len(self.results), np.bool_)
         reached[self.result[rows][hits]] = True
         return self.results.where(reached)
@@ -191,7 +195,9 @@ def _worth_trying(die: DieStates, targets: tuple[Die, ...]) -> list[Part]:
     """The parts that it may take alone, less those whose captures another makes just as well."""
     chosen: list[Part] = []
     for part in parts_of(die)[1:]:
-        kinds = {aim.attack for aim in aims([part.die], targets) if len(aim.targets) == len(targets)}
+        kinds = {
+            aim.attack for aim in aims([part.die], targets) if len(aim.targets) == len(targets)
+        }
         if part.attack is Attack.TRIP:
             is_worth_it = part.attack in kinds and attacks.can_trip(part.die, targets[0])
         else:

@@ -10,8 +10,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from oddsbook.buttonmen.rounds.fixed_point import ONE, UNIT, Codes, rounding_of_a_mean, weights
-from oddsbook.buttonmen.rounds.squads import Lineups, distinct
+from oddsbook.buttonmen.rounds.fixed_point import (
+    ONE,
+    UNIT,
+    Codes,
+    Indexes,
+    rounding_of_a_mean,
+    weights,
+)
+from oddsbook.buttonmen.rounds.squads import Lineups
 from oddsbook.buttonmen.rounds.states import DieStates, Shown, whole_ways
 from oddsbook.buttonmen.rounds.tables import Moment, Standing, ValueTable
 from oddsbook.buttonmen.rounds.tactics import Tripper
@@ -31,8 +38,8 @@ class Falls(NamedTuple):
     """The ways that a trip can go with one result: a miss, or a capture for so many half points."""
 
     gain: int | None
-    mine: Codes  # the states that the trip die may be left in
-    theirs: Codes  # and those of a target that is missed
+    mine: Indexes  # the states that the trip die may be left in
+    theirs: Indexes  # and those of a target that is missed
     outcomes: Codes  # [outcome]: a place in each of those, and its ways
     is_answered: bool  # whether the target can always attack in reply
 
@@ -106,10 +113,9 @@ def _falls(mine: DieStates, theirs: DieStates, by: Die, on: Die) -> tuple[list[F
             not mine.again[u] and _can_take(theirs.shown[v], mine.shown[u]) for u, v, _ in rows
         )
         outcomes = np.array(rows, np.int64)
-        states = [distinct(outcomes[:, die]) for die in (0, 1)]
-        for die in (0, 1):
-            outcomes[:, die] = np.searchsorted(states[die], outcomes[:, die])
-        found.append(Falls(gain, states[0], states[1], outcomes, is_answered))
+        own, outcomes[:, 0] = np.unique(outcomes[:, 0].astype(np.int32), return_inverse=True)
+        other, outcomes[:, 1] = np.unique(outcomes[:, 1].astype(np.int32), return_inverse=True)
+        found.append(Falls(gain, own, other, outcomes, is_answered))
     return found, sum(ways), rounding
 
 

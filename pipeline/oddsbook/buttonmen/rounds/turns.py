@@ -51,7 +51,7 @@ class TurnTable(ValueTable):
         self.may_end = not self.standing.mover.dice
         if not self.may_end:
             self._plan_attacks(planner)
-        self.sources = [each.table for each in (*self.ways, *self.handovers)]
+        self.sources = [way.table for way in self.ways] + [each.table for each in self.handovers]
         self.rounding = self.averages.rounding
         self.scratch = 4 * LANES * self.averages.count
         each_roll = sum(way.victims.count + 20 * len(way.tactics) for way in self.ways)
@@ -71,10 +71,14 @@ class TurnTable(ValueTable):
                 if not (results := self.reach.results_of(gambit.tactics, victims.numbers)):
                     continue
                 if isinstance(gambit.effect, Tripper):
-                    table = planner.trip(self.standing, gambit.effect, *victims.places, *victims.dice)
+                    table = planner.trip(
+                        self.standing, gambit.effect, victims.places[0], victims.dice[0]
+                    )
                 else:
                     after = Standing(victims.left.squad, mover, -banked - gambit.effect)
-                    table = planner.turn(after, Moment.TURN, victims.left if self.is_opening else None)
+                    table = planner.turn(
+                        after, Moment.TURN, victims.left if self.is_opening else None
+                    )
                 planner.want(table, results, victims.left)
                 self.ways.append(Way(victims, gambit.tactics, table))
             if len(victims.places) == 1:
@@ -103,7 +107,10 @@ class TurnTable(ValueTable):
         stuck = self.stuck
         for die in threats:
             stuck &= np.logical_or.reduce(
-                [self.reach.misses(tactics, victims.numbers).any(axis=0) for victims, tactics in die]
+                [
+                    self.reach.misses(tactics, victims.numbers).any(axis=0)
+                    for victims, tactics in die
+                ]
             )
             if not stuck.any():
                 return
@@ -118,7 +125,10 @@ class TurnTable(ValueTable):
                 is_taken[list(victims.numbers)] = ~misses.any(axis=1)
                 safe[victims.roll[is_taken[victims.number]]] = False
         if safe.any():
-            table, rolls = planner.turn(self.standing.turned(), Moment.LAST_CHANCE), self.others.where(safe)
+            table, rolls = (
+                planner.turn(self.standing.turned(), Moment.LAST_CHANCE),
+                self.others.where(safe),
+            )
             planner.want(table, self.columns.where(stuck), rolls)
             places = np.arange(len(rolls), dtype=np.int32)
             self.handovers.append(Handover(table, stuck, safe, rolls, places))

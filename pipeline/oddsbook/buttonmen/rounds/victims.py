@@ -40,14 +40,18 @@ class Victims:
     def _cells(self, columns: Lineups) -> Indexes:
         """The entries in groups of one number, whose columns are one block of the next table.
 
-        A cell is by [lane]: the place of the roll, or else the spare one. Its block and number follow.
+        A cell is by [lane]: the place of a roll, or the spare one. Its block and number follow.
         """
         block, lane = np.divmod(columns.find(self._left), LANES)
         keys = block.astype(np.int64) * (int(self._key.max()) + 1) + self._key
         every = distinct(keys)
         cell = np.searchsorted(every, keys)
         cells = np.full((len(every), LANES + 2), self._spare, np.int32)
-        cells[cell, lane], cells[cell, LANES], cells[cell, LANES + 1] = self.roll, block, self.number
+        cells[cell, lane], cells[cell, LANES], cells[cell, LANES + 1] = (
+            self.roll,
+            block,
+            self.number,
+        )
         return cells
 
 
@@ -87,7 +91,9 @@ class Threat:
             return
         states = np.unravel_index(entries[1], [len(die.shown) for die in targets])
         sizes = [len(dice) for dice, _ in seen]
-        which = np.ravel_multi_index([of[at] for (_, of), at in zip(seen, states, strict=True)], sizes)
+        which = np.ravel_multi_index(
+            [of[at] for (_, of), at in zip(seen, states, strict=True)], sizes
+        )
         for key in distinct(which):
             picks = zip(seen, np.unravel_index(key, sizes), strict=True)
             dice = tuple([dice[pick] for (dice, _), pick in picks])
@@ -95,7 +101,7 @@ class Threat:
 
     def _entries(self, rolls: Lineups, places: tuple[int, ...], meter: Meter) -> Codes:
         squad, states = rolls.squad, rolls.states
-        number = sum(squad.dice[at].values.take(states[at]) for at in places)
+        number = np.add.reduce([squad.dice[at].values.take(states[at]) for at in places])
         is_open = ~rolls.again & (number <= (self._sum if len(places) > 1 else self.most))
         for at in places:  # of like dice that show the same, the first will do
             if at and at - 1 not in places and squad.dice[at - 1] is squad.dice[at]:
