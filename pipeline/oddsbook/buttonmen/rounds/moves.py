@@ -20,7 +20,6 @@ from oddsbook.buttonmen.rounds.tables import DecidedTable, Moment, Standing, Val
 from oddsbook.buttonmen.rounds.tactics import Tripper
 from oddsbook.buttonmen.rules import scoring
 from oddsbook.buttonmen.rules.dice import Die
-from oddsbook.buttonmen.rules.legal import dice_as_aimed
 from oddsbook.buttonmen.rules.moves import Attack, Dice, Move
 from oddsbook.buttonmen.rules.position import Position
 from oddsbook.buttonmen.rules.turn import is_restless
@@ -60,10 +59,10 @@ def _entry(
     left = [die for place, die in enumerate(position.theirs) if place not in move.targets]
     squad = theirs.of([*map(states_of, left)])
     column = _lineup(squad, left, [states_of(die).showing(die) for die in left])
-    attackers, targets = dice_as_aimed(move, position.mine, position.theirs)
+    attackers, targets = move.dice(position.mine, position.theirs)
     if move.attack is Attack.TRIP:
         place = mine.dice.index(states_of(position.mine[move.attackers[0]]))
-        tripper = Tripper(place, as_rerolled(plain(attackers[0])))
+        tripper = Tripper(place, as_rerolled(plain(move.tripper(position.mine))))
         target = theirs.dice.index(states_of(targets[0])), plain(targets[0])
         return planner.trip(standing, tripper, *target), row, column
     if move.attack is not Attack.PASS:

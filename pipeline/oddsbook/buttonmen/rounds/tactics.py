@@ -26,7 +26,7 @@ from oddsbook.buttonmen.rounds.states import (
 from oddsbook.buttonmen.rules import attacks, scoring
 from oddsbook.buttonmen.rules.changes import turbo_sizes
 from oddsbook.buttonmen.rules.dice import MAX_SIDES, Die
-from oddsbook.buttonmen.rules.legal import aims, may_attack
+from oddsbook.buttonmen.rules.legal import attacks_between, may_attack
 from oddsbook.buttonmen.rules.moves import Attack
 from oddsbook.buttonmen.rules.turn import is_restless
 from oddsbook.dice.budget import Meter
@@ -151,20 +151,14 @@ def parts_of(die: DieStates) -> list[Part]:
             continue
         becomes = {each: die.number[after_attacking(each, attack)] for each in able}
         after = tuple([becomes.get(each, 0) for each in blanks])
-        spans = [_spans(each, attack) if can_capture(each, attack) else () for each in die.shown]
+        spans = [
+            attacks.reach(each, each.shown, attack) if can_capture(each, attack) else ()
+            for each in die.shown
+        ]
         for turn in range(max(map(len, spans))):  # a konstant die has two: added, and subtracted
             ends = tuple([each[turn] if turn < len(each) else _NEVER for each in spans])
             parts.append(Part(attack, next(iter(able)), ends, after))
     return parts + list(_trips(blanks))
-
-
-def _spans(die: Die, attack: Attack) -> tuple[range, ...]:
-    if attack is Attack.SKILL:
-        return attacks.skill_spans(die, die.shown)
-    if attack not in (Attack.POWER, Attack.SHADOW):
-        return (range(die.shown, die.shown + 1),)
-    is_that_kind = attacks.is_shadow(die, die.shown) == (attack is Attack.SHADOW)
-    return (attacks.power_targets(die, die.shown),) if is_that_kind else ()
 
 
 def _trips(blanks: list[Die]) -> Iterator[Part]:
@@ -195,9 +189,7 @@ def _worth_trying(die: DieStates, targets: tuple[Die, ...]) -> list[Part]:
     """The parts that it may take alone, less those whose captures another makes just as well."""
     chosen: list[Part] = []
     for part in parts_of(die)[1:]:
-        kinds = {
-            aim.attack for aim in aims([part.die], targets) if len(aim.targets) == len(targets)
-        }
+        kinds = attacks_between([part.die], targets)
         if part.attack is Attack.TRIP:
             is_worth_it = part.attack in kinds and attacks.can_trip(part.die, targets[0])
         else:

@@ -12,7 +12,7 @@ from oddsbook.buttonmen.rounds.squads import Lineups, Squad, distinct
 from oddsbook.buttonmen.rounds.states import DieStates
 from oddsbook.buttonmen.rules import attacks
 from oddsbook.buttonmen.rules.dice import Die
-from oddsbook.buttonmen.rules.legal import aims
+from oddsbook.buttonmen.rules.legal import attacks_between, groupings
 from oddsbook.buttonmen.rules.moves import Attack, Move
 from oddsbook.buttonmen.rules.turn import values_needed
 from oddsbook.dice.budget import Meter
@@ -64,7 +64,8 @@ class Threat:
         # The most that several targets can show together, and how many they can be.
         self._sum = self._count = 0
         for die in dict.fromkeys(attackers.dice):
-            count = max((len(aim.targets) for aim in aims([die.die], dice, False)), default=0)
+            groups = ([dice[at] for at in places] for _, places in groupings([die.die], dice))
+            count = max((len(on) for on in groups if attacks_between([die.die], on)), default=0)
             if count > 1:
                 self._sum, self._count = max(self._sum, die.values.max()), max(self._count, count)
         self.most = int(max(self._sum, *(die.values.max() for die in targets.dice)))
