@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from oddsbook import __version__
-from oddsbook.cli import arcs, bm, dnd, site, tables
+from oddsbook.cli import arcs, bm, dnd, roll, site, tables
 from oddsbook.cli.options import BUDGET_FLAGS
 from oddsbook.errors import CheckError, InputError, TooLargeError
 
@@ -40,6 +40,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+app.command()(roll.roll)
 for command in (tables.build, tables.verify, tables.clean, tables.tables, tables.query, site.site):
     app.command()(command)
 for name, game in {"arcs": arcs.app, "bm": bm.app, "dnd": dnd.app}.items():

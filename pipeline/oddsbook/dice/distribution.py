@@ -1,17 +1,21 @@
 """The distribution that every game returns: each outcome, and the ways to get it."""
 
-import operator
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
-from math import sqrt
+from math import ceil, floor, sqrt
+from operator import index
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from oddsbook.answers import measures
 from oddsbook.answers.answer import Answer
 from oddsbook.answers.columns import Column, Kind
+from oddsbook.dice import arithmetic, chart, endless
+from oddsbook.dice.arithmetic import AnyWays
+from oddsbook.dice.budget import DEFAULT_BUDGET, Budget, Meter
 from oddsbook.dice.chance import Chance, Mean
-from oddsbook.dice.polynomials import product
+from oddsbook.dice.chart import Chart, Listing, Outcome
+from oddsbook.dice.weights import lowest_terms, relabelled
 from oddsbook.errors import InputError
 from oddsbook.figures import decimal
 
@@ -22,26 +26,61 @@ T = TypeVar("T", bound=Hashable)
 U = TypeVar("U", bound=Hashable)
 
 RESULT = Column("result", Kind.INTEGER, "The result.")
+UNLISTED = 10_000  # an endless listing stops once what is left is under one way in this many
 
 
-class Outcome(NamedTuple):
-    """A row of a distribution's chart."""
+class Contest(NamedTuple):
+    """The chances that one roll is higher than another, the same, and lower."""
 
-    value: Any
-    chance: Chance
-    at_least: Chance
+    higher: Chance
+    tie: Chance
+    lower: Chance
+
+
+class _Compared(Chance):
+    """The chance that `a > b`, which must not pass for a yes in `if`, `max` or `sorted`."""
+
+    __slots__ = ()
+
+    def __bool__(self) -> bool:
+        raise TypeError("comparing rolls gives a chance; for the higher of two, write a.max(b)")
+
+
+def _operator(
+    operation: Callable[[AnyWays, AnyWays, Meter], AnyWays], reflected: bool = False
+) -> Callable[["Distribution[int]", "Distribution[int] | int"], "Distribution[int]"]:
+    def method(self: "Distribution[int]", other: "Distribution[int] | int") -> "Distribution[int]":
+        first, second = self._numbers(), _numbers_of(other)
+        if reflected:
+            first, second = second, first
+        return counted(operation(first, second, self._meter()), self.column, self.budget)
+
+    return method
 
 
 class Distribution(Mapping[T, int]):
-    """Maps each possible outcome, lowest first, to its ways. `column` names what is counted."""
+    """Maps each possible outcome, lowest first, to its ways. `column` names what is counted.
+
+    Distributions of whole numbers calculate with each other and with numbers, as independent
+    rolls: `a + a` is two rolls, and `2 * a` is one roll doubled. `a > b` is a chance, while
+    `a == b` tells whether every outcome has the same chance in both.
+    """
+
+    budget = DEFAULT_BUDGET  # for whatever is worked out from it
 
     def __init__(self, ways: Mapping[T, int], column: Column = RESULT) -> None:
-        counted: list[tuple[Any, int]] = [(o, operator.index(n)) for o, n in ways.items() if n]
-        if not counted or any(n < 0 for _, n in counted):
+        possible: dict[Any, int] = {outcome: index(n) for outcome, n in ways.items() if n}
+        if not possible or min(possible.values()) < 0:
             raise InputError("a distribution needs an outcome, and no ways below 0")
-        self._ways: dict[T, int] = dict(sorted(counted))
-        self.out_of = sum(self._ways.values())
+        with suppress(TypeError):  # outcomes that have no order stay as they came
+            possible = {outcome: possible[outcome] for outcome in sorted(possible)}
+        self._all: Any = possible
         self.column = column
+
+    @property
+    def _ways(self) -> dict[T, int]:
+        ways: dict[T, int] = self._all
+        return ways
 
     def __getitem__(self, outcome: T) -> int:
         return self._ways[outcome]
@@ -52,61 +91,196 @@ class Distribution(Mapping[T, int]):
     def __len__(self) -> int:
         return len(self._ways)
 
+    def __bool__(self) -> bool:
+        return True
+
+    @property
+    def out_of(self) -> int:
+        return sum(self._ways.values())
+
     def chance(self, outcome: T) -> Chance:
         return Chance(self._ways.get(outcome, 0), self.out_of)
 
     def chance_that(self, holds: Callable[[T], object]) -> Chance:
         return Chance(sum(n for outcome, n in self._ways.items() if holds(outcome)), self.out_of)
 
-    def at_least(self: "Distribution[int]", least: int) -> Chance:
+    def at_least(self, least: Any) -> Chance:
         return self.chance_that(lambda outcome: outcome >= least)
 
-    def at_most(self: "Distribution[int]", most: int) -> Chance:
+    def at_most(self, most: Any) -> Chance:
         return self.chance_that(lambda outcome: outcome <= most)
+
+    def between(self, least: Any, most: Any) -> Chance:
+        """The chance of `least`, `most` or anything between them."""
+        return self.chance_that(lambda outcome: least <= outcome <= most)
 
     @property
     def mean(self: "Distribution[int]") -> Mean:
-        return Mean(sum(outcome * n for outcome, n in self._ways.items()), self.out_of)
+        return Mean(self._summed(1), self.out_of)
 
     @property
     def variance(self: "Distribution[int]") -> Fraction:
-        return self.map(lambda outcome: outcome**2).mean - self.mean * self.mean
+        return Fraction(self._summed(2), self.out_of) - self.mean * self.mean
 
     @property
     def standard_deviation(self: "Distribution[int]") -> float:
         return sqrt(self.variance)
 
     def map(self, change: Callable[[T], U], column: Column = RESULT) -> "Distribution[U]":
-        ways: Counter[U] = Counter()
-        for outcome, count in self._ways.items():
-            ways[change(outcome)] += count
-        return Distribution(ways, column)
+        """The distribution of `change(outcome)`, which may be a number or anything else."""
+        return Distribution(relabelled(self._ways, change), column)
 
-    def __add__(self: "Distribution[int]", other: "Distribution[int] | int") -> "Distribution[int]":
-        more = {other: 1} if isinstance(other, int) else other
-        return Distribution(product([(self, 1), (more, 1)]), self.column)
+    __add__ = __radd__ = _operator(arithmetic.add)
+    __sub__, __rsub__ = _operator(arithmetic.subtract), _operator(arithmetic.subtract, True)
+    __mul__ = __rmul__ = _operator(arithmetic.multiply)
+    __floordiv__, __rfloordiv__ = _operator(arithmetic.divide), _operator(arithmetic.divide, True)
+    max, min = _operator(arithmetic.maximum), _operator(arithmetic.minimum)
 
-    __radd__ = __add__
+    def __neg__(self: "Distribution[int]") -> "Distribution[int]":
+        return self * -1
 
-    def answer(self: "Distribution[int]") -> Answer[Outcome]:
+    def repeated(self: "Distribution[int]", times: int) -> "Distribution[int]":
+        """The sum of so many such rolls."""
+        if times < 0:
+            raise InputError(f"a roll cannot be repeated {times} times")
+        ways = arithmetic.repeated(self._numbers(), times, self._meter())
+        return counted(ways, self.column, self.budget)
+
+    def versus(self: "Distribution[int]", other: "Distribution[int] | int") -> Contest:
+        lead = self - other
+        return Contest(lead.at_least(1), lead.chance(0), lead.at_most(-1))
+
+    def __gt__(self: "Distribution[int]", other: "Distribution[int] | int") -> Chance:
+        return _compared((self - other).at_least(1))
+
+    def __ge__(self: "Distribution[int]", other: "Distribution[int] | int") -> Chance:
+        return _compared((self - other).at_least(0))
+
+    def __lt__(self: "Distribution[int]", other: "Distribution[int] | int") -> Chance:
+        return _compared((self - other).at_most(-1))
+
+    def __le__(self: "Distribution[int]", other: "Distribution[int] | int") -> Chance:
+        return _compared((self - other).at_most(0))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Distribution):
+            return bool(self._all == other)
+        (mine, theirs), _, _ = arithmetic.over_common_streaks(
+            [self._all, other._all], self._meter()
+        )
+        return lowest_terms(mine) == lowest_terms(theirs)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(lowest_terms(self._ways).items()))
+
+    def listing(self, name: str = "", covering: range = range(0)) -> Listing:
+        """The rows of its chart. An endless one lists at least the totals of `covering`."""
+        return Listing(self._ways, name)
+
+    def summary(self: "Distribution[int]") -> str:
+        """Its mean and spread in words."""
+        mean, is_short = self.mean, self.mean.denominator < 10**15
+        exactly = f" ({mean})" if is_short and mean.denominator > 1 else ""
+        spread = decimal(self.standard_deviation)
+        return f"mean {decimal(mean)}{exactly}, standard deviation {spread}"
+
+    def answer(self: "Distribution[Any]") -> Answer[Outcome]:
         """The chart of the chance of each outcome, and of that much or more."""
-        rows, left = [], self.out_of
-        for outcome, ways in self._ways.items():
-            rows.append(Outcome(outcome, Chance(ways, self.out_of), Chance(left, self.out_of)))
-            left -= ways
-        layout: list[measures.Measure[Outcome]] = [
-            measures.plain(self.column, lambda row: row.value),
-            measures.chance("to get exactly this", lambda row: row.chance),
-            measures.at_least(lambda row: row.at_least),
-            measures.bar(lambda row: row.chance, max(row.chance for row in rows)),
-        ]
-        return Answer(rows, layout, f"Mean {decimal(self.mean)}")
+        listing, heading = self.listing(), self.column.name.replace("_", " ")
+        rows = chart.Outcomes([listing])
+        if not all(type(value) is int for value in listing.ways):
+            return chart.of_labels(rows, self.column.name)
+        ends = chart.endless_ends() if listing.or_more or listing.or_less else []
+        layout = chart.layout(measures.plain(self.column, lambda row: row.value), *ends)
+        drawing = [chart.draw([listing], heading)]
+        return Chart(rows, layout, self.summary().capitalize(), drawing=drawing)
 
-    def to_polars(self: "Distribution[int]") -> "pl.DataFrame":
+    def to_polars(self) -> "pl.DataFrame":
         return self.answer().to_polars()
 
-    def __repr__(self: "Distribution[int]") -> str:
+    def __repr__(self) -> str:
         return repr(self.answer())
 
-    def _repr_html_(self: "Distribution[int]") -> str:
+    def _repr_html_(self) -> str:
         return self.answer()._repr_html_()
+
+    def _summed(self: "Distribution[Any]", power: int) -> Fraction | int:
+        try:
+            terms = (Fraction(o) if isinstance(o, float) else o for o in self._ways)
+            total: Fraction | int = sum(o**power * self._ways[o] for o in terms)
+        except TypeError:
+            raise InputError("only numbers have a mean: map the outcomes to numbers") from None
+        return total
+
+    def _numbers(self) -> AnyWays:
+        if not all(isinstance(outcome, int) for outcome in self._ways):
+            raise InputError("only whole numbers can be calculated with: map the outcomes to them")
+        ways: AnyWays = self._all
+        return ways
+
+    def _meter(self) -> Meter:
+        return Meter(self.budget, "counting this roll")
+
+
+class EndlessDistribution(Distribution[int]):
+    """A roll of exploding dice. Each chance is exact, but its outcomes cannot all be listed."""
+
+    @property
+    def _ways(self) -> dict[int, int]:
+        raise InputError(
+            "an exploding roll has no last outcome, so they cannot all be gone through: "
+            "cap it first, as in min(d6!, 30) or .min(30)"
+        )
+
+    def chance(self, outcome: int) -> Chance:
+        return self.between(outcome, outcome)
+
+    def at_least(self, least: float) -> Chance:
+        (ways,), out_of = endless.tails(self._all, ceil(least), ceil(least), self._meter())
+        return Chance(Fraction(ways, out_of))
+
+    def at_most(self, most: float) -> Chance:
+        return Chance(1 - self.at_least(floor(most) + 1))
+
+    def between(self, least: float, most: float) -> Chance:
+        return Chance(self.at_least(least) + self.at_most(most) - 1 if least <= most else 0)
+
+    @property
+    def mean(self) -> Mean:
+        return Mean(self._all.mean)
+
+    @property
+    def variance(self) -> Fraction:
+        return Fraction(self._all.variance)
+
+    def __hash__(self) -> int:
+        return hash(self.mean)
+
+    def listing(self, name: str = "", covering: range = range(0)) -> Listing:
+        ways = self._all
+        low, high = endless.usual_range(ways, UNLISTED, self._meter())
+        if covering:
+            low, high = min(low, covering[0]), max(high, covering[-1])
+        listed = endless.clamped(ways, low, high, self._meter())
+        return Listing(listed, name, or_more=bool(ways.rises), or_less=bool(ways.falls))
+
+    def _numbers(self) -> AnyWays:
+        ways: AnyWays = self._all
+        return ways
+
+
+def counted(
+    ways: AnyWays, column: Column = RESULT, budget: Budget = DEFAULT_BUDGET
+) -> Distribution[int]:
+    """The distribution of ways that `dice` has counted, which need no checking or sorting."""
+    distribution = object.__new__(Distribution if isinstance(ways, dict) else EndlessDistribution)
+    distribution._all, distribution.column, distribution.budget = ways, column, budget
+    return distribution
+
+
+def _numbers_of(roll: Distribution[int] | int) -> AnyWays:
+    return roll._numbers() if isinstance(roll, Distribution) else {index(roll): 1}
+
+
+def _compared(chance: Chance) -> Chance:
+    return _Compared(chance.ways, chance.out_of)

@@ -13,6 +13,7 @@ from math import comb, gcd
 
 from oddsbook.dice.budget import DEFAULT_BUDGET, PYTHON_STEP, Meter
 from oddsbook.dice.polynomials import kronecker
+from oddsbook.dice.weights import in_order
 
 Ways = dict[int, int]  # the ways to roll each total that can come up, lowest total first
 Amounts = tuple[int, ...]  # how much of each symbol
@@ -132,7 +133,7 @@ def _term_by_term(first: Ways, second: Ways) -> Ways:
         for total, ways in second.items():
             total += shift
             totals[total] = totals.get(total, 0) + ways * times
-    return {total: totals[total] for total in sorted(totals) if totals[total]}
+    return in_order(totals)
 
 
 def _span(ways: Ways) -> int:

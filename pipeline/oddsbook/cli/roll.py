@@ -1,0 +1,91 @@
+"""`oddsbook roll`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from oddsbook.cli.options import (
+    GIGABYTES,
+    SECONDS,
+    ConfigOption,
+    Format,
+    FormatOption,
+    GigabytesOption,
+    SecondsOption,
+)
+from oddsbook.dice.budget import Budget
+from oddsbook.errors import InputError
+
+_PART_OF_A_ROLL = re.compile(
+    r"^([+*/,]|-$|(with|keep|drop|re-?roll|expl|adv|dis|[kd][hl])[a-z0-9]*$)"
+)
+
+
+def roll(
+    expressions: Annotated[
+        list[str],
+        typer.Argument(metavar="EXPR...", help='A roll such as 8d6 or "d20 with advantage".'),
+    ],
+    at_least: Annotated[
+        int | None, typer.Option(metavar="N", help="The chance of N or more.")
+    ] = None,
+    at_most: Annotated[
+        int | None, typer.Option(metavar="N", help="The chance of N or less.")
+    ] = None,
+    versus: Annotated[
+        str | None, typer.Option(metavar="EXPR", help="The chances of higher, tie and lower.")
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CONDITION", help='On symbols, as in "hits-evades>=2". Repeatable.'),
+    ] = None,
+    amount: Annotated[
+        str | None,
+        typer.Option(metavar="SYMBOLS", help='What to count, as in "max(0,hits-evades)".'),
+    ] = None,
+    config: ConfigOption = None,
+    seconds: SecondsOption = SECONDS,
+    gigabytes: GigabytesOption = GIGABYTES,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Exact odds for any roll, or for several side by side.
+
+    oddsbook roll 8d6 --at-least 31
+    """
+    from oddsbook.cli.output import print_answer
+    from oddsbook.dice.rolls import roll_odds
+    from oddsbook.dice.rolls.questions import AmountError
+    from oddsbook.dice.rolls.reading import ThresholdError
+
+    try:
+        answer = roll_odds(
+            *_joined(expressions),
+            at_least=at_least,
+            at_most=at_most,
+            versus=versus,
+            where=where or (),
+            amount=amount,
+            families=_families(config) if config else None,
+            budget=Budget(seconds, gigabytes),
+        )
+    except ThresholdError as error:
+        bounds = {"--at-least": error.at_least, "--at-most": error.at_most}
+        flags = " ".join(f"{flag} {n}" for flag, n in bounds.items() if n is not None)
+        raise InputError(f"{error}, with {flags}") from error
+    except AmountError as error:
+        raise InputError(f"{error}, with --amount or --where") from error
+    print_answer(answer, output)
+
+
+def _joined(arguments: list[str]) -> list[str]:
+    """A roll that was typed without quotes, such as 2d6 + 3, comes as several arguments."""
+    is_one_roll = any(_PART_OF_A_ROLL.search(argument) for argument in arguments[1:])
+    return [" ".join(arguments)] if is_one_roll else arguments
+
+
+def _families(config: Path) -> dict[str, dict[str, object]]:
+    from oddsbook.inputs.own_dice import read_families
+
+    return read_families(config)

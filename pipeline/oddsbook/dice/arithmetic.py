@@ -1,0 +1,205 @@
+"""Arithmetic on independent rolls, whether or not they have a last total."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import reduce
+from math import gcd, lcm
+from operator import floordiv, mul, or_
+
+from oddsbook.dice import polynomials
+from oddsbook.dice.budget import PYTHON_STEP, Meter
+from oddsbook.dice.endless import (
+    EndlessWays,
+    Streak,
+    Streaks,
+    degree,
+    denominator,
+    from_tails,
+    in_step,
+    tails,
+)
+from oddsbook.dice.keeping import kept_sum
+from oddsbook.dice.polynomials import BYTES_PER_TERM, Ways
+from oddsbook.dice.weights import in_order
+from oddsbook.errors import InputError
+
+AnyWays = Ways | EndlessWays
+
+
+def add(first: AnyWays, second: AnyWays, meter: Meter) -> AnyWays:
+    if isinstance(first, dict) and isinstance(second, dict):
+        return polynomials.multiply(first, second, meter)
+    a, b = as_endless(first), as_endless(second)
+    head = polynomials.multiply(a.head, b.head, meter)
+    return EndlessWays(head, a.rises + b.rises, a.falls + b.falls)
+
+
+def total(rolls: Sequence[AnyWays], meter: Meter) -> AnyWays:
+    """The sum of any number of rolls. Adding the short ones first keeps the products small."""
+    by_length = sorted(rolls, key=lambda roll: len(roll if isinstance(roll, dict) else roll.head))
+    return reduce(lambda so_far, more: add(so_far, more, meter), by_length or [{0: 1}])
+
+
+def subtract(first: AnyWays, second: AnyWays, meter: Meter) -> AnyWays:
+    return add(first, scaled(second, -1), meter)
+
+
+def repeated(roll: AnyWays, count: int, meter: Meter) -> AnyWays:
+    """The sum of `count` such rolls."""
+    if isinstance(roll, dict):
+        return polynomials.power(roll, count, meter)
+    if min(roll.head.values()) < 0:  # which `power` does not take
+        return total([roll] * count, meter)
+    rises, falls = (Counter({s: n * count for s, n in side.items()}) for side in roll[1:])
+    return (
+        EndlessWays(polynomials.power(roll.head, count, meter), rises, falls) if count else {0: 1}
+    )
+
+
+def scaled(roll: AnyWays, factor: int) -> AnyWays:
+    if not factor:
+        return {0: 1}
+    if isinstance(roll, dict):
+        return _stretched(roll, factor)
+    rises, falls = (
+        Counter({_longer(streak, abs(factor)): n for streak, n in side.items()})
+        for side in roll[1:]
+    )
+    head = _stretched(roll.head, factor)
+    return EndlessWays(head, rises, falls) if factor > 0 else EndlessWays(head, falls, rises)
+
+
+def multiply(first: AnyWays, second: AnyWays, meter: Meter) -> AnyWays:
+    if isinstance(first, dict):
+        first, second = second, first
+    if not isinstance(second, dict):
+        raise InputError("the product of two exploding rolls cannot be counted exactly")
+    if isinstance(first, dict):
+        return _pair_by_pair(mul, first, second, meter)
+    return mixture([(scaled(first, factor), ways) for factor, ways in second.items()], meter)
+
+
+def divide(first: AnyWays, second: AnyWays, meter: Meter) -> AnyWays:
+    """The quotient, rounded down."""
+    if not isinstance(second, dict):
+        raise InputError("dividing by an exploding roll cannot be counted exactly")
+    if 0 in second:
+        raise InputError("it can divide by zero")
+    if isinstance(first, dict):
+        return _pair_by_pair(floordiv, first, second, meter)
+    return mixture([(_quotient(first, by, meter), ways) for by, ways in second.items()], meter)
+
+
+def maximum(first: AnyWays, second: AnyWays, meter: Meter) -> AnyWays:
+    if isinstance(first, dict) and isinstance(second, dict):
+        return kept_sum([(first, 1), (second, 1)], range(1), meter)
+    a, b = as_endless(first), as_endless(second)
+    if a.falls and b.falls:
+        return _mirrored(minimum, a, b, meter, possible=not (a.rises or b.rises))
+    low = max(min(roll.head) for roll in (a, b) if not roll.falls)
+    rises = a.rises | b.rises | in_step(a.rises, b.rises)
+    high = max(low, *a.head, *b.head) + degree(rises) + 2
+    (of_a, all_a), (of_b, all_b) = tails(a, low, high, meter), tails(b, low, high, meter)
+    either = [x * all_b + y * all_a - x * y for x, y in zip(of_a, of_b, strict=True)]
+    return _plainest(from_tails(either, low, rises, meter))
+
+
+def minimum(first: AnyWays, second: AnyWays, meter: Meter) -> AnyWays:
+    if isinstance(first, dict) and isinstance(second, dict):
+        return kept_sum([(first, 1), (second, 1)], range(1, 2), meter)
+    a, b = as_endless(first), as_endless(second)
+    if a.falls or b.falls:
+        return _mirrored(maximum, a, b, meter, possible=not (a.rises and b.rises))
+    low, rises = min(*a.head, *b.head), in_step(a.rises, b.rises)
+    high = max(*a.head, *b.head) + degree(rises) + 2
+    both = list(map(mul, tails(a, low, high, meter).ways, tails(b, low, high, meter).ways))
+    return _plainest(from_tails(both, low, rises, meter))
+
+
+def mixture(rolls: Sequence[tuple[AnyWays, int]], meter: Meter) -> AnyWays:
+    """One of several rolls, each picked in so many ways."""
+    heads, rises, falls = over_common_streaks([roll for roll, _ in rolls], meter)
+    meter.spend(steps=sum(map(len, heads)) * PYTHON_STEP)
+    sizes = [sum(head.values()) for head in heads]
+    common = lcm(*sizes)
+    mixed: Ways = {}
+    for head, size, (_, picked) in zip(heads, sizes, rolls, strict=True):
+        times = picked * common // size
+        for result, ways in head.items():
+            mixed[result] = mixed.get(result, 0) + ways * times
+    return _plainest(EndlessWays(in_order(mixed), rises, falls))
+
+
+def over_common_streaks(
+    rolls: Sequence[AnyWays], meter: Meter
+) -> tuple[list[Ways], Streaks, Streaks]:
+    """The heads that these rolls have when they are put over one denominator, as fractions are."""
+    if len(finite := [roll for roll in rolls if isinstance(roll, dict)]) == len(rolls):
+        return finite, Counter(), Counter()
+    endless = list(map(as_endless, rolls))
+    rises = reduce(or_, (roll.rises for roll in endless))
+    falls = reduce(or_, (roll.falls for roll in endless))
+    heads = []
+    for roll in endless:
+        head = polynomials.multiply(roll.head, denominator(rises - roll.rises, meter), meter)
+        lacking = _stretched(denominator(falls - roll.falls, meter), -1)
+        heads.append(polynomials.multiply(head, lacking, meter))
+    return heads, rises, falls
+
+
+def as_endless(roll: AnyWays) -> EndlessWays:
+    return EndlessWays(roll, Counter(), Counter()) if isinstance(roll, dict) else roll
+
+
+def _plainest(roll: EndlessWays) -> AnyWays:
+    return roll if roll.rises or roll.falls else roll.head
+
+
+def _stretched(ways: Ways, factor: int) -> Ways:
+    return {result * factor: ways[result] for result in (ways if factor > 0 else reversed(ways))}
+
+
+def _longer(streak: Streak, factor: int) -> Streak:
+    return Streak(tuple((face * factor, ways) for face, ways in streak.faces), streak.out_of)
+
+
+def _pair_by_pair(combine: Callable[[int, int], int], a: Ways, b: Ways, meter: Meter) -> Ways:
+    meter.spend(steps=len(a) * len(b) * 2 * PYTHON_STEP, borrowed=len(a) * len(b) * BYTES_PER_TERM)
+    results: Ways = {}
+    for second, times in b.items():
+        for first, ways in a.items():
+            result = combine(first, second)
+            results[result] = results.get(result, 0) + ways * times
+    return in_order(results)
+
+
+def _quotient(roll: AnyWays, divisor: int, meter: Meter) -> AnyWays:
+    """A quotient is t or more when the roll is t * divisor or more: every so-manyth tail."""
+    roll = as_endless(scaled(roll, -1 if divisor < 0 else 1))
+    divisor = abs(divisor)
+    if roll.rises and roll.falls:
+        raise InputError("a difference of exploding rolls cannot be divided exactly")
+    if roll.falls:  # rounding down is rounding the negative up
+        return scaled(_quotient(subtract({divisor - 1: 1}, roll, meter), divisor, meter), -1)
+    rises: Streaks = Counter()
+    for streak, count in roll.rises.items():
+        step, chance = streak.as_steady()
+        shared = gcd(step, divisor)
+        meter.spend(steps=(divisor // shared) ** 2)  # the digits of the power below grow with it
+        rises[Streak.steady(step // shared, chance ** (divisor // shared))] += count
+    low, high = min(roll.head) // divisor, max(roll.head) // divisor + degree(rises) + 2
+    at_least = tails(roll, low * divisor, high * divisor, meter).ways[::divisor]
+    return from_tails(at_least, low, rises, meter)
+
+
+def _mirrored(
+    opposite: Callable[[AnyWays, AnyWays, Meter], AnyWays],
+    first: EndlessWays,
+    second: EndlessWays,
+    meter: Meter,
+    possible: bool,
+) -> AnyWays:
+    """The highest of two rolls is the negative of the lowest of their negatives."""
+    if not possible:
+        raise InputError("a max or min that is endless both up and down cannot be counted exactly")
+    return scaled(opposite(scaled(first, -1), scaled(second, -1), meter), -1)

@@ -1,0 +1,175 @@
+"""The chart of a distribution, or of several side by side."""
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, count, groupby
+from typing import Any, NamedTuple, overload
+
+from oddsbook.answers import display, measures
+from oddsbook.answers.answer import Answer
+from oddsbook.answers.columns import Column, Kind
+from oddsbook.answers.display import Grid
+from oddsbook.dice.chance import Chance
+
+# People see a longer chart with its thin tails folded, and a still longer one in groups.
+FOLD_PAST, GROUP_PAST = 48, 100  # rows
+THIN_TAIL = 2000  # under one way in this many
+
+OR_MORE = Column(
+    "or_more", Kind.BOOLEAN, "Whether the row holds every higher result too, as dice explode."
+)
+OR_LESS = Column(
+    "or_less", Kind.BOOLEAN, "Whether it holds every lower one, as exploding dice are subtracted."
+)
+
+
+class Outcome(NamedTuple):
+    """A row of a chart. `name` tells the distributions of one chart apart."""
+
+    value: Any
+    chance: Chance
+    at_least: Chance
+    name: str = ""
+    or_more: bool = False
+    or_less: bool = False
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The outcomes of one distribution. Where it is endless, the row at that end holds the rest."""
+
+    ways: Mapping[Any, int]
+    name: str = ""
+    or_more: bool = False
+    or_less: bool = False
+
+    @cached_property
+    def values(self) -> list[Any]:
+        return list(self.ways)
+
+    @cached_property
+    def tails(self) -> list[int]:
+        """The ways to get each value or a later one, and then 0."""
+        return [*accumulate(reversed([*self.ways.values()]), initial=0)][::-1]
+
+    def outcome(self, place: int) -> Outcome:
+        value, out_of = self.values[place], self.tails[0]
+        chances = Chance(self.ways[value], out_of), Chance(self.tails[place], out_of)
+        ends = self.or_more and place == len(self.ways) - 1, self.or_less and place == 0
+        return Outcome(value, *chances, self.name, *ends)
+
+    def at_least(self, value: int) -> int:
+        return self.tails[bisect_left(self.values, value)]
+
+
+class Outcomes(Sequence[Outcome]):
+    """The rows of some listings. Each is made when asked for, as a chart shows few of many."""
+
+    def __init__(self, listings: Sequence[Listing]) -> None:
+        self._places = [(one, place) for one in listings for place in range(len(one.ways))]
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    @overload
+    def __getitem__(self, index: int) -> Outcome: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Outcome]: ...
+    def __getitem__(self, index: int | slice) -> Outcome | list[Outcome]:
+        if isinstance(index, slice):
+            return [listing.outcome(place) for listing, place in self._places[index]]
+        return Listing.outcome(*self._places[index])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Chart(Answer[Outcome]):
+    """An answer whose rows are every outcome, while people see a drawing of them."""
+
+    drawing: Sequence[display.Block] = ()
+
+    def blocks(self) -> list[display.Block]:
+        return [block for block in (self.title, *self.drawing, "\n".join(self.notes)) if block]
+
+
+def layout(*keys: measures.Measure[Outcome]) -> list[measures.Measure[Outcome]]:
+    """The columns that say which outcome a row is, and then those of its chances."""
+    return [
+        *keys,
+        measures.chance("to get exactly this", lambda row: row.chance),
+        measures.at_least(lambda row: row.at_least),
+    ]
+
+
+def endless_ends() -> list[measures.Measure[Outcome]]:
+    return [
+        measures.plain(OR_MORE, lambda row: row.or_more),
+        measures.plain(OR_LESS, lambda row: row.or_less),
+    ]
+
+
+def of_labels(rows: Sequence[Outcome], name: str) -> Answer[Outcome]:
+    """The chart of outcomes that are not whole numbers, such as "hit" and "miss"."""
+    label = Column(name, Kind.TEXT, "The outcome.")
+    shown: list[measures.Measure[Outcome]] = [
+        measures.plain(label, lambda row: str(row.value)),
+        measures.chance("to get this", lambda row: row.chance),
+        measures.bar(lambda row: row.chance, max(row.chance for row in rows)),
+    ]
+    return Answer(rows, shown, on_screen=GROUP_PAST)
+
+
+def draw(listings: Sequence[Listing], heading: str) -> Grid:
+    """Whole numbers down the side, and each listing's chance of them, and of them or more."""
+    runs = _runs(listings)
+    headings, columns = [heading], [_labels(runs, listings)]
+    for listing in listings:
+        out_of = listing.tails[0]
+        tails = [listing.at_least(run[0]) for run in runs]
+        ways = [tail - higher for tail, higher in zip(tails, [*tails[1:], 0], strict=True)]
+        columns += [[display.percentage(Chance(n, out_of)) for n in of] for of in (ways, tails)]
+        if len(listings) > 1:
+            headings += [listing.name, "at least"]
+        else:
+            headings += ["chance", "at least", ""]
+            columns.append([display.bar(n, max(ways)) for n in ways])
+    return Grid(headings, list(zip(*columns, strict=True)))
+
+
+def _labels(runs: Sequence[Sequence[int]], listings: Sequence[Listing]) -> list[str]:
+    labels = [f"{run[0]}..{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+    if any(listing.or_less for listing in listings):
+        labels[0] = f"{runs[0][-1]} or less"
+    if any(listing.or_more for listing in listings):
+        labels[-1] = f"{runs[-1][0]} or more"
+    return labels
+
+
+def _runs(listings: Sequence[Listing]) -> list[list[int]]:
+    """The values that share each row."""
+    values = sorted({value for listing in listings for value in listing.ways})
+    if len(values) <= FOLD_PAST:
+        return [[value] for value in values]
+    bodies = [_body(listing) for listing in listings]
+    low, high = min(low for low, _ in bodies), max(high for _, high in bodies)
+    size = 1
+    if sum(low <= value <= high for value in values) > GROUP_PAST:
+        round_sizes = (digit * 10**zeros for zeros in count() for digit in (1, 2, 5))
+        size = next(size for size in round_sizes if size * FOLD_PAST > high - low)
+
+    def row(value: int) -> int:
+        return min(max(value // size, low // size - 1), high // size + 1)
+
+    return [list(run) for _, run in groupby(values, key=row)]
+
+
+def _body(listing: Listing) -> tuple[int, int]:
+    """The first and the last value that are in neither thin tail."""
+    tails, out_of = listing.tails, listing.tails[0]
+    body = [
+        value
+        for place, value in enumerate(listing.values)
+        if min(tails[place], out_of - tails[place + 1]) * THIN_TAIL >= out_of
+    ]
+    return body[0], body[-1]

@@ -1,0 +1,214 @@
+"""Rolls that have no last total, counted exactly: their polynomials are rational functions.
+
+An exploding d6 is a streak of sixes and then a last roll of 1 to 5:
+
+    (x + x**2 + ... + x**5) / (6 - x**6)
+
+Any sum of such dice is again a polynomial, the `head`, over a product of streaks. Its ways are
+the coefficients of that quotient's power series, and can be had as far out as a question needs.
+Past the head they follow a linear recurrence. So do the ways of a maximum, a minimum or a half,
+and their recurrences can be told in advance. That many coefficients then settle the new head.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from fractions import Fraction
+from itertools import accumulate, pairwise
+from math import ceil, gcd, isqrt, lcm, prod
+from operator import mul
+from typing import NamedTuple
+
+from oddsbook.dice.budget import PYTHON_STEP, Meter
+from oddsbook.dice.polynomials import Ways, kronecker, multiply
+from oddsbook.dice.weights import in_order
+from oddsbook.errors import InputError
+
+
+class Streak(NamedTuple):
+    """Add a face and go on, in so many ways of `out_of`, until one of the other ways comes up."""
+
+    faces: tuple[tuple[int, int], ...]  # each amount, which is above 0, and its ways
+    out_of: int
+
+    @classmethod
+    def of(cls, faces: Mapping[int, int], out_of: int) -> "Streak":
+        common = gcd(out_of, *faces.values())
+        return cls(tuple((face, faces[face] // common) for face in sorted(faces)), out_of // common)
+
+    @classmethod
+    def steady(cls, step: int, chance: Fraction) -> "Streak":
+        return cls(((step, chance.numerator),), chance.denominator)
+
+    def as_steady(self) -> tuple[int, Fraction]:
+        """The step and its chance, which is all there is to a die that explodes on one face."""
+        if len(self.faces) > 1:
+            raise InputError(
+                "dice that explode on several faces can be added up exactly, but not halved, "
+                "kept, or set against other exploding dice"
+            )
+        ((step, ways),) = self.faces
+        return step, Fraction(ways, self.out_of)
+
+    @property
+    def stops(self) -> int:
+        return self.out_of - sum(ways for _, ways in self.faces)
+
+    @property
+    def mean(self) -> Fraction:
+        return Fraction(sum(face * ways for face, ways in self.faces), self.stops)
+
+    @property
+    def variance(self) -> Fraction:
+        return Fraction(sum(face**2 * ways for face, ways in self.faces), self.stops) + self.mean**2
+
+
+Streaks = Counter[Streak]
+
+
+class EndlessWays(NamedTuple):
+    """The `head`, plus the streaks that rise, less those that fall.
+
+    The head's coefficients can be negative, as it need not be a roll by itself.
+    """
+
+    head: Ways
+    rises: Streaks
+    falls: Streaks
+
+    @property
+    def mean(self) -> Fraction:
+        rise, fall = (sum(n * s.mean for s, n in side.items()) for side in (self.rises, self.falls))
+        return self._moment(1) + rise - fall
+
+    @property
+    def variance(self) -> Fraction:
+        of_streaks = sum(n * streak.variance for streak, n in (self.rises + self.falls).items())
+        return self._moment(2) - self._moment(1) ** 2 + of_streaks
+
+    def _moment(self, power: int) -> Fraction:
+        return Fraction(sum(t**power * n for t, n in self.head.items()), sum(self.head.values()))
+
+
+class Tails(NamedTuple):
+    """The ways to roll at least each of some consecutive totals."""
+
+    ways: list[int]
+    out_of: int
+
+
+def tails(roll: EndlessWays, low: int, high: int, meter: Meter) -> Tails:
+    """For each total from `low` to `high`, the ways to roll that much or more."""
+    if roll.falls:
+        return _tails_after_falls(roll, low, high, meter)
+    least = min(roll.head)
+    ways, out_of = _series(roll.head, roll.rises, high - least, meter)
+    left = [out_of - below for below in accumulate(ways, initial=0)]
+    return Tails([left[max(total - least, 0)] for total in range(low, high + 1)], out_of)
+
+
+def clamped(roll: EndlessWays, low: int, high: int, meter: Meter) -> Ways:
+    """The roll with anything lower counted as `low`, and anything higher as `high`."""
+    at_least, out_of = tails(roll, low + 1, high, meter)
+    steps = pairwise([out_of, *at_least, 0])
+    ways = [this - higher for this, higher in steps]
+    common = gcd(*ways)
+    return {total: n // common for total, n in enumerate(ways, low) if n}
+
+
+def usual_range(roll: EndlessWays, rarity: int, meter: Meter) -> tuple[int, int]:
+    """The totals at which an endless tail has shrunk to under one way in `rarity`."""
+    reach = 4 * (isqrt(ceil(roll.variance)) + 1)
+    while True:
+        low = round(roll.mean) - reach if roll.falls else min(roll.head)
+        high = round(roll.mean) + reach if roll.rises else max(roll.head)
+        at_least, out_of = tails(roll, low, high, meter)
+        thin = out_of // rarity
+        if out_of - at_least[0] <= thin and (at_least[-1] <= thin or not roll.rises):
+            break
+        reach *= 2
+    tail_of = dict(enumerate(at_least, low))
+    if roll.falls:
+        low = max(total - 1 for total, ways in tail_of.items() if out_of - ways <= thin)
+    if roll.rises:
+        high = min(total for total, ways in tail_of.items() if ways <= thin)
+    return low, high
+
+
+def from_tails(at_least: list[int], low: int, rises: Streaks, meter: Meter) -> EndlessWays:
+    """The roll of `low` or more with these tails, which must run `degree(rises)` totals past the
+    point where the streaks' recurrence takes over. The head is the series times the streaks."""
+    series = in_order(
+        {t: this - higher for t, (this, higher) in enumerate(pairwise(at_least), low)}
+    )
+    times_streaks = multiply(series, denominator(rises, meter), meter)
+    head = {t: n for t, n in times_streaks.items() if t < low + len(at_least) - 1}
+    common = gcd(*head.values())
+    return EndlessWays({total: n // common for total, n in head.items()}, rises, Counter())
+
+
+def denominator(streaks: Streaks, meter: Meter) -> Ways:
+    """The product of the streaks' polynomials, such as 6 - x**6."""
+    result = {0: 1}
+    for streak in streaks.elements():
+        result = multiply(result, {0: streak.out_of} | {f: -n for f, n in streak.faces}, meter)
+    return result
+
+
+def degree(streaks: Streaks) -> int:
+    return sum(count * streak.faces[-1][0] for streak, count in streaks.items())
+
+
+def in_step(first: Streaks, second: Streaks) -> Streaks:
+    """The streaks of two sequences multiplied term by term: their Hadamard product.
+
+    If one shrinks by 1/4 every 4 totals and the other by 1/6 every 6, their product shrinks by
+    1/4**3 * 1/6**2 every 12. A streak taken m times brings a polynomial factor of degree m - 1.
+    """
+    both: Streaks = Counter()
+    for one, times in first.items():
+        for other, other_times in second.items():
+            (step, chance), (other_step, other_chance) = one.as_steady(), other.as_steady()
+            period = lcm(step, other_step)
+            shrinks = chance ** (period // step) * other_chance ** (period // other_step)
+            both[Streak.steady(period, shrinks)] += times + other_times - 1
+    return both
+
+
+def _series(head: Ways, rises: Streaks, length: int, meter: Meter) -> tuple[list[int], int]:
+    """The ways of the first totals, from the head's lowest, and the ways in all."""
+    # A streak of any kind fits only so many times in these totals, so this scale keeps them whole.
+    depths = {streak: max(length, 0) // streak.faces[0][0] for streak in rises}
+    digits = kronecker.digits(max(head.values()))
+    digits += sum(depth * streak.out_of.bit_length() for streak, depth in depths.items()) // 3
+    passes = 1 + sum(count * len(streak.faces) for streak, count in rises.items())
+    meter.spend(steps=length * passes * (PYTHON_STEP + digits // 2), borrowed=length * digits)
+    scale = prod(streak.out_of**depth for streak, depth in depths.items())
+    going_on = prod(Fraction(s.out_of, s.stops) ** count for s, count in rises.items())
+    scale *= going_on.denominator
+    least = min(head)
+    ways = [head.get(least + place, 0) * scale for place in range(length)]
+    for faces, out_of in rises.elements():
+        for place in range(faces[0][0], length):
+            for face, times in faces:
+                if face <= place:
+                    ways[place] += ways[place - face] * times // out_of
+    return ways, scale * sum(head.values()) * going_on.numerator // going_on.denominator
+
+
+def _tails_after_falls(roll: EndlessWays, low: int, high: int, meter: Meter) -> Tails:
+    """P(Y - Z >= t) is the endless sum over z of P(Z = z) * P(Y >= t + z).
+
+    Its terms are the series of some Q(x) / D(x), where D is the streaks in step. So it comes to
+    Q(1) / D(1), and Q is the first terms times D: each counts by a partial sum of D's coefficients.
+    """
+    streaks = in_step(roll.rises, roll.falls)
+    length = max(0, max(roll.head) + 1 - low) + degree(streaks)
+    fallen, fallen_out_of = _series({0: 1}, roll.falls, length, meter)
+    risen, out_of = tails(roll._replace(falls=Counter()), low, high + length, meter)
+    both = denominator(streaks, meter)
+    partial_sums = list(accumulate(both.get(power, 0) for power in range(length)))
+    weights = list(map(mul, fallen, reversed(partial_sums)))
+    digits = kronecker.digits(out_of * fallen_out_of)
+    meter.spend(steps=(high - low + 1) * length * (PYTHON_STEP + (digits // 18) ** 2))
+    ways = [sum(map(mul, weights, risen[t : t + length])) for t in range(high - low + 1)]
+    return Tails(ways, out_of * fallen_out_of * sum(both.values()))

@@ -1,0 +1,82 @@
+"""Works out an amount, such as max(0,hits-evades)+2*crits, for every outcome of a pool.
+
+Parts such as hits-evades just add up over the dice, so the pool counts them. The rest is
+calculated here, from those parts.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import add, floordiv, mul, sub
+
+from oddsbook.dice.rolls.tree import Extreme, Product, Sum, Tree
+from oddsbook.errors import InputError
+
+Mix = frozenset[tuple[str, int]]  # a sum of multiples of symbols
+
+_CONSTANT = ""  # stands among the symbols for the number 1
+_OPERATIONS: dict[str, Callable[[int, int], int]] = {
+    "+": add,
+    "-": sub,
+    "*": mul,
+    "/": floordiv,
+    "max": max,
+    "min": min,
+}
+
+
+def mixes_in(amount: Tree) -> Iterator[Mix]:
+    """The largest parts of an amount that add up over the dice."""
+    if (multiples := _multiples(amount)) is None:
+        for _, operand in _operands(amount):
+            yield from mixes_in(operand)
+    elif mix := _mix(multiples):
+        yield mix
+
+
+def values_of(amount: Tree, totals: Mapping[Mix, Sequence[int]], outcomes: int) -> list[int]:
+    """The amount in each outcome, given the totals of its mixes in each."""
+    if (multiples := _multiples(amount)) is not None:
+        constant, mix = multiples[_CONSTANT], _mix(multiples)
+        return [total + constant for total in totals[mix]] if mix else [constant] * outcomes
+    (sign, first), *others = _operands(amount)
+    values = [-n if sign == "-" else n for n in values_of(first, totals, outcomes)]
+    for operator, operand in others:
+        more = values_of(operand, totals, outcomes)
+        if operator == "/" and 0 in more:
+            raise InputError("it can divide by zero")
+        values = list(map(_OPERATIONS[operator], values, more))
+    return values
+
+
+def _operands(amount: Tree) -> Sequence[tuple[str, Tree]]:
+    match amount:
+        case Sum(operands) | Product(operands):
+            return operands
+        case Extreme(function, arguments):
+            return [(function, argument) for argument in arguments]
+    raise InputError("an amount is made of symbols, numbers, +, -, *, /, max and min")
+
+
+def _multiples(amount: Tree) -> Counter[str] | None:
+    """How many times the amount takes each symbol, or None if it is not a plain sum of them."""
+    match amount:
+        case int():
+            return Counter({_CONSTANT: amount})
+        case str():
+            return Counter([amount])
+        case Product((("*", int(times)), ("*", other)) | (("*", other), ("*", int(times)))):
+            parts = [(times, other)]
+        case Sum(terms):
+            parts = [(1 if sign == "+" else -1, term) for sign, term in terms]
+        case _:
+            return None
+    multiples: Counter[str] = Counter()
+    for times, part in parts:
+        if (inner := _multiples(part)) is None:
+            return None
+        multiples.update({symbol: times * n for symbol, n in inner.items()})
+    return multiples
+
+
+def _mix(multiples: Counter[str]) -> Mix:
+    return frozenset((s, times) for s, times in multiples.items() if times and s != _CONSTANT)

@@ -1,0 +1,117 @@
+"""The syntax tree of a roll: what was written, before anything is counted."""
+
+from collections.abc import Mapping
+from operator import eq, ge, gt, le, lt, ne
+from typing import NamedTuple
+
+COMPARISONS = {">=": ge, "<=": le, "=": eq, ">": gt, "<": lt, "!=": ne}
+
+
+class FaceTest(NamedTuple):
+    """The faces that a modifier picks out, as in <=2."""
+
+    comparison: str
+    number: int
+
+    def passes(self, face: int) -> bool:
+        return bool(COMPARISONS[self.comparison](face, self.number))
+
+
+class Rerolling(NamedTuple):
+    faces: FaceTest
+    once: bool  # or until those faces are gone
+
+
+class Exploding(NamedTuple):
+    faces: FaceTest | None  # None for the highest face
+    compounds: bool  # each explosion is added to its own die, and is not a new one
+
+
+class Clamping(NamedTuple):
+    bound: str  # "min" or "max"
+    number: int
+
+
+class Keeping(NamedTuple):
+    rule: str  # "kh", "kl", "dh" or "dl"
+    number: int
+
+    def of(self, ranks: range) -> range:
+        """What is left of some dice, which are ranked from the highest."""
+        named = min(self.number, len(ranks))
+        others = len(ranks) - named
+        left = {
+            "kh": ranks[:named],
+            "kl": ranks[others:],
+            "dh": ranks[named:],
+            "dl": ranks[:others],
+        }
+        return left[self.rule]
+
+
+class Counting(NamedTuple):
+    successes: FaceTest
+
+
+Modifier = Rerolling | Exploding | Clamping | Keeping | Counting
+
+
+class ListedDie(NamedTuple):
+    """A die that is not numbered from 1: dF, d{0,3,7,7}, or one that the user has named."""
+
+    spelling: str
+    faces: tuple[int, ...]
+
+
+class Dice(NamedTuple):
+    number: "Tree | None"  # None where it was left out, as in d20
+    die: "Tree | ListedDie"  # a tree gives the number of sides
+    modifiers: tuple[Modifier, ...] = ()
+
+
+class SymbolDice(NamedTuple):
+    """So many of a die that the user has named, with symbols on its faces."""
+
+    number: int
+    name: str
+    faces: tuple[Mapping[str, int], ...]
+
+
+class Group(NamedTuple):
+    """Braces. The modifiers see the totals of several members, or the dice of a single one."""
+
+    members: tuple["Tree", ...]
+    modifiers: tuple[Modifier, ...]
+
+
+class Sum(NamedTuple):
+    terms: tuple[tuple[str, "Tree"], ...]  # each after its + or -
+
+
+class Product(NamedTuple):
+    factors: tuple[tuple[str, "Tree"], ...]  # each after its * or /
+
+
+class Extreme(NamedTuple):
+    function: str  # "max" or "min"
+    arguments: tuple["Tree", ...]
+
+
+# A number is itself, and in a condition a symbol is its name.
+Tree = int | str | Dice | SymbolDice | Group | Sum | Product | Extreme
+
+
+class Requirement(NamedTuple):
+    """A condition on a roll of symbol dice, such as hits-evades>=2."""
+
+    left: Tree
+    comparison: str
+    right: Tree
+
+
+def terms_of(tree: Tree) -> tuple[tuple[str, Tree], ...]:
+    return tree.terms if isinstance(tree, Sum) else (("+", tree),)
+
+
+def has_symbols(tree: Tree) -> bool:
+    return any(isinstance(term, SymbolDice) for _, term in terms_of(tree))

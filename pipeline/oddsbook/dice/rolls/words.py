@@ -1,0 +1,138 @@
+"""Reads modifiers that are said in words, and finds the dice that they speak of.
+
+Notation binds to the dice just before it, but a sentence is about all the dice so far:
+2d6+2d8dl1 drops a d8, and "2d6 + 2d8, drop the lowest" drops the lowest of all four.
+"""
+
+import re
+from typing import NamedTuple
+
+from oddsbook.dice.rolls.scanner import Scanner
+from oddsbook.dice.rolls.spelling import spell
+from oddsbook.dice.rolls.tree import (
+    Dice,
+    Exploding,
+    FaceTest,
+    Group,
+    Keeping,
+    Modifier,
+    Rerolling,
+    Sum,
+    Tree,
+)
+from oddsbook.errors import InputError
+
+NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
+_VERB = re.compile(
+    r"[,;]?(?:and|then|with|at)?(keep|drop|re-?roll|explod(?:ing|es?)|(?:dis)?adv(?:antage)?|dis)"
+)
+_END = re.compile(r"(?:the)?(?:(?P<high>highest|higher|high|best|top)|lowest|lower|low|worst)")
+_NUMBER_WORD = re.compile("|".join(NUMBER_WORDS))
+_PLURAL = re.compile(r"'?e?s")
+_AND_TWOS = re.compile(r"(?:and|or|,|&)(?:2|two)(?:'?s)?(?!d)")
+_NOUN = re.compile(r"dice|die|rolls?")
+_UNTIL_GONE = re.compile(r"until(?:theyare)?gone")
+
+Terms = list[tuple[str, Tree]]
+
+
+class Advantage(NamedTuple):
+    keeping: Keeping
+
+
+def read_words(scanner: Scanner) -> Modifier | Advantage | None:
+    if not (verb := scanner.take(_VERB)):
+        return None
+    if verb[1] in ("keep", "drop"):
+        return _keeping(scanner, verb[1])
+    if verb[1].endswith("roll"):
+        return _rerolling(scanner)
+    if verb[1].startswith("explod"):
+        return Exploding(None, compounds=False)
+    return Advantage(Keeping("kl" if verb[1].startswith("dis") else "kh", 1))
+
+
+def apply_words(terms: Terms, words: Modifier | Advantage) -> None:
+    """Put the modifier on those terms of a sum that it speaks of."""
+    if isinstance(words, Advantage):
+        _give_advantage(terms, words.keeping)
+        return
+    places = _spoken_of(terms, type(words))
+    if isinstance(words, Keeping) and len(places) > 1:
+        mixed = Sum(tuple(terms.pop(place) for place in reversed(places))[::-1])
+        terms.insert(places[0], ("+", Group((mixed,), (words,))))
+        return
+    for place in places:
+        terms[place] = terms[place][0], modified(terms[place][1], words)
+
+
+def modified(tree: Tree, modifier: Modifier) -> Tree:
+    if not isinstance(tree, Dice | Group):
+        raise InputError(f"a keep or reroll must follow the dice that it is for, not {spell(tree)}")
+    return tree._replace(modifiers=(*tree.modifiers, modifier))
+
+
+def _spoken_of(terms: Terms, kind: type) -> list[int]:
+    """The last dice, and the added dice before them that have no such modifier of their own."""
+
+    def is_open(place: int) -> bool:
+        sign, term = terms[place]
+        settled = (Keeping, kind)
+        plain = isinstance(term, Dice) and not any(isinstance(m, settled) for m in term.modifiers)
+        return plain and sign == "+"
+
+    rolled = [place for place, (_, term) in enumerate(terms) if not isinstance(term, int)] or [0]
+    places = [rolled.pop()]
+    while rolled and is_open(places[0]) and is_open(rolled[-1]):
+        places.insert(0, rolled.pop())
+    return places
+
+
+def _give_advantage(terms: Terms, keeping: Keeping) -> None:
+    """It is the d20 that is rolled twice, or else the only die that there is."""
+    rolled = {place: term for place, (_, term) in enumerate(terms) if not isinstance(term, int)}
+    d20s = {place: t for place, t in rolled.items() if isinstance(t, Dice) and t.die == 20}
+    (place, term), *others = (d20s or rolled or {0: 0}).items()
+    if others or not isinstance(term, Dice) or term.number not in (None, 1):
+        raise InputError(
+            "advantage is for a single die, as in d20 with advantage; "
+            "the higher of two whole rolls is max(A,B), and the lower is min(A,B)"
+        )
+    if any(isinstance(modifier, Keeping) for modifier in term.modifiers):
+        raise InputError("a die has advantage or disadvantage only once")
+    # A die that explodes is compared with its explosions, and not each of them by itself.
+    own = [m._replace(compounds=True) if isinstance(m, Exploding) else m for m in term.modifiers]
+    terms[place] = terms[place][0], Dice(2, term.die, (*own, keeping))
+
+
+def _keeping(scanner: Scanner, verb: str) -> Keeping:
+    """As in "keep 3", "keep the best three" and "drop the 2 lowest dice"."""
+    scanner.accept("the")
+    number = _number(scanner)
+    end = scanner.take(_END)
+    if number is None and not end:
+        raise scanner.error(f"say which dice to {verb}, as in {verb} the lowest")
+    if number is None:
+        number = _number(scanner)
+    scanner.take(_NOUN)
+    is_high = bool(end["high"]) if end else verb == "keep"
+    return Keeping(verb[0] + ("h" if is_high else "l"), 1 if number is None else number)
+
+
+def _rerolling(scanner: Scanner) -> Rerolling:
+    """As in "reroll ones once" and "reroll 1s and 2s until gone"."""
+    if (face := _number(scanner)) is None:
+        raise scanner.error("say which face to reroll, as in reroll 1s once")
+    scanner.take(_PLURAL)
+    faces = FaceTest("<=", 2) if face == 1 and scanner.take(_AND_TWOS) else FaceTest("=", face)
+    once = scanner.accept("once")
+    if not (once or scanner.take(_UNTIL_GONE)):
+        why = "a reroll happens once (ro) at some tables and until gone (rr) at others"
+        raise scanner.ambiguous(why, scanner.place, scanner.place, " once ", " until gone ")
+    return Rerolling(faces, once)
+
+
+def _number(scanner: Scanner) -> int | None:
+    word = scanner.take(_NUMBER_WORD)
+    return NUMBER_WORDS.index(word[0]) + 1 if word else scanner.number()
