@@ -4,7 +4,7 @@ from itertools import product
 import pytest
 from hypothesis import given
 
-from oddsbook.buttonmen.initiative.opening import check_work, initiative_by_setting, within_limit
+from oddsbook.buttonmen.opening.initiative import check_work, initiative_by_setting, within_limit
 from oddsbook.buttonmen.recipes import read_recipe
 from oddsbook.errors import InputError
 from oddsbook.inputs.roster import read_roster

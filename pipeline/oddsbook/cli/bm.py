@@ -66,7 +66,7 @@ def initiative(
 
     oddsbook bm initiative "(4) (6) t(8) (X)" "(6) (6) (20)"
     """
-    from oddsbook.buttonmen.initiative.opening import initiative_by_setting, within_limit
+    from oddsbook.buttonmen.opening.initiative import initiative_by_setting, within_limit
     from oddsbook.buttonmen.recipes import read_recipe
     from oddsbook.cli import bm_answers
 

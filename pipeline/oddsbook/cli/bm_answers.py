@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from oddsbook.answers.display import bar, grid
 from oddsbook.buttonmen.field import Field
-from oddsbook.buttonmen.initiative.opening import Initiative
+from oddsbook.buttonmen.opening.initiative import Initiative
 from oddsbook.buttonmen.recipes import NO_CHOICE, Recipe
 from oddsbook.cli.options import Format
 from oddsbook.cli.output import Exact, chance, endings, say, show, stream
