@@ -11,7 +11,7 @@ from oddsbook.figures import percent
 BAR_WIDTH = 24
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _SHADES = "░▒▓█"
-_FIGURE = re.compile(rf"[<>+-]?[\d.,/%]*(e-\d+| [{_SHADES}])?")
+_FIGURE = re.compile(rf"[<>]?[+-]?[\d.,/%]*(e-\d+|-\d+| or more| or less| [{_SHADES}])?")
 
 
 class Figure(str):
