@@ -22,9 +22,10 @@ class CheckError(Exception):
 
 @contextmanager
 def about(subject: object) -> Iterator[None]:
-    """Name the file, method or recipe that any `InputError` from within is about."""
+    """Name the file, method or recipe that any `InputError` from within is about, if any."""
     try:
         yield
     except InputError as cause:
-        cause.args = (f"{subject}: {cause}",)
+        if subject is not None:
+            cause.args = (f"{subject}: {cause}",)
         raise

@@ -29,3 +29,11 @@ def decimal(number: Fraction | float, places: int = 2) -> str:
 def fraction(ways: int, out_of: int) -> str:
     """A fraction in lowest terms."""
     return str(Fraction(ways, out_of))
+
+
+def duration(seconds: float) -> str:
+    """A rough time, in the largest unit of which there are two or more."""
+    for unit, length in (("days", 86_400), ("hours", 3_600), ("minutes", 60), ("seconds", 1)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return "a second"

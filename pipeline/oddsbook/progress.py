@@ -1,9 +1,11 @@
 """Progress on long work. Counting code takes a `Track`, so that it never prints by itself."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Protocol, TypeVar
 
 T = TypeVar("T")
+
+Say = Callable[[str], None]  # reports a line of news about the work
 
 
 class Track(Protocol):
@@ -21,3 +23,7 @@ def with_bar(steps: Collection[T], label: str) -> Iterable[T]:
     from tqdm import tqdm
 
     return tqdm(steps, desc=label, delay=1.5, mininterval=0.5, leave=False)
+
+
+def silently(line: str) -> None:
+    """The `Say` that tells nobody."""
