@@ -1,3 +1,4 @@
+import io
 import os
 import subprocess
 import sys
@@ -26,21 +27,60 @@ def test_query_may_find_no_rows(run, built, output, printed):
     assert run("query", sql, "--out", built, "--format", output).stdout == printed
 
 
+HIDDEN_COPY = (
+    "with x as (copy (from 'keep.csv') to '{}' (header false, use_tmp_file false)) select 1"
+)
+
+
 @pytest.mark.parametrize(
     "sql",
     [
         "drop table arcs_pools",
         "select 1; copy arcs_faces to '{}'",
-        "attach '{}' (read_only false)",
+        "attach '{}.db' (read_only false)",
         "explain analyze copy arcs_faces to '{}'",
         "copy (pivot arcs_faces on die) to '{}'",
+        "export database 'exported'",
+        "set enable_external_access = true",
+        "with x as (copy (select 1) to '{}') select 1",
+        HIDDEN_COPY,
+        f"from json_execute_serialized_sql(json_serialize_sql($${HIDDEN_COPY}$$))",
+        "from enable_logging(storage = 'file', storage_path = '{}')",
+        "from enable_profiling(format = 'json', save_location = '{}')",
     ],
 )
-def test_query_writes_nothing(built, tmp_path, sql):
-    command = ["-m", "oddsbook", "query", sql.format(tmp_path / "x.csv"), "--out", built]
-    done = subprocess.run([sys.executable, *command], capture_output=True, text=True)
-    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
-    assert list(tmp_path.iterdir()) == []
+def test_query_writes_nothing(refused, built, tmp_path, monkeypatch, sql):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "keep.csv").write_text("n\n7\n")
+    for name in ("keep.csv", tmp_path / "new.csv"):
+        refused("query", sql.format(name), "--out", built)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"keep.csv": "n\n7\n"}
+
+
+@pytest.mark.parametrize(
+    ("sql", "found"),
+    [
+        ("select 'é', n from 'Jo''s.csv'", ["é", "7"]),
+        ("select 'Jo''s.csv', n from (select 1 where true), \"Jo's.csv\"", ["Jo's.csv", "7"]),
+        ("select n from read_csv(['{}/Jo''s.csv'], types = {{n: 'int'}})", [7]),
+        ("select count(*)::int from dice_sums join '*.csv' on n = result and dice = 1", [4]),
+    ],
+)
+def test_query_reads_the_users_files(run, built, tmp_path, monkeypatch, sql, found):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "Jo's.csv").write_text("n\n7\n")
+    [row] = run("query", sql.format(tmp_path), "--out", built, "--format", "json").rows
+    assert list(row.values()) == found
+
+
+@pytest.mark.parametrize("arguments", [[], ["-"], ["-f", "-"]])
+def test_query_reads_standard_input(run, built, monkeypatch, arguments):
+    piped = io.BytesIO(
+        "select 'é' as a, 0.5 as b, max(ways) from dnd_totals where method = '3d6'".encode("utf-16")
+    )
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(piped))
+    printed = run("query", *arguments, "--out", built, "--format", "csv").stdout
+    assert printed == "a,b,max(ways)\né,0.5,5542414273884\n"
 
 
 @pytest.mark.parametrize(
@@ -50,7 +90,7 @@ def test_query_writes_nothing(built, tmp_path, sql):
         (["query", "from nowhere"], "nowhere"),
         (["query", "/* nothing */"], "empty"),
         (["query", "select interval 2000000000 days"], "out of range"),
-        (["query"], "give the SQL"),
+        (["query", "select 1", "-f", "a.sql"], "give the SQL"),
         (["query", "-f", "missing.sql"], "missing.sql"),
     ],
 )
@@ -58,7 +98,7 @@ def test_bad_queries_get_one_line(refused, built, arguments, cause):
     assert cause in refused(*arguments, "--out", built)
 
 
-@pytest.mark.parametrize("command", ["tables", "verify", "query 1", "arcs odds"])
+@pytest.mark.parametrize("command", ["tables", "verify", "query 1"])
 def test_a_mistyped_folder_is_named_and_not_created(refused, tmp_path, command):
     assert "no tables in" in refused(*command.split(), "--out", tmp_path / "typo")
     assert list(tmp_path.iterdir()) == []

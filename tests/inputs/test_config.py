@@ -21,12 +21,6 @@ def test_a_config_reads_the_same_from_any_editor(tmp_path, encoding, newline):
     assert [button.name for button in config["bm-buttons"].buttons] == ["Zoë"]
 
 
-def test_flags_override_the_file(tmp_path):
-    (tmp_path / "c.toml").write_text("[arcs]\nmax_per_die = 2\nmax_dice = 3")
-    arcs = load_config(tmp_path / "c.toml", {"arcs": {"max_per_die": 4, "max_dice": None}})["arcs"]
-    assert (arcs.max_per_die, arcs.max_dice) == (4, 3)
-
-
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -51,6 +45,9 @@ def test_a_bad_config_names_its_fault(refused, tmp_path, text, cause):
         ("--max-per-die 11", "--max-per-die 11"),
         ("--max-dice -1", "--max-dice -1"),
         ("--max-sides 100", "--max-sides 100"),
+        ("sums --max-per-die 2", "--max-per-die is for arcs"),
+        ("sums --roster r.csv", "--roster is for bm-buttons"),
+        ("sums --scheduler tcp://127.0.0.1:1", "only bm-matchups"),
         ("arks", "did you mean arcs"),
         ("--config missing.toml", "missing.toml"),
     ],

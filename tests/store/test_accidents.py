@@ -6,8 +6,10 @@ import resource
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 import duckdb
@@ -15,6 +17,7 @@ import pytest
 
 from oddsbook.arcs.dice import FACES, Face
 
+ROOT = Path(__file__).parents[2]
 NOTES = "create table notes as select 42"
 
 
@@ -41,23 +44,51 @@ def test_a_failed_check_publishes_nothing(tables, monkeypatch):
     assert tables.files() == before
 
 
-@pytest.mark.parametrize("renames", [0, 1, 4, 9])
-def test_a_build_cut_short_while_publishing_is_finished_by_the_next(tables, monkeypatch, renames):
-    tables.sql(NOTES)
-    allowed = [Path.replace] * renames
+def at_rename(monkeypatch, number, happen):
+    replace, renames = Path.replace, count()
 
-    def replace(*paths):
-        if not allowed:
-            raise KeyboardInterrupt
-        allowed.pop()(*paths)
+    def replace_after_it(*paths):
+        if next(renames) == number:
+            happen()
+        return replace(*paths)
 
-    with monkeypatch.context() as patch:
-        patch.setattr(Path, "replace", replace)
-        assert tables.build_arcs(2).exit_code == 130
-    assert tables.is_whole() == (renames == 0)
-    tables("build", "sums")
+    monkeypatch.setattr(Path, "replace", replace_after_it)
+
+
+@pytest.mark.parametrize("number", [0, 1, 9])
+def test_ctrl_c_waits_for_the_last_rename(tables, monkeypatch, number):
+    at_rename(monkeypatch, number, lambda: signal.raise_signal(signal.SIGINT))
+    assert tables.build_arcs(2).exit_code == 130
     assert tables.is_whole()
-    assert tables.sql("from notes") == [(42,)]
+    assert tables.sql("select count(*) from arcs_pools") == [(27,)]
+
+
+@pytest.mark.parametrize(("number", "pools"), [(0, 8), (1, 27), (9, 27)])
+def test_a_kill_among_the_renames_is_settled_without_counting(tables, monkeypatch, number, pools):
+    script = (
+        "import os, sys, pytest; from oddsbook.store.api import build;"
+        "from tests.store.test_accidents import at_rename;"
+        f"at_rename(pytest.MonkeyPatch(), {number}, lambda: os._exit(9));"
+        "build(sys.argv[1], 'arcs', settings={'arcs': {'max_per_die': 2}})"
+    )
+    killed = subprocess.run([sys.executable, "-c", script, tables.path], cwd=ROOT)
+    assert killed.returncode == 9
+    tables.sql(NOTES)
+    assert "up to date" in tables("build", "sums").stderr
+    assert tables.is_whole()
+    assert tables.sql("select count(*), (from notes) from arcs_pools") == [(pools, 42)]
+
+
+def test_ctrl_c_in_a_long_query_is_no_error(tables):
+    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    outcome = tables("query", "select sum(hash(range)) from range(100_000_000_000)")
+    assert (outcome.exit_code, outcome.stderr.strip()) == (130, "")
+
+
+def test_a_writer_in_this_very_program_stops_a_build(tables):
+    with duckdb.connect(tables.path / "oddsbook.duckdb"):
+        assert "another program" in tables.build_arcs(2).stderr
+    assert tables.is_whole()
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
@@ -79,8 +110,8 @@ def test_a_full_disk_gets_one_line_and_changes_nothing(tables, megabytes):
         resource.setrlimit(resource.RLIMIT_FSIZE, (megabytes * 10**6,) * 2)
 
     before = tables.files()
-    with tables.start("build", "arcs", preexec_fn=limit) as build:
-        [line] = build.stderr.readlines()
+    with tables.start("build", "arcs", "--defaults", preexec_fn=limit) as build:
+        [_, line] = build.stderr.readlines()
     assert build.returncode == 2
     assert "too large" in line
     assert tables.files() == before
@@ -139,14 +170,10 @@ def test_no_program_can_write_what_a_running_build_would_lose(tables, monkeypatc
 
 
 def test_a_disk_that_fills_as_the_draft_opens_is_not_taken_for_damage(tables, monkeypatch):
-    connect = duckdb.connect
-
-    def full_for_writers(path, read_only, config):
-        if not read_only:
-            raise duckdb.IOException(f"Could not write file: {os.strerror(errno.ENOSPC)}")
-        return connect(path, read_only=True, config=config)
+    def full(path):
+        raise duckdb.IOException(f"Could not write file: {os.strerror(errno.ENOSPC)}")
 
     before = tables.files()
-    monkeypatch.setattr(duckdb, "connect", full_for_writers)
+    monkeypatch.setattr("oddsbook.store.database.create", full)
     assert os.strerror(errno.ENOSPC) in tables.build_arcs(2).stderr
     assert tables.files() == before

@@ -32,7 +32,7 @@ def test_an_unchanged_build_writes_nothing(tables):
 
 
 def test_changed_code_is_counted_again(tables, monkeypatch):
-    monkeypatch.setattr("oddsbook.store.plan.code_hash", lambda: "other")
+    monkeypatch.setattr("oddsbook.store.plan.code_hash", lambda stage: "other")
     assert "published" in tables.build_arcs(1).stderr
 
 
@@ -71,7 +71,8 @@ def test_a_family_that_leaves_the_config_leaves_the_folder(tables, family):
     before = tables.files().keys()
     tables(*family)
     assert "odd_outcomes.csv" in tables.files()
-    assert "removed odd_outcomes" in tables("build", "sums").stderr
+    family[-1].write_text("")
+    assert "removing odd_outcomes" in tables(*family).stderr
     assert tables.files().keys() == before
     assert tables.sql("from duckdb_tables() where table_name like 'odd%'") == []
 

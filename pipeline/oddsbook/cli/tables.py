@@ -1,7 +1,10 @@
 """The commands that build, check and read the folder of tables."""
 
 import shutil
+import sys
 import textwrap
+from decimal import Decimal
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,6 +18,14 @@ from oddsbook.errors import InputError
 from oddsbook.progress import with_bar
 
 MAX_ROWS_ON_SCREEN = 1000
+_FLAG_STAGES = {
+    "max_per_die": ["arcs"],
+    "max_dice": ["arcs"],
+    "max_sides": ["bm-pairs", "bm-sets"],
+    "roster": ["bm-buttons", "bm-matchups"],
+}
+# Every pair of a long roster would take weeks, so bm-matchups takes the flag only when it is named.
+_UNLESS_NAMED = ["arcs", "bm-pairs", "bm-sets", "bm-buttons"]
 _WIDE_INTEGERS = {"BIGINT", "UBIGINT", "HUGEINT", "UHUGEINT", "BIGNUM", "DECIMAL(38,0)"}
 
 
@@ -37,24 +48,62 @@ def build(
         Path | None,
         path_option("--roster", metavar="FILE", help="Buttons, as CSV or the site's JSON."),
     ] = None,
+    defaults: Annotated[
+        bool, typer.Option("--defaults", help="Forget the settings that earlier builds were given.")
+    ] = False,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="A Dask cluster to share the work of bm-matchups."),
+    ] = None,
     out: OutOption = TABLES,
 ) -> None:
-    """Count the tables and publish them.
+    """Count the tables and publish them. Settings are kept for later builds.
 
     oddsbook build arcs --max-per-die 8
     """
-    from oddsbook.inputs.config import load_config
-    from oddsbook.stages import STAGES
-    from oddsbook.store.build import build
+    from oddsbook.inputs.config import SettingError
+    from oddsbook.store import api
 
-    flags: dict[str, dict[str, object]] = {
-        "arcs": {"max_per_die": max_per_die, "max_dice": max_dice},
-        "bm-pairs": {"max_sides": max_sides},
-        "bm-sets": {"max_sides": max_sides},
-        "bm-buttons": {"roster": roster},
-    }
-    counted = build(out, load_config(config, flags, stages or STAGES), say, with_bar)
+    flags = dict(max_per_die=max_per_die, max_dice=max_dice, max_sides=max_sides, roster=roster)  # noqa: C408
+    settings = _settings(stages, flags)
+    try:
+        counted = api.build(
+            out,
+            stages,
+            config=config,
+            settings=settings,
+            defaults=defaults,
+            scheduler=scheduler,
+            say=say,
+            track=with_bar,
+        )
+    except SettingError as error:
+        if error.key not in settings.get(error.stage, {}):
+            raise
+        raise InputError(f"{_flag(error.key)} {flags[error.key]}: {error.problem}") from error
     say(f"published in {out}" if counted else f"{out} is up to date")
+
+
+def _settings(stages: list[str] | None, flags: dict[str, Any]) -> dict[str, dict[str, object]]:
+    """Hand each flag to those of its stages that are being built."""
+    from oddsbook.inputs.config import check_stages
+
+    check_stages(stages or ())
+    settings: dict[str, dict[str, object]] = {}
+    for key, value in flags.items():
+        if value is None:
+            continue
+        takers = [stage for stage in _FLAG_STAGES[key] if stage in (stages or _UNLESS_NAMED)]
+        if not takers:
+            meant = " and ".join(_FLAG_STAGES[key])
+            raise InputError(f"{_flag(key)} is for {meant}, which this build leaves out")
+        for stage in takers:
+            settings.setdefault(stage, {})[key] = value
+    return settings
+
+
+def _flag(key: str) -> str:
+    return "--" + key.replace("_", "-")
 
 
 def verify(out: OutOption = TABLES, output: FormatOption = Format.TABLE) -> None:
@@ -62,7 +111,7 @@ def verify(out: OutOption = TABLES, output: FormatOption = Format.TABLE) -> None
 
     oddsbook verify
     """
-    from oddsbook.store.damage import verify
+    from oddsbook.store.api import verify
 
     problems = verify(out)
     if output is not Format.TABLE:
@@ -70,13 +119,13 @@ def verify(out: OutOption = TABLES, output: FormatOption = Format.TABLE) -> None
     else:
         print("\n".join(problems) or f"{out} is whole: every check passes and every hash matches")
     if problems:
-        say("run `oddsbook build` to repair it")
+        say("`oddsbook build` repairs whatever a build wrote")
         raise typer.Exit(1)
 
 
 def clean(
     everything: Annotated[
-        bool, typer.Option("--all", help="Also remove the CSVs under 2 MB and the descriptor.")
+        bool, typer.Option("--all", help="Also remove the small CSVs, the settings and saved work.")
     ] = False,
     out: OutOption = TABLES,
 ) -> None:
@@ -114,7 +163,10 @@ def tables(out: OutOption = TABLES, output: FormatOption = Format.TABLE) -> None
 
 
 def query(
-    sql: Annotated[str | None, typer.Argument(metavar="[SQL]", help="DuckDB SQL.")] = None,
+    sql: Annotated[
+        str | None,
+        typer.Argument(metavar="[SQL]", help="DuckDB SQL. Without it, standard input is read."),
+    ] = None,
     file: Annotated[
         Path | None, path_option("-f", "--file", metavar="FILE", help="Read the SQL from a file.")
     ] = None,
@@ -128,15 +180,9 @@ def query(
     from oddsbook.store.database import open_tables
     from oddsbook.store.query import run_read_only
 
-    if file is not None and sql is None:
-        from oddsbook.inputs.text import read_text
-
-        sql = read_text(file)
-    elif file is not None or sql is None:
-        raise InputError("give the SQL either as an argument or with -f FILE")
-    with open_tables(out) as connection:
-        columns, fetched = run_read_only(connection, sql)
-        rows = (list(map(_cell, row, columns.values())) for row in fetched)
+    sql = _read_sql(sql, file)
+    with open_tables(out) as connection, run_read_only(connection, sql) as (columns, fetched):
+        rows = (list(map(partial(_cell, output), row, columns.values())) for row in fetched)
         if output is not Format.TABLE:
             stream(list(columns), rows, output)
             return
@@ -145,7 +191,19 @@ def query(
             say(f"these are the first {MAX_ROWS_ON_SCREEN:,} rows: --format csv prints them all")
 
 
-def _cell(value: Any, sql_type: str) -> object:
+def _read_sql(sql: str | None, file: Path | None) -> str:
+    from oddsbook.inputs.text import read_stream, read_text
+
+    is_piped = sql is None and file is None and sys.stdin and not sys.stdin.isatty()
+    if not is_piped and (sql is None) == (file is None):
+        raise InputError("give the SQL as an argument, with -f FILE, or on standard input")
+    if is_piped or str(file or sql) == "-":
+        return read_stream(sys.stdin.buffer, "standard input")
+    return read_text(file) if file else str(sql)
+
+
+def _cell(output: Format, value: Any, sql_type: str) -> object:
     if value is not None and sql_type in _WIDE_INTEGERS:
         return Exact(value)
-    return value if isinstance(value, int | float | None) else str(value)
+    is_number = isinstance(value, Decimal) and output is Format.CSV  # JSON readers would round it
+    return value if is_number or isinstance(value, int | float | None) else str(value)

@@ -1,4 +1,4 @@
-"""The config: a TOML file with a section for each stage, and flags that override it."""
+"""The config: a TOML file with a section of settings for each stage."""
 
 import re
 import tomllib
@@ -12,8 +12,9 @@ import msgspec
 from oddsbook.errors import InputError, about
 from oddsbook.inputs.text import read_text
 from oddsbook.stages import STAGES, load_stage
+from oddsbook.stages.schema import StageSettings
 
-Sections = Mapping[str, Mapping[str, object]]
+Section = Mapping[str, Any]
 
 # msgspec's words, and a config writer's.
 _PLAIN_WORDS = {
@@ -31,25 +32,45 @@ _PLAIN_WORDS = {
 }
 
 
-def load_config(
-    path: Path | None, flags: Sections | None = None, stages: Collection[str] = STAGES
-) -> dict[str, Any]:
-    """The settings of these stages. What the file or the flags say of others is checked too."""
-    _check_stages(stages)
-    sections = _read_sections(path) if path else {}
-    given = {
-        name: {key: flag for key, flag in (flags or {}).get(name, {}).items() if flag is not None}
-        for name in STAGES
-    }
-    config = {
-        name: _settings(name, sections.get(name, {}), given[name], path)
-        for name in STAGES
-        if name in stages or name in sections or given[name]
-    }
-    return {name: config[name] for name in stages}
+class SettingError(InputError):
+    """One key has a bad value. A caller that took it from elsewhere can say so in its own words."""
+
+    def __init__(self, stage: str, key: str, problem: str) -> None:
+        super().__init__(f"[{stage}] {key}".rstrip() + f": {problem}")
+        self.stage, self.key, self.problem = stage, key, problem
 
 
-def _check_stages(names: Iterable[str]) -> None:
+def load_config(path: Path | None, stages: Collection[str] = STAGES) -> dict[str, Any]:
+    """The settings of these stages. What the file says of others is checked too."""
+    check_stages(stages)
+    sections = read_config(path) if path else {}
+    with about(path):
+        settings = {name: to_settings(name, section) for name, section in sections.items()}
+    return {name: settings.get(name) or to_settings(name, {}) for name in stages}
+
+
+def read_config(path: Path) -> dict[str, Section]:
+    """The sections of a file, with any rosters read but nothing else checked yet."""
+    sections = read_sections(path)
+    with about(path):
+        return {name: with_roster(name, section, path.parent) for name, section in sections.items()}
+
+
+def read_sections(path: Path) -> dict[str, Any]:
+    """The file as it stands, for a command that wants one part of it and loads no stage."""
+    try:
+        sections = tomllib.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from error
+    with about(path):
+        for name, section in sections.items():
+            if not isinstance(section, dict):
+                raise InputError(f"key {name!r} must stand under a stage, such as [arcs]")
+        check_stages(sections)
+    return sections
+
+
+def check_stages(names: Iterable[str]) -> None:
     for name in names:
         if name not in STAGES:
             close = get_close_matches(name.lower(), STAGES, n=1)
@@ -57,50 +78,40 @@ def _check_stages(names: Iterable[str]) -> None:
             raise InputError(f"unknown stage {name!r}: {hint}")
 
 
-def _read_sections(path: Path) -> dict[str, Any]:
-    try:
-        sections = tomllib.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from error
-    for name, section in sections.items():
-        if not isinstance(section, dict):
-            raise InputError(f"{path}: key {name!r} must stand under a stage, such as [arcs]")
-    with about(path):
-        _check_stages(sections)
-    return sections
+def with_roster(stage: str, section: Section, folder: Path) -> Section:
+    """Put a roster's buttons in place of its name, so that the settings alone decide the tables."""
+    if "roster" not in section or "buttons" not in _keys(stage):
+        return section
+    from oddsbook.inputs.roster import read_roster  # it brings in the whole game
+
+    rest = dict(section)
+    named = rest.pop("roster")
+    if not isinstance(named, str | Path) or "\0" in str(named):
+        raise SettingError(stage, "roster", "expected the name of a file")
+    if "buttons" in rest:
+        raise SettingError(stage, "roster", "give either a roster or buttons, not both")
+    return rest | {"buttons": msgspec.to_builtins(read_roster(folder / named))}
 
 
-def _settings(
-    name: str, section: Mapping[str, object], flags: Mapping[str, object], path: Path | None
-) -> object:
-    values = dict(section)
-    if name == "bm-buttons":
-        _load_roster(values, flags.get("roster"), path)
-    values |= {key: flag for key, flag in flags.items() if key != "roster"}
+def to_settings(stage: str, section: Section) -> StageSettings:
     try:
-        return msgspec.convert(values, load_stage(name).settings)
+        with about(f"[{stage}]"):
+            settings: StageSettings = msgspec.convert(section, load_stage(stage).settings)
     except msgspec.ValidationError as error:
+        # msgspec gives the place and the problem as one sentence, and in no other form.
         problem, _, place = str(error).partition(" - at ")
         key = re.sub(r"`key` in |[`$]|\[\.\.\.\]", "", place).lstrip(".")
         for pattern, plain in _PLAIN_WORDS.items():
             problem = re.sub(pattern, plain, problem)
-        if key in flags:
-            raise InputError(f"--{key.replace('_', '-')} {flags[key]}: {problem}") from error
-        if problem.startswith("unknown key") and not key:
-            problem += f"; the keys are {', '.join(load_stage(name).settings.__struct_fields__)}"
-        raise InputError(f"{path}: [{name}] {key}".rstrip() + f": {problem}") from error
-    except InputError as error:
-        raise InputError(f"{path}: [{name}]: {error}" if section else str(error)) from error
+        if not key and section.keys() - _keys(stage):
+            problem += f"; the keys are {', '.join(_keys(stage))}"
+        raise SettingError(stage, key, problem) from error
+    return settings
 
 
-def _load_roster(values: dict[str, object], flag: object, config: Path | None) -> None:
-    """Put a roster's buttons in place of its name, so that the settings alone decide the tables."""
-    from oddsbook.inputs.roster import read_roster  # it brings in the whole stage
+def _keys(stage: str) -> tuple[str, ...]:
+    keys: tuple[str, ...] = load_stage(stage).settings.__struct_fields__
+    return keys
 
-    named = values.pop("roster", None)
-    if isinstance(flag, Path):
-        values["buttons"] = read_roster(flag)
-    elif isinstance(named, str) and "\0" not in named and config:
-        values["buttons"] = read_roster(config.parent / named)
-    elif named is not None:
-        raise InputError(f"{config}: [bm-buttons] roster: expected the name of a file")
+
+_read_sections = read_sections

@@ -11,13 +11,12 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import msgspec
 
 from oddsbook.answers.columns import Column
-from oddsbook.progress import Track, quietly
+from oddsbook.progress import Say, Track, quietly, silently
 
 if TYPE_CHECKING:  # a build that finds nothing to count never loads polars
     import polars as pl
 
 T = TypeVar("T")
-Say = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -49,10 +48,6 @@ S = TypeVar("S", bound=StageSettings)
 # The next rows of a table. A long table comes as many batches, in order, so that it streams.
 # The writer picks its columns by name.
 Batch = tuple[Table, "pl.DataFrame"]
-
-
-def silently(line: str) -> None:
-    """The `Say` that tells nobody."""
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,34 @@
 """Finds what in a folder differs from the records of its build."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 
+import duckdb
+
 from oddsbook.store import database, descriptor
 from oddsbook.store.checks import failed_checks
 from oddsbook.store.database import (
+    SCHEMA,
     Connection,
     DamagedError,
     catalog,
     identifier,
     open_tables,
     read_parquet,
+    runs,
 )
-from oddsbook.store.records import FileRecord, Records, StageRecord, TableRecord, read_records
+from oddsbook.store.records import (
+    FORMAT_VERSION,
+    FileRecord,
+    Records,
+    StageRecord,
+    TableRecord,
+    read_records,
+)
+
+_DIGEST = "select count(*), sum(hash(*columns(*))) from {}"
 
 
 def verify(folder: Path) -> list[str]:
@@ -27,13 +40,16 @@ def verify(folder: Path) -> list[str]:
         with open_tables(folder) as connection:
             records = read_records(database.frugally(connection))
             problems = list(chain(*damage(connection, folder, records).values()))
-            for stage, record in records.items():
+            problems += unreadable_work(connection, records)
+            # The checks and the descriptor are this format's. An older one is held to its hashes.
+            current = {s: r for s, r in records.items() if r.format_version == FORMAT_VERSION}
+            for stage, record in current.items():
                 problems += failed_checks(connection, stage, [r.table for r in record.tables])
     except DamagedError:
         return [f"{database.FILE} cannot be read", *_csv_faults(folder, described)]
     if not records:
-        return [f"{database.FILE} holds no built stage", *_csv_faults(folder, described)]
-    if not descriptor_matches(folder, records):
+        return [f"{database.FILE} holds no built stage", *problems, *_csv_faults(folder, described)]
+    if current and not descriptor_matches(folder, records):
         problems.append(f"{descriptor.FILE} is missing, or differs from what was built")
     return problems
 
@@ -51,12 +67,17 @@ def descriptor_matches(folder: Path, records: Records) -> bool:
     return path.is_file() and path.read_bytes() == descriptor.render(records)
 
 
+def file_fault(path: Path, expected: FileRecord) -> str | None:
+    if not path.is_file():
+        return f"{path.name} is missing"
+    return None if FileRecord.of(path) == expected else f"{path.name} differs from what was built"
+
+
 def damage(connection: Connection, folder: Path, records: Records) -> dict[str, list[str]]:
     """For each damaged stage, what is wrong with it."""
+    comments = catalog(connection) if records else {}
     # Replacing a table, view or macro drops its comment.
-    present = (
-        {item for item, comment in catalog(connection).items() if comment} if records else set()
-    )
+    present = {item for item, comment in comments.items() if comment}
     found = {
         stage: list(_stage_damage(connection, folder, record, present))
         for stage, record in records.items()
@@ -71,34 +92,41 @@ def _stage_damage(
         yield f"{name} is missing from the database, or was replaced"
     files = {folder / name: file for table in record.tables for name, file in table.files.items()}
     with ThreadPoolExecutor() as threads:
-        faults = dict(zip(files, threads.map(file_fault, files, files.values()), strict=True))
-    yield from filter(None, faults.values())
+        yield from filter(None, threads.map(file_fault, files, files.values()))
     for table in record.tables:
-        name = table.table.name
-        parquet = folder / f"{name}.parquet"
-        comparable = (name, "table") in present and faults[parquet] is None
-        if comparable and not _same_rows(connection, table, parquet):
-            yield f"table {name} in the database differs from what was built"
+        if (table.table.name, "table") in present and is_altered(connection, folder, table):
+            yield f"table {table.table.name} in the database differs from what was built"
 
 
-def file_fault(path: Path, expected: FileRecord) -> str | None:
-    if not path.is_file():
-        return f"{path.name} is missing"
-    return None if FileRecord.of(path) == expected else f"{path.name} differs from what was built"
-
-
-def _same_rows(connection: Connection, record: TableRecord, parquet: Path) -> bool:
+def is_altered(connection: Connection, folder: Path, record: TableRecord) -> bool:
     """Compare a table with its Parquet file. The database has no hash: users may add to it."""
-    digest = "select count(*), sum(hash(*columns(*))) from {}"
-    table = identifier(record.table.name)
-    columns = connection.sql(f"from {table}").columns
-    if columns != [column.name for column in record.table.columns]:
-        return False
+    table = record.table
+    if connection.table(identifier(table.name)).columns != [c.name for c in table.columns]:
+        return True
     try:
-        with database.plain_errors():
-            stored = connection.execute(digest.format(table)).fetchall()
-    except DamagedError:  # replacing this one table may mend it, and keep the user's in place
-        return False
-    typed = (f"{identifier(c.name)}::{record.sql_type(c)}" for c in record.table.columns)
-    published = f"(select {', '.join(typed)} from {read_parquet(parquet)})"
-    return stored == connection.execute(digest.format(published)).fetchall()
+        [stored] = connection.execute(_DIGEST.format(identifier(table.name))).fetchall()
+    except duckdb.Error:  # a bad block
+        return True
+    parquet = folder / f"{table.name}.parquet"
+    if file_fault(parquet, record.files[parquet.name]):
+        return bool(stored[0] != record.rows)
+    typed = ", ".join(f"{identifier(c.name)}::{record.sql_type(c)}" for c in table.columns)
+    published = _DIGEST.format(f"(select {typed} from {read_parquet(parquet)})")
+    return [stored] != connection.execute(published).fetchall()
+
+
+def unreadable_tables(connection: Connection, but: Collection[str] = ()) -> list[str]:
+    """The tables with a bad block, which shows only when it is read."""
+    query = "select schema_name, table_name from duckdb_tables() where not temporary"
+    tables = connection.execute(query).fetchall()
+    named = {(t if s == "main" else f"{s}.{t}"): identifier(s, t) for s, t in tables}
+    return [n for n in named if n not in but and not runs(connection, _DIGEST.format(named[n]))]
+
+
+def unreadable_work(connection: Connection, records: Records) -> list[str]:
+    """A line for each of the user's own tables that is damaged."""
+    ours = {table.table.name for record in records.values() for table in record.tables}
+    return [
+        f"your own table {name} is damaged, and no build can repair it: restore it or drop it"
+        for name in unreadable_tables(connection, but=ours | {f"{SCHEMA}.stages"})
+    ]

@@ -1,8 +1,7 @@
 """Opens the database, and quotes what goes into its SQL."""
 
-import errno
+import fcntl
 import glob
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,11 +10,17 @@ from typing import Any
 import duckdb
 
 from oddsbook.errors import InputError
+from oddsbook.store.interrupts import interrupts
 
 FILE = "oddsbook.duckdb"
 SCHEMA = "oddsbook_meta"  # holds the records of the build
 
 Connection = duckdb.DuckDBPyConnection
+
+_CONFIG: dict[str, Any] = {
+    "storage_compatibility_version": "v1.0.0",  # DuckDB 2's own format opens in no older client
+    "autoinstall_known_extensions": False,
+}
 
 
 class DamagedError(InputError):
@@ -23,28 +28,55 @@ class DamagedError(InputError):
         super().__init__(f"{what} is damaged: run `oddsbook build` to repair it")
 
 
+def find(folder: Path) -> Path:
+    if not (folder / FILE).is_file():
+        raise InputError(f"no tables in {folder}: run `oddsbook build`, or name another folder")
+    return folder / FILE
+
+
 def connect(path: Path, *, writable: bool = False) -> Connection:
-    """Open a database, or say why not."""
-    # DuckDB 2's own storage format opens in no older client.
-    config: dict[str, Any] = {
-        "storage_compatibility_version": "v1.0.0",
-        "autoinstall_known_extensions": False,
-    }
+    """Open a database that exists, or say why not."""
+    in_use = InputError(f"another program is using {path}: close it and try again")
     try:
-        connection = duckdb.connect(path.absolute(), read_only=not writable, config=config)
+        return _connect(path, writable)
+    except duckdb.ResourceInUseException as error:  # by a connection in this very process
+        raise in_use from error
     except duckdb.Error as error:
-        if "lock on file" in str(error):  # DuckDB has no class of error for it
-            raise InputError(f"another program is using {path}: close it and try again") from error
-        _raise_if_disk_is_full(error)
-        if not os.access(path, os.W_OK if writable else os.R_OK):
-            raise
-        raise DamagedError(path) from error
-    # A file that was cut short still opens, if its catalog happens to come first.
-    needed = "select block_size * used_blocks from pragma_database_size()"
-    if any(size > path.stat().st_size for (size,) in connection.execute(needed).fetchall()):
+        # DuckDB raises one class of error for a locked file and for a damaged one. So take the
+        # lock that it needs, and see whether it still fails.
+        with path.open("r+b" if writable else "rb") as file:
+            try:
+                fcntl.lockf(file, fcntl.LOCK_NB | (fcntl.LOCK_EX if writable else fcntl.LOCK_SH))
+                _connect(path, writable=False).close()
+            except duckdb.Error:
+                raise DamagedError(path) from error
+            except (BlockingIOError, PermissionError):
+                raise in_use from error
+        raise
+
+
+def create(path: Path) -> Connection:
+    """Open a database in a scratch folder for writing, and create it if it is not there."""
+    return frugally(_connect(path, writable=True))
+
+
+def _connect(path: Path, writable: bool) -> Connection:
+    # Attached, because `duckdb.connect(path)` hands back any connection that is still open to that
+    # path, and with it the file that a build has since replaced.
+    connection = duckdb.connect(config=_CONFIG)
+    try:
+        mode = "read_write" if writable else "read_only"
+        connection.execute(f"attach {literal(path.absolute())} as oddsbook (type duckdb, {mode})")
+        connection.execute("use oddsbook; set enable_progress_bar = false")  # it draws on stdout
+        connection.execute(f"set temp_directory = {literal(f'{path.absolute()}.tmp')}")
+        # A file that was cut short still opens, if its catalog happens to come first.
+        needed = "select block_size * used_blocks from pragma_database_size()"
+        if any(size > path.stat().st_size for (size,) in connection.execute(needed).fetchall()):
+            raise DamagedError(path)
+    except BaseException:
         connection.close()
-        raise DamagedError(path)
-    return connection.execute("set enable_progress_bar = false")  # it draws on standard output
+        raise
+    return connection
 
 
 def frugally(connection: Connection) -> Connection:
@@ -55,11 +87,7 @@ def frugally(connection: Connection) -> Connection:
 @contextmanager
 def open_tables(folder: Path, stage: str | None = None) -> Iterator[Connection]:
     """Open a built folder for reading. If a stage is named, it must have been built."""
-    if not (folder / FILE).is_file():
-        raise InputError(
-            f"no tables in {folder}: run `oddsbook build`, or name a folder with --out"
-        )
-    with plain_errors(), connect(folder / FILE) as connection:
+    with plain_errors(), connect(find(folder)) as connection:
         if stage is not None and stage not in built_stages(connection):
             raise InputError(f"{stage} is not built in {folder}: run `oddsbook build {stage}`")
         yield connection
@@ -94,8 +122,9 @@ def catalog(connection: Connection) -> dict[tuple[str, str], str | None]:
     return {(name, kind): comment for name, kind, comment in rows.fetchall()}
 
 
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+def identifier(*names: str) -> str:
+    """A quoted name, or several joined by dots."""
+    return ".".join('"' + name.replace('"', '""') + '"' for name in names)
 
 
 def literal(text: str | Path) -> str:
@@ -111,25 +140,19 @@ def first_line(error: BaseException) -> str:
     return str(error).strip().partition("\n")[0]
 
 
+def runs(connection: Connection, sql: str) -> bool:
+    try:
+        connection.execute(sql).fetchall()
+    except duckdb.Error:
+        return False
+    return True
+
+
 @contextmanager
 def plain_errors() -> Iterator[None]:
     """Turn what DuckDB raises into what the rest of Python does."""
-    try:
-        yield
-    except duckdb.InterruptException as error:
-        raise KeyboardInterrupt from error
-    except duckdb.Error as error:
-        if "Corrupt database file" in str(error):
-            raise DamagedError(FILE) from error
-        _raise_if_disk_is_full(error)
-        raise InputError(first_line(error).removeprefix("Invalid Input Error: ")) from error
-    except RuntimeError as error:
-        if "interrupted" in str(error):
-            raise KeyboardInterrupt from error
-        raise
-
-
-def _raise_if_disk_is_full(error: duckdb.Error) -> None:
-    for full in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        if os.strerror(full) in str(error):  # buried in a long message
-            raise OSError(full, os.strerror(full)) from error
+    with interrupts(wait=False):
+        try:
+            yield
+        except duckdb.Error as error:
+            raise InputError(first_line(error).removeprefix("Invalid Input Error: ")) from error

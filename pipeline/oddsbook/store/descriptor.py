@@ -32,6 +32,7 @@ def render(records: Records) -> bytes:
         "profile": "tabular-data-package",
         "format_version": FORMAT_VERSION,
         "config": {stage: record.settings for stage, record in records.items()},
+        "given": {stage: record.given for stage, record in records.items() if record.given},
         "resources": [
             _resource(stage, table) for stage, record in records.items() for table in record.tables
         ],
@@ -85,6 +86,7 @@ class Described(msgspec.Struct):
 
     format_version: int = FORMAT_VERSION
     config: dict[str, dict[str, Any]] = {}
+    given: dict[str, dict[str, str]] = {}
     resources: list[Resource] = []
 
 

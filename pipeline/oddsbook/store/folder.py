@@ -1,27 +1,32 @@
 """Changes a published folder without ever leaving a file in it half written.
 
 All work happens in a scratch folder, on a copy of the database, so the user's own tables come
-along untouched. Finished files are then renamed into place, the database first: it holds the
-records by which the next build finishes whatever a kill cut short.
+along untouched. Finished files are then renamed into place. The rename of the database is the
+commit: after a kill, the next build discards the files if it had not happened, or else moves them.
 """
 
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from oddsbook.errors import InputError
-from oddsbook.store import database, descriptor
+from oddsbook.inputs.request import Given
+from oddsbook.progress import Say as Say
+from oddsbook.store import database, descriptor, format_1
+from oddsbook.store.damage import damage, unreadable_tables
 from oddsbook.store.database import Connection, DamagedError, identifier
-from oddsbook.store.records import Records, read_records
+from oddsbook.store.interrupts import interrupts
+from oddsbook.store.records import FORMAT_VERSION, Records, read_records
 
 LOCK = ".oddsbook-lock"
 SCRATCH = ".oddsbook-scratch"
-
-Say = Callable[[str], None]
+READY = ".oddsbook-ready"  # the scratch folder, once all that it holds is to be published
 
 
 class Folder:
@@ -37,13 +42,37 @@ class Folder:
         self.records: Records = {}
         # While this stays open, no other program can write what the copy would then lose.
         self.current: Connection | None = None
+        self.left_behind: list[str] = []  # what of the user's the draft does not have
         if self.database.is_symlink():
             raise InputError(f"{self.database} is a link, which a build would cut: link its folder")
         try:
             if self.database.exists():
                 self._open()
         except DamagedError:
-            self.set_aside()
+            self.give_up_database()
+
+    @property
+    def settings(self) -> dict[str, dict[str, Any]]:
+        """What each stage was last built with. Without a database, the descriptor still knows."""
+        return self.described.config | {name: r.settings for name, r in self.records.items()}
+
+    def given(self, stage: str) -> Given:
+        settings, record = self.settings.get(stage, {}), self.records.get(stage)
+        sources = record.given if record else self.described.given.get(stage, {})
+        if (record or self.described).format_version == 1:
+            sources = format_1.given_keys(stage, settings)
+        return Given({key: settings.get(key) for key in sources}, sources)
+
+    @property
+    def is_in_older_format(self) -> bool:
+        return any(record.format_version < FORMAT_VERSION for record in self.records.values())
+
+    @cached_property
+    def damage(self) -> dict[str, list[str]]:
+        return damage(self.current, self.path, self.records) if self.current else {}
+
+    def has_bad_blocks(self) -> bool:
+        return self.current is not None and bool(unreadable_tables(self.current))
 
     def our_objects(self) -> set[tuple[str, str]]:
         return {item for record in self.records.values() for item in record.objects}
@@ -60,34 +89,45 @@ class Folder:
         """A writable copy of the database, less these stages."""
         path = self.scratch / database.FILE
         if self.current is not None:
-            # Closing any handle on a file would drop DuckDB's lock on it, so this one stays open.
-            original = self.held.enter_context(self.database.open("rb"))
-            with path.open("wb") as copy:
-                shutil.copyfileobj(original, copy)
-        with database.frugally(database.connect(path, writable=True)) as connection:
-            for stage in self.records.keys() & set(without):
-                for name, kind in self.records[stage].objects:
-                    connection.execute(f"drop {kind} if exists {identifier(name)}")
-            connection.execute("checkpoint")  # frees their blocks, so that the file does not grow
+            self._copy_database(path)
+        with database.create(path) as connection:
+            ours = {item for s in without if s in self.records for item in self.records[s].objects}
+            if ours:
+                for name, kind in ours & database.catalog(connection).keys():
+                    connection.execute(f"drop {kind} {identifier(name)}")
+                connection.execute("checkpoint")  # frees their blocks, so the file does not grow
             yield connection
             connection.execute("checkpoint")  # closing would too, but hides a full disk
 
-    def publish_database(self) -> None:
-        if self.current is not None:
-            shutil.copymode(self.database, self.scratch / database.FILE)
-        elif self.database.exists():
+    def publish(self, removing: Iterable[str] = ()) -> None:
+        """Move all that is in the scratch folder into place, with no stop for Ctrl-C."""
+        if self.current is None and self.database.exists():
             raise InputError(f"another program created {self.database} meanwhile: build again")
-        self.publish([database.FILE])
+        if self.left_behind:
+            aside = self._unused_name("before")
+            self._copy_database(self.scratch / aside.name).replace(aside)
+            for what in self.left_behind:
+                self.say(f"{what} is kept in {aside}")
+        with interrupts(wait=True):
+            for name in removing:
+                (self.path / name).unlink(missing_ok=True)
+            draft = self.scratch.rename(self.path / READY) / database.FILE
+            if draft.exists():
+                draft.replace(self.database)
+            _settle(self.path)
 
-    def publish(self, names: Iterable[str]) -> None:
-        for name in names:
-            (self.scratch / name).replace(self.path / name)
+    def give_up_database(self) -> None:
+        """Keep a damaged database under another name: the user's tables may yet be rescued."""
+        self.held.close()
+        self.current, self.records, self.damage, self.left_behind = None, {}, {}, []
+        shutil.rmtree(self.scratch)
+        self.scratch.mkdir()
+        aside = self._unused_name("damaged")
+        if self._log.exists():
+            self._log.rename(f"{aside}.wal")
+        self.database.rename(aside)
+        self.say(f"{self.database} cannot be read; it is kept as {aside.name}")
 
-    def remove(self, names: Iterable[str]) -> None:
-        for name in names:
-            (self.path / name).unlink(missing_ok=True)
-
-    @database.plain_errors()
     def _open(self) -> None:
         if self._log.exists():
             # A client left changes in the log. Opening to write folds them into the file.
@@ -96,28 +136,44 @@ class Folder:
         self.current = self.held.enter_context(database.connect(self.database))
         self.records = read_records(database.frugally(self.current))
 
-    def set_aside(self) -> None:
-        """Keep a damaged database: the user's tables may still be rescued from it."""
-        self.held.close()
-        self.current, self.records = None, {}
-        shutil.rmtree(self.scratch)
-        self.scratch.mkdir()
-        names = (self.path / f"oddsbook.damaged-{number}.duckdb" for number in count(1))
-        aside = next(name for name in names if not name.exists())
-        if self._log.exists():
-            self._log.rename(f"{aside}.wal")
-        self.database.rename(aside)
-        self.say(f"{self.database} cannot be read; it is kept as {aside.name}")
+    def _copy_database(self, path: Path) -> Path:
+        # Closing any handle on a file would drop DuckDB's lock on it, so this one stays open.
+        original = self.held.enter_context(self.database.open("rb"))
+        with path.open("wb") as copy:
+            shutil.copyfileobj(original, copy)
+        shutil.copymode(self.database, path)
+        return path
+
+    def _unused_name(self, why: str) -> Path:
+        names = (self.path / f"oddsbook.{why}-{number}.duckdb" for number in count(1))
+        return next(name for name in names if not name.exists())
 
     @property
     def _log(self) -> Path:
         return self.path / f"{database.FILE}.wal"
 
 
+def _settle(path: Path) -> None:
+    """Finish publishing if the database has been moved, and otherwise call it off."""
+    ready = path / READY
+    if ready.is_dir():
+        is_committed = not (ready / database.FILE).exists()
+        for file in sorted(ready.iterdir(), key=lambda file: file.name == database.FILE):
+            if is_committed:
+                file.replace(path / file.name)
+            else:
+                file.unlink()  # the database last, as it is what says so
+        ready.rmdir()
+
+
 @contextmanager
 def locked(path: Path, say: Say) -> Iterator[Folder]:
     with scratch_in(path, say), database.plain_errors(), ExitStack() as held:
-        yield Folder(path, say, held)
+        _settle(path)
+        try:
+            yield Folder(path, say, held)
+        finally:
+            _settle(path)
 
 
 @contextmanager

@@ -1,110 +1,98 @@
-"""Decides which stages a build must count, and refuses to overwrite what is the user's."""
+"""Decides which stages a build must count, and with which settings."""
 
-import hashlib
-from collections.abc import Mapping
-from functools import cache
-from importlib.resources import files
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
-import duckdb
 import msgspec
-import polars as pl
 
 from oddsbook.errors import InputError
-from oddsbook.stages import STAGES, load_stage
+from oddsbook.inputs.config import to_settings
+from oddsbook.inputs.request import Given, Request
+from oddsbook.stages import STAGES
 from oddsbook.stages.schema import StageSettings
-from oddsbook.store import descriptor
-from oddsbook.store.damage import damage
-from oddsbook.store.database import catalog
+from oddsbook.store.code import code_hash
 from oddsbook.store.folder import Folder
-from oddsbook.store.records import file_names
-from oddsbook.store.sql_files import definitions
+from oddsbook.store.records import FORMAT_VERSION
 
-Plan = dict[str, StageSettings]
+MAX_NAMED = 20
 
 
-def plan(folder: Folder, wanted: Mapping[str, StageSettings]) -> Plan:
-    """The wanted stages that are out of date, and any stage in the folder that is damaged."""
-    stale = {name: s for name, s in wanted.items() if not _is_current(folder, name, s)}
-    kept = {name: record for name, record in folder.records.items() if name not in stale}
-    damaged = damage(folder.current, folder.path, kept) if folder.current else {}
-    repairs = {name: kept[name].settings for name in damaged} | {
-        name: settings
-        for name, settings in folder.described.config.items()
-        if name not in folder.records
-    }
-    for line in (line for lines in damaged.values() for line in lines):
-        folder.say(f"repairing: {line}")
-    return {
-        name: wanted[name] if name in wanted else _recorded(folder, name, repairs[name])
-        for name in STAGES
-        if name in stale or name in repairs
-    }
+class Order(NamedTuple):
+    """What to record for a stage."""
+
+    settings: StageSettings
+    given: dict[str, str]
+    must_count: bool  # false where only the source of a setting has changed
+
+
+def plan(folder: Folder, request: Request) -> dict[str, Order]:
+    """An order for each stage that is asked for and out of date, or that needs mending."""
+    names = (name for name in STAGES if name in request.stages or name in folder.settings)
+    return {name: order for name in names if (order := _order(folder, request, name))}
 
 
 def as_recorded(settings: StageSettings) -> dict[str, Any]:
     return msgspec.json.decode(msgspec.json.encode(settings), type=dict[str, Any])
 
 
-@cache
-def code_hash() -> str:
-    """Changes whenever the code that counts or writes the tables does."""
-    digest = hashlib.sha256(f"{duckdb.__version__} {pl.__version__}".encode())
-    for package, pattern in (("oddsbook", "*.py"), ("oddsbook.sql", "*.sql*")):
-        for path in sorted(Path(str(files(package))).rglob(pattern)):
-            digest.update(path.name.encode() + path.read_bytes())
-    return digest.hexdigest()
-
-
-def check_table_names(wanted: Mapping[str, StageSettings]) -> None:
-    """A name from the config may clash with a table of any stage, built today or later."""
-    for stage, settings in wanted.items():
-        names = _table_names(stage, settings)
-        if names == _table_names(stage):
-            continue  # which spares importing every other stage
-        others = (_table_names(other, wanted.get(other)) for other in STAGES if other != stage)
-        taken = set().union(*others)
-        if clash := next((name for name in names if name in taken), None):
-            raise InputError(f"the table name {clash} is taken: rename your family of dice")
-
-
-def _table_names(name: str, settings: StageSettings | None = None) -> list[str]:
-    stage = load_stage(name)
-    return [table.name for table in stage.tables(settings or stage.settings())]
-
-
-def check_nothing_is_overwritten(folder: Folder, stages: Plan) -> None:
-    tables = sorted(table for stage in stages.items() for table in _table_names(*stage))
-    if folder.current is not None:
-        theirs = {name.lower() for name, _ in catalog(folder.current).keys() - folder.our_objects()}
-        needed = tables + [file.name for stage in stages.items() for file in definitions(*stage)]
-        if taken := theirs.intersection(needed):
-            raise InputError(f"{folder.database} has a {min(taken)} of your own: rename it first")
-    ours = folder.our_tables()
-    unrecorded = [name for table in tables if table not in ours for name in file_names(table)]
-    if not ours:
-        unrecorded.append(descriptor.FILE)
-    if found := [name for name in unrecorded if (folder.path / name).exists()]:
-        named = found[0] + (f" and {len(found) - 1} more files" if found[1:] else "")
-        raise InputError(
-            f"{folder.path} has {named} that no recorded build wrote: make room, or use --out DIR"
-        )
-
-
-def _is_current(folder: Folder, name: str, settings: StageSettings) -> bool:
-    record = folder.records.get(name)
-    if record is None or record.code != code_hash():
-        return False
-    # Encoded, so that order counts: a family's dice are its columns, in the order declared.
-    return msgspec.json.encode(record.settings) == msgspec.json.encode(settings)
-
-
-def _recorded(folder: Folder, name: str, settings: dict[str, Any]) -> StageSettings:
+def _order(folder: Folder, request: Request, name: str) -> Order | None:
+    earlier, record = folder.given(name), folder.records.get(name)
+    given = request.after(name, earlier)
+    if name in request.stages:
+        now = request.given.get(name, Given())
+        if kept := [key for key in given.sources if key not in now.sources]:
+            folder.say(f"{name}: keeping your {', '.join(kept)} from an earlier build")
+    must_count = (
+        record is None
+        or record.format_version < FORMAT_VERSION
+        or name in folder.damage
+        or (name in request.stages and record.code != code_hash(name))
+    )
+    if not must_count and _encoded(given) == _encoded(earlier):
+        return None  # which spares importing the stage
     try:
-        recorded: StageSettings = msgspec.convert(settings, load_stage(name).settings)
-    except msgspec.ValidationError as error:
-        raise InputError(
-            f"the settings recorded for {name} in {folder.path} are damaged: build {name} too"
-        ) from error
-    return recorded
+        settings = to_settings(name, given.values)
+    except InputError as error:
+        raise InputError(f"{error} (with the settings kept in {folder.path})") from error
+    before = folder.settings.get(name, {})
+    for line in _losses(before, as_recorded(settings)):
+        folder.say(f"{name}: {line}")
+    return Order(
+        settings, dict(given.sources), must_count or _encoded(before) != _encoded(settings)
+    )
+
+
+def _encoded(value: object) -> bytes:
+    """For comparing with regard to order: a family's dice are its columns, as declared."""
+    return msgspec.json.encode(value)
+
+
+def _losses(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:
+    """What the tables had under the old settings, and will not have under the new."""
+    for key, old in before.items():
+        new = after.get(key)
+        if isinstance(old, dict) and isinstance(new, dict):
+            gone = [name for name in old if name not in new]
+            changed = [name for name in old if new.get(name, old[name]) != old[name]]
+            if changed:
+                yield f"replacing in {key}: {_listed(changed)}"
+        elif isinstance(old, list) and isinstance(new, list):
+            staying = set(map(_encoded, new))
+            gone = [item for item in old if _encoded(item) not in staying]
+        else:
+            gone = []
+            if old != new:
+                yield f"{key} goes from {_named(old)} to {_named(new)}"
+        if gone:
+            yield f"removing from {key}: {_listed(gone)}"
+
+
+def _listed(items: list[Any]) -> str:
+    more = f" and {len(items) - MAX_NAMED:,} more" if items[MAX_NAMED:] else ""
+    return ", ".join(map(_named, items[:MAX_NAMED])) + more
+
+
+def _named(item: Any) -> str:
+    if isinstance(item, dict):
+        return _named(item.get("name") or " / ".join(map(_named, item.values())))
+    return "none" if item is None else str(item)

@@ -1,36 +1,77 @@
 """Reads the database for a user: what it holds, and their own SQL."""
 
+import re
 from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from duckdb import StatementType
+import duckdb
 
 from oddsbook.errors import InputError
-from oddsbook.store.database import Connection, catalog, identifier
+from oddsbook.store.damage import unreadable_tables, unreadable_work
+from oddsbook.store.database import Connection, DamagedError, catalog, identifier, literal
+from oddsbook.store.own_files import with_copies
+from oddsbook.store.records import read_records
 
-# These can wrap any other statement (a PIVOT is a MULTI), so they run without access to files.
-_WRAPPERS = {StatementType.EXPLAIN, StatementType.MULTI, StatementType.PRAGMA, StatementType.SET}
 
-
+@contextmanager
 def run_read_only(
     connection: Connection, sql: str
-) -> tuple[dict[str, str], Iterator[tuple[Any, ...]]]:
-    """Run SQL that writes nothing. Gives the type of each column, and the rows."""
-    kinds = {statement.type for statement in connection.extract_statements(sql)}
-    if not kinds:
+) -> Iterator[tuple[dict[str, str], Iterator[tuple[Any, ...]]]]:
+    """Run SQL that can write nothing of the user's. Gives each column's type, and the rows."""
+    if not connection.extract_statements(sql):
         raise InputError("the query is empty")
-    # Opening read-only protects the tables, but COPY and ATTACH could still write over a file.
-    if writing := kinds - _WRAPPERS - {StatementType.SELECT}:
-        name = min(kind.name for kind in writing)
-        raise InputError(f"query is read-only, so it cannot run {name}: use a DuckDB client")
-    if kinds & _WRAPPERS:
-        connection.execute("set enable_external_access = false")
-    columns: dict[str, str] = {}
-    for name, sql_type, *_ in connection.execute(sql).description:
-        while name in columns:  # a JSON row would keep only one of the two
-            name += "_"
-        columns[name] = str(sql_type)
-    return columns, _fetch(connection)
+    with TemporaryDirectory() as sandbox, _explained(connection):
+        columns: dict[str, str] = {}
+        confined = _confine(connection, sql, Path(sandbox))
+        for name, sql_type, *_ in connection.execute(confined).description:
+            while name in columns:  # a JSON row would keep only one of the two
+                name += "_"
+            columns[name] = str(sql_type)
+        yield columns, _fetch(connection)
+
+
+def _confine(connection: Connection, sql: str, sandbox: Path) -> str:
+    """Shut the engine in with copies of the files that the SQL reads. Gives the SQL to run.
+
+    No look at a statement could do instead, as DuckDB writes files from within a SELECT too.
+    """
+    views = "select view_name, sql from duckdb_views() where not internal and schema_name = 'main'"
+    confined = with_copies(sql, sandbox)
+    for name, definition in connection.execute(views).fetchall():
+        if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", sql, re.IGNORECASE):
+            view = with_copies(definition, sandbox)
+            if view != definition:  # a temporary view hides the stored one
+                connection.execute(view.replace("CREATE", "create temporary", 1))
+    connection.execute(
+        f"""
+        set temp_directory = {literal(sandbox)};  -- which stays open to the engine
+        set enable_external_access = false;
+        set lock_configuration = true;
+        """
+    )
+    return confined
+
+
+@contextmanager
+def _explained(connection: Connection) -> Iterator[None]:
+    try:
+        yield
+    except duckdb.PermissionException as error:
+        raise InputError(
+            "query is read-only: it writes no file, and reads only one that exists and is named in"
+            " quotes, as in from 'mine.csv'"
+        ) from error
+    except (duckdb.ProgrammingError, duckdb.DataError):
+        raise
+    except duckdb.Error as error:  # no fault of the SQL's, so perhaps a bad block
+        if lost := unreadable_work(connection, read_records(connection)):
+            raise InputError("; ".join(lost)) from error
+        if ours := unreadable_tables(connection):
+            raise DamagedError(f"table {ours[0]}") from error
+        raise
 
 
 def _fetch(connection: Connection) -> Iterator[tuple[Any, ...]]:

@@ -14,7 +14,7 @@ import msgspec
 from oddsbook.answers.columns import Column
 from oddsbook.errors import InputError
 from oddsbook.stages.schema import Table
-from oddsbook.store.database import SCHEMA, Connection, DamagedError, built_stages
+from oddsbook.store.database import SCHEMA, Connection, DamagedError, built_stages, literal
 from oddsbook.store.ddl import sql_type
 
 FORMAT_VERSION = 2
@@ -48,6 +48,8 @@ class StageRecord(msgspec.Struct, frozen=True):
     tables: list[TableRecord]
     definitions: dict[str, str]  # its views and macros: the kind of each
     sql: list[str] = []  # what created them
+    given: dict[str, str] = {}  # the settings that the user gave, and the config that gave each
+    format_version: int = 1  # which did not record this, nor the two fields above
 
     @property
     def objects(self) -> set[tuple[str, str]]:
@@ -75,7 +77,7 @@ def read_records(connection: Connection) -> Records:
         rows = connection.execute(query).fetchall()
         check_format(max(version or 0 for _, version, _ in rows))
         return {stage: msgspec.json.decode(text or "", type=StageRecord) for stage, _, text in rows}
-    except (duckdb.BinderException, msgspec.DecodeError) as error:
+    except (duckdb.Error, msgspec.DecodeError) as error:
         raise DamagedError(f"{SCHEMA}.stages") from error
 
 
@@ -90,7 +92,9 @@ def write_records(connection: Connection, records: Records) -> None:
         comment on column {SCHEMA}.stages.record is 'Its settings, tables and hashes, as JSON.';
         """
     )
-    connection.executemany(
-        f"insert into {SCHEMA}.stages values (?, ?, ?)",
-        [(s, FORMAT_VERSION, msgspec.json.encode(r).decode()) for s, r in records.items()],
+    # As literals: to bind a parameter, DuckDB first imports pandas, if that is installed.
+    rows = (
+        f"({literal(stage)}, {r.format_version}, {literal(msgspec.json.encode(r).decode())})"
+        for stage, r in records.items()
     )
+    connection.execute(f"insert into {SCHEMA}.stages values {', '.join(rows)}")

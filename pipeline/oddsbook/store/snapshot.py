@@ -8,7 +8,7 @@ from oddsbook.store import database
 from oddsbook.store.damage import file_fault
 from oddsbook.store.database import identifier, read_parquet
 from oddsbook.store.ddl import create_table, define
-from oddsbook.store.records import Records, read_records, write_records
+from oddsbook.store.records import FORMAT_VERSION, Records, read_records, write_records
 from oddsbook.store.sql_files import SqlFile
 
 
@@ -17,6 +17,8 @@ def snapshot(folder: Path, copy: Path) -> Records:
         records = read_records(connection)
     if not records:
         raise InputError(f"no stage is built in {folder}: run `oddsbook build`")
+    if any(record.format_version < FORMAT_VERSION for record in records.values()):
+        raise InputError(f"{folder} is in an older format: run `oddsbook build` first")
     copy.mkdir()
     for table in (table for record in records.values() for table in record.tables):
         for name, expected in table.files.items():
@@ -31,7 +33,7 @@ def snapshot(folder: Path, copy: Path) -> Records:
 
 def _load(copy: Path, records: Records) -> None:
     """A new database: one with the user's tables dropped would keep their bytes in free blocks."""
-    with database.frugally(database.connect(copy / database.FILE, writable=True)) as connection:
+    with database.create(copy / database.FILE) as connection:
         for record in records.values():
             tables = [written.table for written in record.tables]
             for table, written in zip(tables, record.tables, strict=True):

@@ -1,0 +1,91 @@
+"""Keeps the user's views working when a build changes the type of a column that they read."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from oddsbook.store.database import Connection, identifier, literal, runs
+
+_HERE = "database_name = current_database() and not internal"
+
+
+def refresh_views(
+    old: Connection, draft: Connection, ours: Collection[tuple[str, str]]
+) -> Iterator[str]:
+    """Mend what can be mended in the draft, and name what worked before and no longer does."""
+    before, after = _column_types(old, ours), _column_types(draft, ours)
+    retyped = {column for column in before.keys() & after.keys() if before[column] != after[column]}
+    if not retyped:
+        return
+    were_text = {column for column in retyped if before[column] == "VARCHAR"}
+    views = (
+        f"select schema_name, view_name, sql from duckdb_views() where {_HERE} order by view_oid"
+    )
+    for schema, name, sql in old.execute(views).fetchall():
+        view = identifier(schema, name)
+        if (schema, name, "view") in {("main", *item) for item in ours}:
+            continue
+        # A view remembers the types of its columns, and DuckDB 1 refuses it once they differ.
+        head, _, query = sql.removeprefix("CREATE").removesuffix(";").partition(" AS ")
+        comments = _comments(old, schema, name)
+        attempts = (query, _reading_text(query, were_text))
+        is_mended = any(
+            runs(draft, f"create or replace {head} as {q}; {comments}") for q in attempts
+        )
+        if not is_mended and runs(old, f"describe {view}"):
+            yield f"your view {name} does not fit the new types; a database where it runs"
+    for name, call in _macro_calls(old):
+        if runs(old, call) and not runs(draft, call):
+            yield f"your macro {name} does not fit the new types; a database where it runs"
+
+
+def _column_types(
+    connection: Connection, ours: Collection[tuple[str, str]]
+) -> dict[tuple[str, str], str]:
+    columns = connection.execute(
+        "select table_name, column_name, data_type from duckdb_columns()"
+        f" where {_HERE} and schema_name = 'main'"
+    ).fetchall()
+    return {(table, name): kind for table, name, kind in columns if (table, "table") in ours}
+
+
+def _reading_text(query: str, columns: Collection[tuple[str, str]]) -> str:
+    """The query, over tables in which these columns are text again, as `length(ways)` needs."""
+    casts = defaultdict(list)
+    for table, column in sorted(columns):
+        if re.search(rf"\b{table}\b", query, re.IGNORECASE):
+            casts[table].append(f"{identifier(column)}::varchar as {identifier(column)}")
+    tables = (f"{t} as (select * replace ({', '.join(c)}) from main.{t})" for t, c in casts.items())
+    return f"with {', '.join(tables)} from ({query})" if casts else query
+
+
+def _comments(old: Connection, schema: str, view: str) -> str:
+    """The statements that put a view's comments back."""
+    here = f"{_HERE} and schema_name = {literal(schema)} and comment is not null"
+    comments = old.execute(
+        f"""
+        select 'view', []::text[], comment from duckdb_views()
+        where {here} and view_name = {literal(view)}
+        union all
+        select 'column', [column_name], comment from duckdb_columns()
+        where {here} and table_name = {literal(view)}
+        """
+    ).fetchall()
+    return "; ".join(
+        f"comment on {kind} {identifier(schema, view, *column)} is {literal(comment)}"
+        for kind, column, comment in comments
+    )
+
+
+def _macro_calls(old: Connection) -> Iterator[tuple[str, str]]:
+    """For each macro, a statement that binds it to its tables without running it."""
+    macros = old.execute(
+        "select schema_name, function_name, function_type, len(parameters)"
+        f" from duckdb_functions() where {_HERE}"
+    ).fetchall()
+    for schema, name, kind, parameters in macros:
+        clause = "select" if kind == "macro" else "from"
+        yield (
+            name,
+            f"describe {clause} {identifier(schema, name)}({', '.join(['null'] * parameters)})",
+        )

@@ -1,0 +1,90 @@
+"""What the user has done to the tables, views and macros that a build is about to replace.
+
+Indexes and comments go onto the new tables. For anything that cannot, the old database is kept
+under another name, which loses nothing whatever the change was.
+"""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+from oddsbook.store.damage import is_altered
+from oddsbook.store.database import Connection, catalog, identifier, literal, runs
+from oddsbook.store.folder import Folder
+from oddsbook.store.records import StageRecord
+from oddsbook.store.sql_files import SqlFile
+from oddsbook.store.users_views import refresh_views
+
+_HERE = "database_name = current_database() and schema_name = 'main'"
+
+
+@contextmanager
+def additions_kept(folder: Folder, stages: Collection[str], draft: Connection) -> Iterator[None]:
+    """Around the rewriting of these stages in a draft."""
+    yield
+    old = folder.current
+    if old is None:
+        return
+    if folder.is_in_older_format:  # whose records cannot tell the user's comments from its own
+        folder.left_behind.append("the database as it was before the move")
+    for stage in (stage for stage in stages if stage in folder.records):
+        record = folder.records[stage]
+        folder.left_behind += _changes(folder, old, record, stage in folder.damage)
+        for what, statement in _additions(old, record):
+            if not runs(draft, statement):
+                folder.left_behind.append(what)
+    folder.left_behind += refresh_views(old, draft, folder.our_objects())
+
+
+def _changes(
+    folder: Folder, old: Connection, record: StageRecord, is_damaged: bool
+) -> Iterator[str]:
+    comments = catalog(old)
+    constrained = old.execute(
+        "select table_name from duckdb_constraints()"
+        f" where {_HERE} and constraint_type <> 'NOT NULL'"
+    ).fetchall()
+    for table in record.tables:
+        name = table.table.name
+        if (name, "table") in comments and (
+            comments[name, "table"] is None
+            or (name,) in constrained
+            or (is_damaged and is_altered(old, folder.path, table))
+        ):
+            yield f"your version of {name}"
+    for file in map(SqlFile.of_definition, record.sql):
+        if comments.get((file.name, file.kind), file.meaning) != file.meaning:
+            yield f"your version of {file.name}"
+
+
+def _additions(old: Connection, record: StageRecord) -> Iterator[tuple[str, str]]:
+    """Each index and comment of the user's, in words and as the statement that makes it."""
+    names = {name for name, _ in record.objects}
+    indexes = f"select table_name, index_name, sql, comment from duckdb_indexes() where {_HERE}"
+    for table, index, sql, comment in old.execute(indexes).fetchall():
+        if table in names:
+            remark = (
+                f"comment on index {identifier(index)} is {literal(comment)}" if comment else ""
+            )
+            yield f"your index {index}", sql + remark
+    ours = _our_comments(record)
+    if not record.sql:  # format 1 did not record what it said of its views
+        names = {table.table.name for table in record.tables}
+    comments = f"""
+        select 'table', [table_name], comment from duckdb_tables() where {_HERE}
+        union all
+        select 'column', [table_name, column_name], comment from duckdb_columns() where {_HERE}
+    """
+    for kind, path, comment in old.execute(comments).fetchall():
+        if path[0] in names and comment and comment not in ours:
+            statement = f"comment on {kind} {identifier(*path)} is {literal(comment)}"
+            yield f"your comment on {'.'.join(path)}", statement
+
+
+def _our_comments(record: StageRecord) -> set[str]:
+    tables = [written.table for written in record.tables]
+    views = map(SqlFile.of_definition, record.sql)
+    return (
+        {table.meaning for table in tables}
+        | {column.meaning for table in tables for column in table.columns}
+        | {meaning for view in views for meaning in view.column_meanings.values()}
+    )

@@ -1,0 +1,73 @@
+"""Whatever the user did to a built table is carried over, or set aside where the build says."""
+
+import duckdb
+import pytest
+
+CHANGES = {
+    "alter table dice_sums add note text default 'mine'": "select max(note) from dice_sums",
+    "create or replace table dice_sums as select 'mine'": "from dice_sums",
+    "update arcs_faces set die = 'mine' where face = 1 and die = 'raid'": (
+        "select die from arcs_faces where die = 'mine'"
+    ),
+    "create or replace macro arcs_probability(a, b) as 'mine';"
+    "comment on macro arcs_probability is 'Better.'": "select arcs_probability(1, 2)",
+}
+ADDITIONS = """
+    create index by_result on dice_sums (result);
+    comment on table arcs_faces is 'Mine.';
+    comment on column dice_sums.ways is 'Also mine.';
+"""
+READ_ADDITIONS = """
+    select index_name from duckdb_indexes()
+    union all select comment from duckdb_tables() where table_name = 'arcs_faces'
+    union all select comment from duckdb_columns()
+    where (table_name, column_name) = ('dice_sums', 'ways')
+"""
+ADDED = [("by_result",), ("Mine.",), ("Also mine.",)]
+REBUILD = "build", "arcs", "sums", "--max-per-die", 2
+
+
+def set_aside(tables, said, query):
+    assert "oddsbook.before-1.duckdb" in said
+    with duckdb.connect(tables.path / "oddsbook.before-1.duckdb", read_only=True) as aside:
+        return aside.execute(query).fetchall()
+
+
+@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize("command", [REBUILD, ["clean"]])
+def test_a_changed_table_or_macro_is_set_aside(tables, change, command):
+    tables.sql(change)
+    assert set_aside(tables, tables(*command).stderr, CHANGES[change]) == [("mine",)]
+
+
+def test_indexes_and_comments_are_carried_over(tables, monkeypatch):
+    tables.sql(ADDITIONS)
+    assert tables.is_whole()
+    monkeypatch.setattr("oddsbook.store.plan.code_hash", lambda stage: "later")
+    assert "kept in" not in tables(*REBUILD).stderr
+    assert tables.sql(READ_ADDITIONS) == ADDED
+    assert set_aside(tables, tables("clean").stderr, READ_ADDITIONS) == ADDED
+
+
+def test_an_index_that_the_new_rows_break_is_set_aside(tables):
+    tables("build", "arcs", "--max-dice", 1)
+    tables.sql("create unique index one_each on arcs_pools (dice, skirmish, assault)")
+    tables.sql("create unique index by_code on arcs_pools ((skirmish + 2 * assault + 3 * raid))")
+    said = tables("build", "arcs", "--max-dice", 3).stderr
+    assert "your index by_code" in said
+    assert tables.sql("select index_name from duckdb_indexes()") == [("one_each",)]
+
+
+def test_a_bad_block_in_the_users_table_is_named_by_every_command(tables):
+    tables.sql("create table notes as select hash(range) as n from range(200_000)")
+    [(block,)] = tables.sql("select max(block_id) from pragma_storage_info('notes')")
+    database = tables.path / "oddsbook.duckdb"
+    content = bytearray(database.read_bytes())
+    content[3 * 4096 + block * 2**18 + 100] ^= 1  # blocks of 256 KB follow three headers
+    database.write_bytes(content)
+    for command in (["query", "select sum(n) from notes"], ["verify"], ["build", "sums"], REBUILD):
+        outcome = tables(*command)
+        assert outcome.exit_code != 0
+        assert "your own table notes is damaged" in outcome.stdout + outcome.stderr
+    tables.sql("drop table notes")
+    assert tables.is_whole()
