@@ -1,18 +1,19 @@
 """The default build as its users get it: committed files, and the database in a plain client."""
 
 import csv
-import json
 import subprocess
 import sys
+from fractions import Fraction
 from pathlib import Path
 
 import duckdb
-import pandas as pd
-import polars as pl
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from oddsbook.store.records import SMALL_CSV_BYTES
 from oddsbook.store.sql_files import sql_files
+from tests.store.bare_readers import assert_opens_bare
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -55,7 +56,7 @@ def test_only_portable_types_are_published(db):
         "VARCHAR",
         "BOOLEAN",
     }
-    tags = db.execute("select tags from duckdb_databases() where not internal").fetchone()
+    tags = db.execute("select tags from duckdb_databases() where path is not null").fetchone()
     assert tags == ({"storage_version": "v1.0.0+"},)
 
 
@@ -66,17 +67,80 @@ def test_every_example_answers_in_an_attached_database(built, file):
         assert client.execute(file.text).fetchall()
 
 
-def test_csvs_load_without_losing_a_digit(built, small_csvs):
-    """With the types that the docs' snippets take from the descriptor."""
-    resources = json.loads((built / "datapackage.json").read_text())["resources"]
-    fields = {resource["path"]: resource["schema"]["fields"] for resource in resources}
-    for path in small_csvs:
-        texts = [field["name"] for field in fields[path.name] if field["type"] == "string"]
-        stored = pl.read_parquet(path.with_suffix(".parquet"))
-        loaded = pl.read_csv(path, schema_overrides=dict.fromkeys(texts, pl.String))
-        assert loaded.rows() == stored.rows()
-        frame = pd.read_csv(path, dtype=dict.fromkeys(texts, str))
-        assert list(frame.itertuples(index=False, name=None)) == stored.rows()
+def test_every_csv_opens_in_the_bare_readers(built):
+    for path in built.glob("*.csv"):
+        if path.stem != "arcs_outcomes":  # by far the longest, and all plain numbers
+            assert_opens_bare(path)
+
+
+@pytest.mark.parametrize(
+    ("query", "answer"),
+    [
+        ("select max(ways) from dnd_totals where method = '3d6'", 5_542_414_273_884),
+        ("select sum(ways) from dnd_arrays where method = '4d6ro1kh3'", 36**24),
+        ("select count(*) from bm_endgames where win_ways > loss_ways", 11_365),
+        ("select dice from arcs_pools order by hits_sum desc", 18),
+        ("select ways from dnd_methods, dnd_at_least(method, 1, 3) order by ways", 36**6),
+    ],
+)
+def test_exact_integers_behave_as_numbers(db, query, answer):
+    assert db.execute(query).fetchall()[0] == (answer,)
+
+
+def test_a_sum_past_38_digits_is_an_error(db):
+    with pytest.raises(duckdb.OutOfRangeException):
+        db.execute("select sum(out_of) from dnd_totals").fetchall()
+
+
+@pytest.mark.parametrize(
+    ("call", "meant"),
+    [
+        ("dnd_at_least('4d6kh3', 2, 14.4)", "dnd_at_least('4d6kh3', 2, 15)"),
+        ("dnd_beats('3d6', [9.1, 9, 9, 9, 9, 9])", "dnd_beats('3d6', [10, 9, 9, 9, 9, 9])"),
+        (
+            "dnd_beats_total('3d6', [9.9, 9, 9, 9, 9, 9])",
+            "dnd_array_odds('3d6', total_above := 54)",
+        ),
+        (
+            "dnd_array_odds('3d6', total_above := '70.6')",
+            "dnd_array_odds('3d6', total_above := 70)",
+        ),
+        ("arcs_odds(1, 2, 0, min_hits := '2.4')", "arcs_odds(1, 2, 0, min_hits := 3)"),
+        ("arcs_odds(1, 2, 0, max_hits := 2.6)", "arcs_odds(1, 2, 0, max_hits := 2)"),
+    ],
+)
+def test_a_fractional_limit_is_not_rounded(db, call, meant):
+    assert db.execute(f"from {call}").fetchall() == db.execute(f"from {meant}").fetchall()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "from dnd_at_least('3d6', 1.5, 15)",
+        "from dnd_at_least('3d6', '1.4', 15)",
+        "from arcs_odds(1.4, 2, 0)",
+        "from arcs_compare('1.4', 2, 0, 'hits', 'keys')",
+        "from arcs_best_pool(['3.9', '0'], [2, 0], [1, 0], [0, 0], '2 keys')",
+        "with t as (select '1.5' as ways) from dnd_add_up('t')",
+        "with t as (select -1 as ways) from dnd_add_up('t')",
+        "select digits_quotient('six', '3')",
+        "select digits_quotient('6', '00')",
+    ],
+)
+def test_an_argument_that_cannot_be_meant_is_an_error(db, call):
+    with pytest.raises(duckdb.InvalidInputException):
+        db.execute(call).fetchall()
+
+
+NUMBERS = st.from_regex(r"-?[0-9]{1,45}(\.[0-9]{1,9})?(e-?[0-9]{1,2})?", fullmatch=True)
+
+
+@given(NUMBERS, NUMBERS.filter(Fraction))
+@example("1.5", "3")
+@example("0007", "0002")
+def test_digits_quotient_divides_any_numbers(db, dividend, divisor):
+    [(quotient,)] = db.execute(f"select digits_quotient('{dividend}', '{divisor}')").fetchall()
+    assert quotient == pytest.approx(float(Fraction(dividend) / Fraction(divisor)), 2**-52, 0)
 
 
 def test_frictionless_accepts_a_build(run, tmp_path):

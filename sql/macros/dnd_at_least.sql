@@ -4,7 +4,8 @@ select *
 from dnd_array_odds(
     method_name,
     beats := case
-        when how_many in (1, 2, 3, 4, 5, 6) then list_resize([min_score], how_many::integer, min_score)
+        when how_many::double in (1, 2, 3, 4, 5, 6)
+            then list_resize([min_score::double], how_many::integer, min_score::double)
         else error('ask for 1 to 6 scores')
     end
 );

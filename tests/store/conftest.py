@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -36,7 +37,12 @@ class Tables:
 
 
 @pytest.fixture
-def tables(run, tmp_path):
-    tables = Tables(tmp_path / 'Jo\'s "dice" [1] *' / "hits=2", run)
-    assert tables("build", "arcs", "sums", "--max-per-die", 1).exit_code == 0
-    return tables
+def no_tables(run, tmp_path):
+    return Tables(tmp_path / 'Jo\'s "dice" [1] *' / "hits=2", run)
+
+
+@pytest.fixture
+def tables(no_tables, made_once):
+    small = made_once("small", "build", "arcs", "sums", "--max-per-die=1", "--out")
+    shutil.copytree(small, no_tables.path)
+    return no_tables

@@ -1,39 +1,74 @@
 """A folder in a released format must keep opening. Add a format here; never edit one."""
 
+import json
+import shutil
+from pathlib import Path
+
 import duckdb
+import pytest
 
-FORMAT_1 = """
-create table old_sums (ways bigint not null);
-create view old_view as from old_sums;
-create table notes as select 'mine' as text;
-create schema oddsbook_meta;
-create table oddsbook_meta.stages as select 'sums' as stage, 1 as format_version, '{
-    "settings": {"max_dice": 2, "sides": [6], "families": {}},
-    "code": "0",
-    "tables": [{
-        "table": {
-            "name": "old_sums",
-            "meaning": "Sums.",
-            "key": [{"name": "ways", "kind": "bigint", "meaning": "Ways.", "nullable": false}],
-            "values": [],
-            "distribution_per": null
-        },
-        "rows": 0,
-        "files": {
-            "old_sums.csv": {"bytes": 5, "sha256": "0"},
-            "old_sums.parquet": {"bytes": 5, "sha256": "0"}
-        }
-    }],
-    "definitions": {"old_view": "view"}
-}' as record;
+FORMAT_1 = Path(__file__).with_name("format_1")
+BUILD = "build", "sums"
+OWN_WORK = """
+    create table notes as select 'mine' as text, hits_sum from arcs_pools where dice = 6;
+    create view plain as select hits_sum from arcs_pools where dice = 6;
+    create view textual (n) as select max(length(out_of)) from bm_endgames;
+    comment on view textual is 'My view.';
+    create view stacked as select n + 1 from textual;
+    create macro hits(n) as table select hits_sum::hugeint from arcs_pools where dice = n;
+    create index by_dice on arcs_pools (dice);
 """
+QUESTIONS = [
+    "from notes",
+    "select hits_sum::int from plain",
+    "from textual",
+    "from stacked",
+    "from hits(6)",
+    "select comment from duckdb_views() where view_name = 'textual'",
+    "select index_name from duckdb_indexes()",
+    "select ways::int, out_of::int, best_move from bm_endgames",
+    "select button, recipe from bm_buttons",
+    "from fudge_outcomes",
+    "from arcs_odds(1, 2, 0, min_hits := 3)",
+]
 
 
-def test_format_1_opens_with_its_settings_and_the_users_tables(run, tmp_path):
-    with duckdb.connect(tmp_path / "oddsbook.duckdb") as connection:
-        connection.execute(FORMAT_1)
-    assert run("build", "arcs", "--max-per-die", 1, "--out", tmp_path).exit_code == 0
-    with duckdb.connect(tmp_path / "oddsbook.duckdb") as connection:
-        assert connection.execute("select max(result) from dice_sums").fetchall() == [(12,)]
-        assert connection.execute("from notes").fetchall() == [("mine",)]
-        assert "old_sums" not in str(connection.execute("show tables").fetchall())
+@pytest.fixture
+def old(no_tables):
+    shutil.unpack_archive(FORMAT_1 / "tables.tar.xz", no_tables.path.parent, filter="data")
+    no_tables.path.with_name("tables").rename(no_tables.path)
+    return no_tables
+
+
+def descriptor(tables):
+    return json.loads(tables.files()["datapackage.json"])
+
+
+def test_format_1_opens_and_moves_to_format_2_with_all_the_users_work(old):
+    old.sql(OWN_WORK)
+    answers, settings = list(map(old.sql, QUESTIONS)), descriptor(old)["config"]
+    assert old.is_whole()
+    assert old("query", "from notes").exit_code == 0
+    assert old(*BUILD).exit_code == 0
+    assert old.is_whole()
+    assert list(map(old.sql, QUESTIONS)) == answers
+    assert old.sql("select distinct format_version from oddsbook_meta.stages") == [(2,)]
+    assert old.sql("select max(hits_sum) from arcs_pools") == [(17280,)]
+    assert descriptor(old)["config"]["arcs"] == settings["arcs"]
+    assert descriptor(old)["given"]["sums"].keys() == {"max_dice", "families"}
+    assert "up to date" in old(*BUILD).stderr
+
+
+def test_a_macro_that_needs_the_old_types_is_named_and_kept(old):
+    old.sql("create macro longest() as table select max(length(out_of)) from bm_endgames")
+    answer = old.sql("from longest()")
+    assert "your macro longest" in old(*BUILD).stderr
+    with duckdb.connect(old.path / "oddsbook.before-1.duckdb") as kept:
+        assert kept.execute("from longest()").fetchall() == answer
+
+
+def test_a_format_1_descriptor_alone_keeps_what_was_given(old):
+    (old.path / "oddsbook.duckdb").unlink()
+    assert old(*BUILD).exit_code == 0
+    assert old.sql("select button from bm_buttons") == [("Zoë",)]
+    assert descriptor(old)["given"]["bm-sets"] == {"max_sides": ""}

@@ -11,7 +11,7 @@ from typing import Any
 import duckdb
 import msgspec
 
-from oddsbook.answers.columns import Column
+from oddsbook.answers.columns import Column, Kind
 from oddsbook.errors import InputError
 from oddsbook.stages.schema import Table
 from oddsbook.store.database import SCHEMA, Connection, DamagedError, built_stages, literal
@@ -39,7 +39,8 @@ class TableRecord(msgspec.Struct, frozen=True):
     padded: list[str] = []  # those of them that are stored as text
 
     def sql_type(self, column: Column) -> str:
-        return sql_type(column, self.padded)
+        is_format_1_text = column.kind is Kind.DIGITS and column.name not in self.digits
+        return sql_type(column, [column.name] if is_format_1_text else self.padded)
 
 
 class StageRecord(msgspec.Struct, frozen=True):
