@@ -9,8 +9,8 @@ import icepool
 from benchmarks.timing import Result, build_seconds, seconds
 from oddsbook.dnd.arrays import list_arrays
 from oddsbook.dnd.methods import Method
-from oddsbook.dnd.odds import Odds
 from oddsbook.dnd.rules import at_least, total_above
+from oddsbook.dnd.sets import ScoreSets
 
 
 def fresh_die(sides: int) -> icepool.Die:
@@ -19,9 +19,9 @@ def fresh_die(sides: int) -> icepool.Die:
 
 
 def our_questions() -> list[Fraction]:
-    odds = Odds(Method("4d6rr1kh3"))
+    odds = ScoreSets(Method("4d6rr1kh3"))
     questions = total_above(75), total_above(75) & at_least("2x15")
-    return [Fraction(odds.ways(question), odds.out_of) for question in questions]
+    return [odds.chance(question) for question in questions]
 
 
 def their_questions() -> list[Fraction]:
@@ -36,7 +36,7 @@ def their_questions() -> list[Fraction]:
 
 
 def our_totals(rolled: int, sides: int, kept: int) -> dict[int, int]:
-    return Odds(Method(f"{rolled}d{sides}kh{kept}")).totals()
+    return ScoreSets(Method(f"{rolled}d{sides}kh{kept}")).totals()
 
 
 def their_totals(rolled: int, sides: int, kept: int) -> dict[int, int]:
@@ -52,7 +52,7 @@ def same_answer(
 
 def all_arrays(text: str, score: Callable[[], icepool.Die]) -> Result:
     def ours():
-        return list_arrays(Odds(Method(text)))
+        return list_arrays(ScoreSets(Method(text)))
 
     def theirs():
         return score().pool(6).expand()

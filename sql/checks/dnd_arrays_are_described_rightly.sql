@@ -1,4 +1,4 @@
--- dnd: Each array is sorted, and its total, modifier sum and point-buy cost follow from its scores.
+-- dnd: Each array is sorted, and its total, modifier sum and point-buy price follow from its scores.
 with worked_out as (
     select
         *,
@@ -19,4 +19,5 @@ where
     or score_total != score_1 + score_2 + score_3 + score_4 + score_5 + score_6
     or modifier_sum != modifiers
     or point_buy_cost is distinct from
-    case when score_1 <= 15 and score_6 >= 8 and price <= 27 then price end;
+    case when score_1 <= 15 and score_6 >= 8 and price <= 27 then price end
+    or point_buy_price is distinct from case when score_1 <= 15 and score_6 >= 8 then price end;

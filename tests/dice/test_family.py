@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oddsbook.dice import limits
+from oddsbook.dice import family_bounds
 from oddsbook.dice.family import Family
 from oddsbook.dice.weights import weigh
 from oddsbook.errors import InputError
@@ -58,7 +58,7 @@ def test_counting_equals_icepool(faces):
 @given(dice())
 def test_sums_and_size_bounds_agree_with_the_outcomes(faces):
     family = family_of(faces, 2, 4)
-    bounds = limits._most_outcomes(family, list(family.pools()))
+    bounds = family_bounds.most_outcomes(family, list(family.pools()))
     for (pool, outcomes), bound in zip(counted(family), bounds, strict=True):
         means = [sum(t[s] * p for t, p in outcomes) for s in range(len(family.symbols))]
         assert [Fraction(s, family.out_of(pool)) for s in family.amount_sums(pool)] == means
@@ -67,8 +67,10 @@ def test_sums_and_size_bounds_agree_with_the_outcomes(faces):
 
 def test_the_largest_pool_that_fits_is_exact_and_the_next_is_refused():
     coins = family_of([[(0,), (1,)]], 62, 62)
-    limits.check_size(coins)
+    family_bounds.check_size(coins)
     *_, (_, terms) = coins.count()
     assert terms.ways[31] == 465428353255261088  # 62 choose 31
-    with pytest.raises(InputError, match="store exactly"):
-        limits.check_size(family_of([[(0,), (1,)]], 63, 63))
+    with pytest.raises(
+        InputError, match="store exactly; max_per_die = 62 or max_dice = 62 would fit"
+    ):
+        family_bounds.check_size(family_of([[(0,), (1,)]], 63, 63))

@@ -11,13 +11,6 @@ def chances(weights):
     return {value: Fraction(ways, out_of) for value, ways in weights.items() if ways}
 
 
-def one_die(sides, rerolled, once):
-    faces = range(1, sides + 1)
-    if once:
-        return Counter(new if old in rerolled else old for old, new in product(faces, faces))
-    return Counter(face for face in faces if face not in rerolled)
-
-
 def sorted_rolls(die, rolled, kept):
     """The ways to get each tuple of kept faces. `kept` slices the faces, highest first."""
     rolls = Counter()

@@ -1,6 +1,7 @@
 import shutil
 from fractions import Fraction
 from importlib.resources import files
+from math import comb
 
 import duckdb
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 from oddsbook.dnd import rules
 from oddsbook.dnd.methods import METHODS
-from oddsbook.dnd.odds import Odds
+from oddsbook.dnd.sets import ScoreSets
 
 STANDARD = [15, 14, 13, 12, 10, 8]
 # The mean total and the chance of a total above 72, as icepool gives them.
@@ -33,7 +34,7 @@ def one(db, query, *parameters):
 
 
 def exact(odds, condition):
-    ways = odds.ways(condition)
+    ways = odds.chance(condition).ways
     return ways, odds.out_of, ways / odds.out_of
 
 
@@ -53,10 +54,20 @@ def test_4d6kh3_has_its_known_figures(db):
     assert round(one(db, "from dnd_at_least('4d6kh3', 1, 18)")[2], 6) == 0.093368
 
 
+def test_every_array_of_8_to_15_has_a_price_however_high(db):
+    assert one(
+        db,
+        """select count(point_buy_price), min(point_buy_price), max(point_buy_price),
+            count(*) filter (point_buy_price <= 27) = count(point_buy_cost)
+        from dnd_arrays where method = '3d6'""",
+    ) == (comb(8 + 5, 6), 0, 6 * 9, True)
+
+
 def test_the_mean_array_is_the_sum_of_the_chances_of_each_rank(db):
-    odds = Odds(METHODS["best-of-seven"])
+    odds = ScoreSets(METHODS["best-of-seven"])
     means = [
-        sum(odds.ways(rules.at_least(f"{rank}x{score}")) for score in range(1, 19)) / odds.out_of
+        sum(odds.chance(rules.at_least(f"{rank}x{score}")).ways for score in range(1, 19))
+        / odds.out_of
         for rank in range(1, 7)
     ]
     assert list(one(db, "from dnd_mean_arrays where method = 'best-of-seven'")[1:]) == means
@@ -77,7 +88,7 @@ def test_the_mean_array_is_the_sum_of_the_chances_of_each_rank(db):
     ],
 )
 def test_macros_match_the_count_exactly(db, method, call, condition):
-    assert one(db, f"from {call}", method) == exact(Odds(METHODS[method]), condition)
+    assert one(db, f"from {call}", method) == exact(ScoreSets(METHODS[method]), condition)
 
 
 @pytest.mark.parametrize(
@@ -124,6 +135,7 @@ def test_digit_strings_divide_with_correct_rounding(db, pair):
             "update dnd_arrays set modifier_sum = modifier_sum + 1",
         ),
         ("arrays_are_described_rightly", "update dnd_arrays set point_buy_cost = null"),
+        ("arrays_are_described_rightly", "update dnd_arrays set point_buy_price = point_buy_cost"),
         ("means_agree", "update dnd_ranks set mean_score = 15 where rank = 1"),
         ("means_agree", "delete from dnd_scores where method = 'mercer'"),
     ],

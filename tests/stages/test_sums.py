@@ -5,6 +5,8 @@ from importlib.resources import files
 import duckdb
 import icepool
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from oddsbook.stages import families
 from oddsbook.stages.own_dice import OwnFamily
@@ -59,9 +61,41 @@ def test_own_dice_get_outcomes_and_marginals(run, config, tmp_path):
     )
 
 
+def test_each_family_gets_an_odds_macro_that_agrees_with_roll(run, config, tmp_path):
+    clash = "[sums.families.Clash]\ndice.min_hit = ['hit', 'hit', []]\nmax_per_die = 39"
+    assert run("build", "sums", *config(ODD + SIEGE + clash)).exit_code == 0
+    asked = {
+        "siege_odds(2, 1, min_wall := 3, max_harm := 0)": ("2 ram + bow", "wall>=3 and harm<=0"),
+        "siege_odds(0, 2)": ("2 bow", "harm<=0"),
+        "siege_odds(1, 0, min_wall := 9)": ("ram", "wall>=9"),
+        "odd_odds(1, 2, max_result := 2.5)": ("order + 2 d6", "result<=2"),
+        "clash_odds(39, min_hit := 20)": ("39 min_hit", "hit>=20"),
+        "clash_odds(39, max_hit := 0)": ("39 min_hit", "hit<=0"),
+    }
+    with duckdb.connect(tmp_path / "out" / "oddsbook.duckdb", read_only=True) as db:
+        for call, (pool, where) in asked.items():
+            question = pool, "--where", where, "--config", tmp_path / "dice.toml"
+            [row] = run("roll", *question, "--format", "json").rows
+            expected = int(row["ways"]), int(row["out_of"]), row["probability"]
+            assert db.execute(f"from {call}").fetchall() == [expected]
+        by_column = "select ways from (values (1), (2)) as t(ram), siege_odds(ram, 0) order by 1"
+        assert db.execute(by_column).fetchall() == [(3,), (9,)]
+        for column in ("ways", "out_of", "probability"):
+            with pytest.raises(duckdb.Error, match="the pool of 3 ram, 2 bow was not built"):
+                db.execute(f"select {column} from siege_odds(3, 2)").fetchall()
+
+
+@given(st.lists(st.integers(1, 2**63 - 1) | st.integers(1, 99), min_size=2, max_size=2))
+@settings(max_examples=50, deadline=None)
+def test_long_counts_divide_with_correct_rounding(db, pair):
+    ways, out_of = sorted(pair)
+    quotient = db.execute("select sums_probability(?::bigint, ?::bigint)", [ways, out_of])
+    assert quotient.fetchone() == (ways / out_of,)
+
+
 def test_every_spelling_of_a_face_means_the_same():
-    named = OwnFamily({"a": ["hit", ["hit", "key", "hit"], "", [], 0]})
-    counted = OwnFamily({"a": [{"hit": 1}, {"hit": 2, "key": 1}, {}, {}, {}]})
+    named = OwnFamily({"a": ["Hit", ["hit", "KEY", "hit"], "", [], 0]})
+    counted = OwnFamily({"A": [{"hit": True}, {"hit": 2, "key": 1}, {"key": False}, {}, {}]})
     assert named.family() == counted.family()
     assert named.family().dice == {"a": {(1, 0): 1, (2, 1): 1, (0, 0): 3}}
 
@@ -92,15 +126,16 @@ def test_batches_do_not_change_the_files(run, config, tmp_path, monkeypatch):
     [
         ('"../x".dice.a = [1]', "cannot name a table"),
         ('x.dice."a; drop" = [1]', "cannot name a table"),
-        ("x.dice.a = [{ Hit = 1 }]", "lower-case"),
+        ("x.dice = { a = [1], A = [2] }", "case does not matter"),
+        ('x.dice.a = [1, { hit = "two" }]', "family 'x': die 'a': face 2: hit is 'two'"),
         ("arcs.dice.a = [1]", "arcs_outcomes is taken"),
         ("x.dice.ways = [1]", "two columns"),
         ("x.dice.a = [{ a = 1 }]", "two columns"),
         ("x.dice.a = []", "no faces"),
-        ("x.dice = {}", "length >= 1"),
-        ("x.dice.a = [1.5]", "whole number"),
+        ("x.dice = {}", "0 kinds of dice"),
+        ("x.dice.a = [1.5]", "die 'a': face 1: cannot read 1.5"),
         ("x = { dice.a = [1], max_per_die.b = 2 }", "must list exactly"),
-        ("x = { dice.a = [1, 2, 3, 4, 5, 6], max_per_die = 25 }", "store exactly"),
+        ("x = { dice.a = [1, 2, 3, 4, 5, 6], max_per_die = 25 }", "= 24 would fit"),
         ("x.dice.a = [0, 1000000000]", "too widely"),
         (f"x.dice.a = {[[f's{n}'] * 2 for n in range(20)]}", "80 bits"),
         ("x.dice = { a = [1], b = [1], c = [1], d = [1], e = [1], f = [1] }", "pools"),

@@ -1,10 +1,25 @@
 """`oddsbook dnd`."""
 
-from typing import Annotated
+import shlex
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from oddsbook.cli.options import ConfigOption, Format, FormatOption
+from oddsbook.cli.options import (
+    GIGABYTES,
+    SECONDS,
+    ConfigOption,
+    Format,
+    FormatOption,
+    GigabytesOption,
+    SecondsOption,
+)
+from oddsbook.dice.budget import Budget
+
+if TYPE_CHECKING:
+    from oddsbook.dnd import Method
 
 app = typer.Typer(help="D&D ability scores.")
 
@@ -27,31 +42,34 @@ def odds(
         typer.Option(metavar="SCORES", help="Matches or beats these six scores in every position."),
     ] = None,
     config: ConfigOption = None,
+    seconds: SecondsOption = SECONDS,
+    gigabytes: GigabytesOption = GIGABYTES,
     output: FormatOption = Format.TABLE,
 ) -> None:
-    """Exact odds for six ability scores.
+    """Exact odds for six ability scores. For one roll, see `oddsbook roll`.
 
     oddsbook dnd odds 4d6rr1kh3 --total-above 75 --at-least 2x15
     """
-    from oddsbook.cli import dnd_answers
-    from oddsbook.dnd import rules
+    from oddsbook import dnd
+    from oddsbook.cli.output import print_answer
     from oddsbook.dnd.methods import find_method
-    from oddsbook.dnd.odds import Odds
 
-    house_methods = {}
-    if config:
-        from oddsbook.inputs.config import load_config
-
-        house_methods = load_config(config, stages=["dnd"])["dnd"].methods
-    condition = rules.all_of(
-        *map(rules.total_above, total_above or ()),
-        *map(rules.at_least, at_least or ()),
-        *map(rules.beats, beats or ()),
+    typed, house_methods = " ".join(method), _house_methods(config) if config else {}
+    answer = dnd.odds(
+        typed,
+        total_above=max(total_above) if total_above else None,
+        at_least=at_least or (),
+        beats=beats or (),
+        methods=house_methods,
+        budget=Budget(seconds, gigabytes),
     )
-    name, found = find_method(" ".join(method), house_methods)
-    counted, definition = Odds(found), found.definition()
-    title = name if name == definition else f"{name}: {definition}"
-    if condition == rules.ANYTHING:
-        dnd_answers.show_distributions(name, title, counted, output)
-    else:
-        dnd_answers.show_chance(title, counted, condition, output)
+    dice = find_method(typed, house_methods)[1].score
+    one_roll = f"For one roll, and not six: oddsbook roll {shlex.quote(' '.join(dice.split()))}"
+    print_answer(replace(answer, notes=[*answer.notes, one_roll]), output)
+
+
+def _house_methods(config: Path) -> "dict[str, Method]":
+    from oddsbook.inputs.config import load_config
+
+    methods: dict[str, Method] = load_config(config, stages=["dnd"])["dnd"].house_methods()
+    return methods

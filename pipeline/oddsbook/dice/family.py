@@ -19,7 +19,6 @@ from oddsbook.dice.polynomials.arrays import ArrayPolynomial
 
 SymbolDie = Mapping[Amounts, int]  # the ways to roll each face
 Counts = tuple[int, ...]  # how many of each die a pool holds
-Pool = Counts
 
 MAX_TERMS_KEPT = 1_000_000
 

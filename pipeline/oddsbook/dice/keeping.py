@@ -50,12 +50,13 @@ def kept_sum(dice: Handful, ranks: range, meter: Meter, worth: Worth = int) -> W
 
 
 def ways_to_finish(unplaced: int, to_keep: int, tied: int, lower: int) -> int:
-    """The ways for `to_keep` dice or more to show one face, and the rest something lower.
+    """The ways to fill the last `to_keep` kept ranks with one face, and drop the other dice.
 
-    One die shows that face in `tied` ways, and something lower in `lower` ways.
+    So at least that many dice show the face, each in `tied` ways, and the rest are `lower`. The
+    ways of the kept dice themselves are left for the caller to multiply in.
     """
     too_few = (comb(unplaced, n) * tied**n * lower ** (unplaced - n) for n in range(to_keep))
-    return int((tied + lower) ** unplaced - sum(too_few))
+    return int(((tied + lower) ** unplaced - sum(too_few)) // tied**to_keep)
 
 
 def _best_die(dice: Handful, faces: Sequence[int], meter: Meter) -> Ways:
@@ -97,7 +98,9 @@ def _by_dealing(dice: Handful, ranks: range, faces: Mapping[int, Packed]) -> Pac
                     sums[rest] += so_far * (comb(these, here) * tied**here * x**kept)
                 if these >= to_fill:
                     others = prod([lower[k] ** n for k, n in enumerate(unplaced) if k != kind])
-                    ways = others * ways_to_finish(these, to_fill, tied, lower[kind])
+                    ways = (
+                        others * tied**to_fill * ways_to_finish(these, to_fill, tied, lower[kind])
+                    )
                     settled += so_far * (ways * x ** min(to_fill, len(ranks)))
     return settled
 

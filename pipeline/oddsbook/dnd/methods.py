@@ -2,55 +2,72 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from math import inf
-from typing import Annotated
 
-from msgspec import Meta, Struct
-
+from oddsbook.dice.rolls.checks import check
+from oddsbook.dice.rolls.reading import read_roll
+from oddsbook.dice.rolls.spelling import say, spell
+from oddsbook.dice.rolls.tree import Tree
 from oddsbook.dnd import rules
-from oddsbook.dnd.notation import plain_spelling
 from oddsbook.dnd.rules import ABILITIES, ANYTHING, Condition
-from oddsbook.errors import InputError
+from oddsbook.errors import InputError, about
 
 MAX_ROLLS = 24
-MAX_NAME_LENGTH = 60
-
-Bound = Annotated[int, Meta(ge=-100_000, le=100_000)] | None
 
 
-class Method(Struct, frozen=True, forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class Method:
     """The fields are the keys of a house method in the config, in the order in which they apply."""
 
     # The dice for one score, which is rolled again for as long as it is under `min_score`.
     score: str
-    min_score: Bound = None
+    min_score: int | None = None
     # This many scores are rolled, and the best six are kept.
-    rolls: Annotated[int, Meta(ge=ABILITIES, le=MAX_ROLLS)] = ABILITIES
+    rolls: int = ABILITIES
     # The whole set is rolled again until those six satisfy all of these.
-    min_total: Bound = None
-    max_total: Bound = None
-    min_modifier_sum: Bound = None
+    min_total: int | None = None
+    max_total: int | None = None
+    min_modifier_sum: int | None = None
     at_least: tuple[str, ...] = ()
 
-    def set_rule(self) -> Condition:
+    tree: Tree = field(init=False, repr=False, compare=False)
+    set_rule: Condition = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if not ABILITIES <= self.rolls <= MAX_ROLLS:
+            raise InputError(f"rolls is from {ABILITIES} to {MAX_ROLLS}, not {self.rolls}")
+        with about(repr(self.score)):
+            tree = read_roll(self.score)
+            if not check(tree).dice:
+                raise InputError("there are no dice in it; write something like 4d6kh3")
+        counts = (self.at_least,) if isinstance(self.at_least, str) else tuple(self.at_least)
         sums = Condition(
             min_total=-inf if self.min_total is None else self.min_total,
             max_total=inf if self.max_total is None else self.max_total,
             min_modifier_sum=-inf if self.min_modifier_sum is None else self.min_modifier_sum,
         )
-        return rules.all_of(sums, *map(rules.at_least, self.at_least))
+        rule = rules.all_of(sums, *map(rules.at_least, counts))
+        vars(self).update(tree=tree, at_least=counts, set_rule=rule)
 
     def definition(self) -> str:
-        """The method in words."""
-        steps = [plain_spelling(self.score)]
+        """The dice in plain notation, and then any rules in words."""
+        return "; ".join([spell(self.tree), *self._rules()])
+
+    def in_words(self) -> str:
+        """As a player says it, such as "4d6, drop the lowest"."""
+        return "; ".join([say(self.tree), *self._rules()])
+
+    def _rules(self) -> list[str]:
+        steps = []
         if self.min_score is not None:
             steps.append(f"a score under {self.min_score} is rerolled")
         if self.rolls > ABILITIES:
             steps.append(f"the best six of {self.rolls} scores are kept")
-        if self.set_rule() != ANYTHING:
-            steps.append(f"the set is rerolled unless {self.set_rule().in_words()}")
-        return "; ".join(steps)
+        if self.set_rule != ANYTHING:
+            steps.append(f"the set is rerolled unless {self.set_rule.in_words()}")
+        return steps
 
 
 METHODS = {
@@ -67,23 +84,21 @@ METHODS = {
 }
 
 
-def check_name(name: str) -> None:
-    """Refuse a name that a house method cannot have."""
-    if not (name.isprintable() and name == name.strip() and 0 < len(name) <= MAX_NAME_LENGTH):
-        raise InputError(
-            f"a name has 1 to {MAX_NAME_LENGTH} printable characters, with no space at either end"
-        )
-    if _folded(name) in METHODS:
-        raise InputError("a listed method has that name")
+def is_listed(name: str) -> bool:
+    return _folded(name) in METHODS
 
 
-def find_method(typed: str, house_methods: Mapping[str, Method]) -> tuple[str, Method]:
+def find_method(
+    typed: str | Method, house_methods: Mapping[str, Method] = {}
+) -> tuple[str, Method]:
     """The method of this name, or else six rolls of this expression, with the name to show."""
+    if isinstance(typed, Method):
+        return spell(typed.tree), typed
     methods = METHODS | dict(house_methods)
     names = {_folded(name): name for name in methods}
     if name := typed if typed in methods else names.get(_folded(typed)):
         return name, methods[name]
-    if re.search(r"(?<![a-z])d\s*[0-9%]|[0-9]\s*d", typed.lower()):
+    if re.search(r"(?<![a-z])d\s*[0-9%{(]|[0-9)]\s*d|\bdf", typed.lower()):
         return " ".join(typed.split()), Method(typed)
     close = get_close_matches(_folded(typed), names, n=1)
     hint = f"did you mean {names[close[0]]}?" if close else f"the methods are {', '.join(methods)}"

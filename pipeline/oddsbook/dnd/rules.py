@@ -14,6 +14,8 @@ ABILITIES = 6
 POINT_BUY_BUDGET = 27
 POINT_BUY_COSTS = {8: 0, 9: 1, 10: 2, 11: 3, 12: 4, 13: 5, 14: 7, 15: 9}
 
+POSSIBLE_SCORES = range(1, 31)  # for any creature
+
 _SCORE = r"-?[0-9]{1,6}"
 
 
@@ -45,12 +47,12 @@ class Condition:
         in_range = (total >= self.min_total) & (total <= self.max_total)
         return in_range & (modifier_sum >= self.min_modifier_sum)
 
-    def in_words(self) -> str:
+    def in_words(self, total: str = "the total") -> str:
         clauses = [
             f"{sum_of} is {bound} or {side}"
             for sum_of, bound, side in (
-                ("the total", self.min_total, "more"),
-                ("the total", self.max_total, "less"),
+                (total, self.min_total, "more"),
+                (total, self.max_total, "less"),
                 ("the sum of modifiers", self.min_modifier_sum, "more"),
             )
             if abs(bound) != inf
@@ -93,7 +95,23 @@ def at_least(typed: str) -> Condition:
 
 def beats(typed: str) -> Condition:
     """Read `15,14,13,12,10,8`: with both sets sorted, every score matches or beats its rival."""
-    scores = re.findall(r"[^\s,;/\[\]()]+", re.sub(r"(?<=[0-9])-", ",", typed))
+    return Condition(floors=_six_numbers(typed))
+
+
+def read_scores(typed: str) -> tuple[int, ...]:
+    """A character's six scores, highest first, from text such as `[15, 14, 13, 12, 10, 8]`."""
+    scores = _six_numbers(typed)
+    for score in scores:
+        if score not in POSSIBLE_SCORES:
+            least, most = POSSIBLE_SCORES[0], POSSIBLE_SCORES[-1]
+            raise InputError(f"{score} is not an ability score: they run from {least} to {most}")
+    return scores
+
+
+def _six_numbers(typed: str) -> tuple[int, ...]:
+    # A dash parts two scores, unless it follows a gap and touches a number: then it is a minus.
+    parted = re.sub(r"(?<=[0-9])-|-(?=\s)|\N{EN DASH}", ",", typed.replace("\N{MINUS SIGN}", "-"))
+    scores = re.findall(r"[^\s,;/|\[\](){}]+", parted)
     if len(scores) != ABILITIES or not all(re.fullmatch(_SCORE, score) for score in scores):
         raise InputError(f"cannot read {typed!r}: write six scores, as in 15,14,13,12,10,8")
-    return Condition(floors=tuple(sorted(map(int, scores), reverse=True)))
+    return tuple(sorted(map(int, scores), reverse=True))

@@ -5,35 +5,53 @@ from typing import Any
 
 import polars as pl
 from msgspec import field
+from msgspec.structs import asdict
 from numpy.typing import NDArray
 
 from oddsbook.answers.columns import Column, Kind, at_least, chance
+from oddsbook.dice.chart import Listing
 from oddsbook.dice.quotients import quotients
+from oddsbook.dnd.answers import METHOD, SCORE, SCORE_TOTAL
 from oddsbook.dnd.arrays import Arrays, check_listable, list_arrays
-from oddsbook.dnd.distribution import chance_rows, weighted_sum
-from oddsbook.dnd.methods import METHODS, Method, check_name
-from oddsbook.dnd.odds import Odds
+from oddsbook.dnd.methods import METHODS, Method, is_listed
 from oddsbook.dnd.rules import ABILITIES, POINT_BUY_BUDGET
-from oddsbook.errors import about
+from oddsbook.dnd.sets import ScoreSets
+from oddsbook.errors import InputError, about
 from oddsbook.progress import Track
+from oddsbook.stages.listings import check_label, digits, listing_columns
 from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
 BATCH_ROWS = 200_000
 
 
+class HouseMethod(StageSettings, frozen=True):
+    """The keys of a `Method` in the config, where an unknown one is refused."""
+
+    score: str
+    min_score: int | None = None
+    rolls: int = ABILITIES
+    min_total: int | None = None
+    max_total: int | None = None
+    min_modifier_sum: int | None = None
+    at_least: tuple[str, ...] = ()
+
+
 class Settings(StageSettings, frozen=True):
     # House methods, by name. They are built beside the listed ones.
-    methods: dict[str, Method] = field(default_factory=dict)
+    methods: dict[str, HouseMethod] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for name, method in self.methods.items():
+        for name, keys in self.methods.items():
             with about(f"D&D method {name!r}"):
-                check_name(name)
-                Odds(method)
+                check_label(name)
+                if is_listed(name):
+                    raise InputError("a listed method has that name")
+                ScoreSets(Method(**asdict(keys)))
+
+    def house_methods(self) -> dict[str, Method]:
+        return {name: Method(**asdict(keys)) for name, keys in self.methods.items()}
 
 
-METHOD = Column("method", Kind.TEXT, "The name of a way to roll six ability scores.")
-SCORE_TOTAL = Column("score_total", Kind.INTEGER, "The sum of the six scores.")
 SETS = Column("out_of", Kind.DIGITS, "Ways to roll a set of scores that stands.")
 RANKED_SCORES = tuple(
     Column(f"score_{rank}", Kind.INTEGER, f"The {place} score.")
@@ -59,7 +77,7 @@ DND_METHODS = Table(
 DND_SCORES = Table(
     "dnd_scores",
     "One of the final six scores, picked at random, after every reroll and drop.",
-    key=(METHOD, Column("score", Kind.INTEGER, "An ability score.")),
+    key=(METHOD, SCORE),
     values=(*chance("to get this score", Kind.DIGITS), *at_least(Kind.DIGITS)),
     distribution_per=(METHOD,),
 )
@@ -95,6 +113,12 @@ DND_ARRAYS = Table(
             nullable=True,
         ),
         *chance("to get these scores, in any order", Kind.DIGITS),
+        Column(
+            "point_buy_price",
+            Kind.INTEGER,
+            "The array's price in point buy, however high. Null where a score is outside 8 to 15.",
+            nullable=True,
+        ),
     ),
     distribution_per=(METHOD,),
 )
@@ -102,67 +126,75 @@ DND_ARRAYS = Table(
 
 def tables(settings: Settings) -> Sequence[Table]:
     # Not a check on the settings: `dnd odds` lists no arrays, and so takes wider methods.
-    for name, method in settings.methods.items():
+    for name, method in settings.house_methods().items():
         with about(f"D&D method {name!r}"):
-            check_listable(Odds(method))
+            check_listable(ScoreSets(method))
     return DND_METHODS, DND_SCORES, DND_TOTALS, DND_RANKS, DND_ARRAYS
 
 
 def count(settings: Settings, track: Track) -> Iterator[Batch]:
-    methods = METHODS | settings.methods
+    methods = METHODS | settings.house_methods()
     for name in track(sorted(methods), "D&D methods"):
         for table, frame in _batches(methods[name]):
             yield table, frame.select(pl.lit(name).alias(METHOD.name), pl.all())
 
 
 def _batches(method: Method) -> Iterator[Batch]:
-    odds = Odds(method)
-    totals, arrays = odds.totals(), list_arrays(odds)
-    yield DND_METHODS, _summary(method, odds, weighted_sum(totals))
-    yield DND_SCORES, pl.DataFrame(chance_rows("score", odds.scores(), str))
-    yield DND_TOTALS, pl.DataFrame(chance_rows(SCORE_TOTAL.name, totals, str))
-    yield DND_RANKS, _ranks(arrays.score_sums(), odds.out_of)
+    sets = ScoreSets(method)
+    totals, arrays = sets.totals(), list_arrays(sets)
+    yield DND_METHODS, _summary(method, sets, sum(total * n for total, n in totals.items()))
+    yield DND_SCORES, pl.DataFrame(listing_columns(SCORE, Listing(sets.scores())))
+    yield DND_TOTALS, pl.DataFrame(listing_columns(SCORE_TOTAL, Listing(totals)))
+    yield DND_RANKS, _ranks(arrays.score_sums(), sets.out_of)
     for start in range(0, len(arrays.ways), BATCH_ROWS):
-        yield DND_ARRAYS, _array_frame(arrays, odds.out_of, slice(start, start + BATCH_ROWS))
+        yield DND_ARRAYS, _array_frame(arrays, sets.out_of, slice(start, start + BATCH_ROWS))
 
 
-def _summary(method: Method, odds: Odds, total_sum: int) -> pl.DataFrame:
+def _summary(method: Method, sets: ScoreSets, total_sum: int) -> pl.DataFrame:
     return pl.DataFrame(
         {
             "definition": method.definition(),
-            "independent": odds.independent,
-            "total_sum": str(total_sum),
-            "out_of": str(odds.out_of),
-            "mean_total": total_sum / odds.out_of,
-            "mean_score": total_sum / (ABILITIES * odds.out_of),
+            "independent": sets.independent,
+            "total_sum": digits(total_sum),
+            "out_of": digits(sets.out_of),
+            "mean_total": total_sum / sets.out_of,
+            "mean_score": total_sum / (ABILITIES * sets.out_of),
         }
     )
 
 
 def _ranks(sums: list[int], out_of: int) -> pl.DataFrame:
     return pl.DataFrame(
-        {"rank": rank, "score_sum": str(total), "out_of": str(out_of), "mean_score": total / out_of}
+        {
+            "rank": rank,
+            "score_sum": digits(total),
+            "out_of": digits(out_of),
+            "mean_score": total / out_of,
+        }
         for rank, total in enumerate(sums, start=1)
     )
 
 
 def _array_frame(arrays: Arrays, out_of: int, rows: slice) -> pl.DataFrame:
-    cost = pl.col("point_buy_cost")
+    price = pl.col("point_buy_price")
     ranked = zip(RANKED_SCORES, arrays.scores[:, rows], strict=True)
     return pl.DataFrame(
         {
             **{column.name: scores for column, scores in ranked},
             "score_total": arrays.total[rows],
             "modifier_sum": arrays.modifier_sum[rows],
-            "point_buy_cost": arrays.point_buy_cost[rows],
-            "ways": _digits(arrays.ways[rows]),
-            "out_of": str(out_of),
+            "point_buy_price": arrays.price[rows],
+            "ways": _as_text(arrays.ways[rows]),
+            "out_of": digits(out_of),
             "probability": quotients(arrays.ways[rows], out_of),
         }
-    ).with_columns(pl.when(cost <= POINT_BUY_BUDGET).then(cost))
+    ).with_columns(
+        point_buy_price=pl.when(price >= 0).then(price),
+        point_buy_cost=pl.when(price.is_between(0, POINT_BUY_BUDGET)).then(price),
+    )
 
 
-def _digits(integers: NDArray[Any]) -> pl.Series:
+def _as_text(integers: NDArray[Any]) -> pl.Series:
     if integers.dtype == object:
         return pl.Series(list(map(str, integers.tolist())), dtype=pl.String)
     return pl.Series(integers).cast(pl.String)

@@ -101,7 +101,7 @@ def _frame(family: Family, pools: dict[Counts, ArrayPolynomial]) -> pl.DataFrame
     rows = [len(terms.ways) for terms in pools.values()]
     counts = np.array(list(pools), dtype=np.int32).T  # axes: (die, pool)
     ways = np.concatenate([terms.ways for terms in pools.values()])
-    out_of = np.repeat([family.out_of(pool) for pool in pools], rows)
+    out_of = np.array([family.out_of(pool) for pool in pools], dtype=np.int64).repeat(rows)
     return pl.DataFrame(
         {die: np.repeat(count, rows) for die, count in zip(family.dice, counts, strict=True)}
         | family.unpack(np.concatenate([terms.exponents for terms in pools.values()]))

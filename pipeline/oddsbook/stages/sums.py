@@ -8,11 +8,13 @@ from msgspec import Meta
 
 from oddsbook.answers.columns import Column, Kind, at_least, chance
 from oddsbook.dice.family import Family
-from oddsbook.dice.limits import check_size
-from oddsbook.errors import about
+from oddsbook.dice.family_bounds import excess, most_dice
+from oddsbook.dice.own_dice import RESULT, by_plain_name
+from oddsbook.errors import InputError, about
 from oddsbook.progress import Track
 from oddsbook.stages.families import family_batches, family_tables, marginal_frames, pool_columns
-from oddsbook.stages.own_dice import RESULT, OwnFamily
+from oddsbook.stages.family_macro import odds_macro
+from oddsbook.stages.own_dice import OwnFamily
 from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
 MAX_FAMILIES = 100
@@ -26,11 +28,19 @@ class Settings(StageSettings, frozen=True):
     families: Annotated[dict[str, OwnFamily], Meta(max_length=MAX_FAMILIES)] = {}  # noqa: RUF012
 
     def __post_init__(self) -> None:
-        sides = max(self.sides)
-        check_size(_ordinary(sides, self.max_dice), f"lower max_dice, or leave out the d{sides}")
+        largest = _ordinary(max(self.sides), self.max_dice)
+        if cause := excess(largest):
+            raise InputError(
+                f"too large to build: {cause}; max_dice = {most_dice(largest)} would fit, "
+                f"or leave out the d{max(self.sides)}"
+            )
+        by_plain_name(self.families)
         for name, own in self.families.items():
             with about(f"family {name!r}"):
-                own.check(name)
+                own.check()
+
+    def own_families(self) -> dict[str, Family]:
+        return {name.lower(): own.family() for name, own in self.families.items()}
 
 
 DICE = Column("dice", Kind.INTEGER, "How many dice are rolled.")
@@ -45,7 +55,7 @@ SUMS = Table(
 
 
 def tables(settings: Settings) -> list[Table]:
-    own = (_own_tables(name, own.family()) for name, own in settings.families.items())
+    own = (_own_tables(name, family) for name, family in settings.own_families().items())
     return [SUMS, *(table for pair in own for table in pair)]
 
 
@@ -56,9 +66,12 @@ def count(settings: Settings, track: Track) -> Iterator[Batch]:
         for frame in marginal_frames(_ordinary(sides, settings.max_dice))
     )
     yield SUMS, sums.filter(pl.col("dice") > 0).sort("dice", "sides", RESULT)
-    for name, own in settings.families.items():
-        family = own.family()
+    for name, family in settings.own_families().items():
         yield from family_batches(family, _own_tables(name, family), track)
+
+
+def macros(settings: Settings) -> list[str]:
+    return [odds_macro(name, family) for name, family in settings.own_families().items()]
 
 
 def _ordinary(sides: int, most: int) -> Family:
@@ -70,4 +83,6 @@ def _own_tables(name: str, family: Family) -> tuple[Table, Table]:
     return family_tables(name, name, pool_columns(family.dice), symbols)
 
 
-STAGE = Stage("sums", "Totals of ordinary dice, and dice of your own.", Settings, tables, count)
+STAGE = Stage(
+    "sums", "Totals of ordinary dice, and dice of your own.", Settings, tables, count, macros
+)

@@ -39,9 +39,9 @@ NamedDie = ListedDie | SymbolDice | InputError  # the error is for a name that s
 _DIE = re.compile(r"d(?=[0-9%f{(]|$)")
 _FUNCTION = re.compile(r"(max|min|floor)\(")
 _LABEL = re.compile(r"\[[^\W\d][^\d\[\]]*\]")  # as in 2d6[fire]
-_WORD = re.compile(r"[^\W\d]\w*")
 _COMPARISON = re.compile(r"[<>!=]=|[<>=]")
 _AND = re.compile(r"and|,|&&?")
+_NO_OWN_DICE = "write dice as in 2d6+3, or declare your own in a config"
 _ENDS_A_FACTOR = frozenset(["", "+", "*", "/", ")", "}"])
 
 
@@ -127,16 +127,26 @@ class Parser:
     def dice_or_count(self) -> Tree:
         scanner = self.scanner
         count = self.count()
-        if self.names and (name := scanner.take(self.names)):
-            return self.named_dice(count, name[1])
+        if self.dice and (name := self.name()):
+            return self.named_dice(count, name)
         if scanner.take(_DIE):
             return Dice(count, self.die(), self.modifiers())
-        if self.dice and _WORD.match(scanner.peek()) and not self.ends_in_words():
+        if scanner.peek().isalpha() and not self.ends_in_words():
             listed = ", ".join(name for name in self.dice if "." not in name)
-            raise scanner.error(f"no die has that name; the dice are {listed}")
+            known = f"the dice are {listed}" if listed else _NO_OWN_DICE
+            raise scanner.error(f"no die has that name; {known}")
         if count is None:
             raise scanner.error("expected dice or a number, as in 2d6+3")
         return count
+
+    def name(self) -> str | None:
+        """A die or symbol that the user has named. A die called d4 is not the start of d40."""
+        scanner, start = self.scanner, self.scanner.place
+        found = scanner.take(self.names) if self.names else None
+        if found and (not scanner.peek().isdigit() or scanner.follows_a_space(scanner.place)):
+            return found[1]
+        scanner.place = start
+        return None
 
     def ends_in_words(self) -> bool:
         start = self.scanner.place
@@ -154,8 +164,8 @@ class Parser:
         return die._replace(number=1 if count is None else count)
 
     def amount(self) -> Tree:
-        if self.names and (symbol := self.scanner.take(self.names)):
-            return symbol[1]
+        if symbol := self.name():
+            return symbol
         if (count := self.count()) is None:
             raise self.scanner.error(f"expected a number or one of {', '.join(self.symbols)}")
         return count
@@ -201,6 +211,6 @@ class Parser:
 
 
 def _any_of(names: Iterable[str]) -> re.Pattern[str]:
-    """The longest name that fits, perhaps in the plural. A die called d4 does not start d40."""
+    """The longest name that fits, perhaps in the plural."""
     longest_first = sorted(names, key=len, reverse=True)
-    return re.compile(f"({'|'.join(map(re.escape, longest_first))})(?![0-9_])(?:e?s)?")
+    return re.compile(f"({'|'.join(map(re.escape, longest_first))})(?!_)(?:e?s)?")

@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from oddsbook.dice.budget import Budget
+from oddsbook.dice.rolls import roll
 from oddsbook.dnd import rules
 from oddsbook.dnd.arrays import check_listable, list_arrays
 from oddsbook.dnd.methods import Method
-from oddsbook.dnd.notation import read_expression
-from oddsbook.dnd.odds import Odds
-from oddsbook.errors import InputError
+from oddsbook.dnd.sets import ScoreSets
+from oddsbook.errors import InputError, TooLargeError
 from tests.dnd.brute_force import chances, sets_that_stand, stands, tally
 
 # Each has three or four results. The last counts past 64 bits.
@@ -34,17 +35,17 @@ def set_rules(draw, results):
 @settings(max_examples=80, deadline=None)
 @given(st.data(), st.sampled_from(SMALL_ROLLS))
 def test_generated_methods_match_a_list_of_every_roll(data, score):
-    results = read_expression(score).weights()
+    results = dict(roll(score))
     min_score = data.draw(st.none() | st.sampled_from(list(results)))
     rolls = data.draw(st.integers(6, 6 if len(results) > 3 else 8))
     method = Method(score, min_score, rolls, **data.draw(set_rules(results)))
     sets = sets_that_stand(results, method)
     if not sets:
         with pytest.raises(InputError, match="for ever"):
-            Odds(method)
+            ScoreSets(method)
         return
 
-    odds, out_of = Odds(method), sum(sets.values())
+    odds, out_of = ScoreSets(method), sum(sets.values())
     arrays = list_arrays(odds)
     listed = dict(zip(map(tuple, arrays.scores.T.tolist()), arrays.ways.tolist(), strict=True))
     assert chances(listed) == chances(sets)
@@ -59,7 +60,7 @@ def test_generated_methods_match_a_list_of_every_roll(data, score):
 
     question = Method(score, **data.draw(set_rules(results)))
     passing = sum(ways for scores, ways in sets.items() if stands(scores, question))
-    assert odds.ways(question.set_rule()) * out_of == passing * odds.out_of
+    assert odds.chance(question.set_rule).ways * out_of == passing * odds.out_of
 
 
 @pytest.mark.parametrize(("rolled", "sides", "kept"), [(24, 6, 18), (10, 20, 3), (1, 100, 1)])
@@ -70,13 +71,13 @@ def test_conditions_on_wide_expressions_match_icepool(rolled, sides, kept):
     # A high score carries a mark that outweighs any total.
     marked = 6 @ score.map(lambda value: value + 1000 * (value >= high))
     expected = sum(ways for both, ways in marked.items() if both >= 2000 and both % 1000 > total)
-    odds = Odds(Method(f"{rolled}d{sides}kh{kept}"))
-    ways = odds.ways(rules.total_above(total) & rules.at_least(f"2x{high}"))
+    odds = ScoreSets(Method(f"{rolled}d{sides}kh{kept}"))
+    ways = odds.chance(rules.total_above(total) & rules.at_least(f"2x{high}")).ways
     assert ways * marked.denominator() == expected * odds.out_of
 
 
 def test_a_wide_method_with_dropped_scores_matches_icepool():
-    odds, pool = Odds(Method("1d40", rolls=8)), icepool.d(40).pool(8)
+    odds, pool = ScoreSets(Method("1d40", rolls=8)), icepool.d(40).pool(8)
     assert odds.totals() == dict(pool.highest(6).sum().items())
     any_kept = icepool.Die([pool[rank] for rank in range(2, 8)])
     assert chances(odds.scores()) == chances(dict(any_kept.items()))
@@ -95,20 +96,14 @@ def test_a_wide_method_with_dropped_scores_matches_icepool():
 )
 def test_a_method_that_would_never_end_is_refused(method):
     with pytest.raises(InputError, match="for ever"):
-        Odds(method)
+        ScoreSets(method)
 
 
-@pytest.mark.parametrize(
-    ("inside", "outside", "limit"),
-    [
-        (Method("1d100", rolls=7), Method("1d101", rolls=7), "100 different scores"),
-        (Method("71d10kh1", rolls=7), Method("72d10kh1", rolls=7), "500 digits"),
-    ],
-)
-def test_limits_on_linked_scores_hold_from_both_sides(inside, outside, limit):
-    assert Odds(inside).out_of
-    with pytest.raises(InputError, match=limit):
-        Odds(outside)
+def test_a_method_past_the_budget_is_refused_and_a_larger_budget_answers_it():
+    method = Method("1d101", rolls=7)
+    assert sum(ScoreSets(method).totals().values()) == 101**7
+    with pytest.raises(TooLargeError):
+        ScoreSets(method, Budget(seconds=0.001)).totals()
 
 
 @pytest.mark.parametrize(
@@ -116,6 +111,6 @@ def test_limits_on_linked_scores_hold_from_both_sides(inside, outside, limit):
     [("1d31", "1d32", "31 different scores"), ("10d6kh6", "11d6kh6", "digits")],
 )
 def test_limits_on_arrays_hold_from_both_sides(inside, outside, limit):
-    check_listable(Odds(Method(inside)))
+    check_listable(ScoreSets(Method(inside)))
     with pytest.raises(InputError, match=limit):
-        check_listable(Odds(Method(outside)))
+        check_listable(ScoreSets(Method(outside)))

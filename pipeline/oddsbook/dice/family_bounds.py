@@ -1,0 +1,97 @@
+"""Decides, before any counting, whether every pool of a family can be counted and stored."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import islice
+from math import comb, gcd, prod
+
+from oddsbook.dice.budget import DEFAULT_BUDGET
+from oddsbook.dice.family import Counts, Family
+from oddsbook.dice.quotients import BIGINT_MAX
+from oddsbook.errors import InputError, TooLargeError
+
+MAX_POOLS = 20_000
+MAX_SPAN = 10**9
+MAX_PACKED_BITS = 62
+
+# A product of two terms is made, sorted and added up. A row is written in three formats.
+STEPS_PER_PRODUCT, BYTES_PER_PRODUCT = 5, 50
+STEPS_PER_ROW = 140
+
+
+def check_size(family: Family) -> None:
+    """Refuse a family that is too large, and say what would fit."""
+    if not (cause := excess(family)):
+        return
+    per_die, in_all = most_per_die(family), most_dice(family)
+    fits = f"max_per_die = {per_die} or " * bool(per_die) + f"max_dice = {in_all} would fit"
+    advice = fits if in_all else "not even one die would fit, so use smaller amounts"
+    raise InputError(f"too large to build: {cause}; {advice}")
+
+
+def most_dice(family: Family) -> int:
+    return _largest(lambda n: replace(family, max_dice=n), family.max_dice)
+
+
+def most_per_die(family: Family) -> int:
+    def with_most(n: int) -> Family:
+        return replace(family, max_per_die=(n,) * len(family.dice))
+
+    return _largest(with_most, max(family.max_per_die))
+
+
+def excess(family: Family) -> str | None:
+    pools = list(islice(family.pools(), MAX_POOLS + 1))
+    if len(pools) > MAX_POOLS:
+        return f"it has more than {MAX_POOLS:,} pools"
+    if max(map(family.out_of, pools)) > BIGINT_MAX:
+        return "a pool has 2^63 rolls or more, too many to store exactly"
+    if max(span.stop - span.start for span in family.spans) > MAX_SPAN:
+        return f"a total ranges too widely, over more than {MAX_SPAN:,} values"
+    if family.packed_bits > MAX_PACKED_BITS:
+        return (
+            f"its {len(family.symbols)} symbols range too widely: their totals need "
+            f"{family.packed_bits} bits together, and the limit is {MAX_PACKED_BITS}"
+        )
+    outcomes = dict(zip(pools, most_outcomes(family, pools), strict=True))
+    rows, products = sum(outcomes.values()), [_most_products(family, p, outcomes) for p in pools]
+    try:
+        DEFAULT_BUDGET.check(
+            f"counting up to {rows:,} outcomes",
+            steps=rows * STEPS_PER_ROW + sum(products) * STEPS_PER_PRODUCT,
+            memory=max(products) * BYTES_PER_PRODUCT,
+        )
+    except TooLargeError as refusal:
+        return str(refusal)
+    return None
+
+
+def most_outcomes(family: Family, pools: list[Counts]) -> list[int]:
+    """A pool has no more outcomes than unordered rolls, nor than totals within its reach."""
+    dice = list(family.dice.values())
+    reaches = []  # for each symbol, how many steps each die's amounts span
+    for symbol in range(len(family.symbols)):
+        amounts = [sorted(face[symbol] for face in die) for die in dice]
+        step = gcd(*(amount - die[0] for die in amounts for amount in die)) or 1
+        reaches.append([(die[-1] - die[0]) // step for die in amounts])
+    return [
+        min(
+            prod(sum(map(int.__mul__, pool, reach)) + 1 for reach in reaches),
+            prod(comb(n + len(die) - 1, n) for n, die in zip(pool, dice, strict=True)),
+        )
+        for pool in pools
+    ]
+
+
+def _most_products(family: Family, pool: Counts, outcomes: dict[Counts, int]) -> int:
+    """Whichever die is added last, it multiplies each term so far by each of its faces."""
+    last_dice = [(kind, die) for kind, die in enumerate(family.dice.values()) if pool[kind]]
+    return max(
+        (outcomes[*pool[:k], pool[k] - 1, *pool[k + 1 :]] * len(die) for k, die in last_dice),
+        default=0,
+    )
+
+
+def _largest(with_limit: Callable[[int], Family], most: int) -> int:
+    return bisect_left(range(1, most + 1), True, key=lambda n: bool(excess(with_limit(n))))

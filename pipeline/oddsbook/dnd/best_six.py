@@ -1,0 +1,136 @@
+"""Counts the best six of some rolled scores, without listing the sets.
+
+The scores are dealt out to the possible values, from the highest value down. All that matters of
+the values so far is how many scores they have taken, and what those add up to. A condition such
+as "two scores of 15 or more" only closes some branches: below 15, two must already be placed.
+
+To keep two of three scores that are each 1 or 2: the value 2 takes none (1 way), one (3 ways, sum
+2), or settles both (4 ways, sum 4). The value 1 settles the rest: 1 way to sum 2, and 3 to sum 3.
+
+Sums are polynomials, packed into numbers as `dice.polynomials.kronecker` describes.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from itertools import groupby
+from math import comb
+from typing import NamedTuple
+
+from oddsbook.dice.budget import PYTHON_STEP, Meter
+from oddsbook.dice.keeping import Worth, ways_to_finish
+from oddsbook.dice.polynomials import Ways, kronecker
+from oddsbook.dice.polynomials.kronecker import ONE, ZERO, Packed, Packing
+from oddsbook.dice.weights import relabelled
+from oddsbook.dnd.rules import ABILITIES
+
+Floors = tuple[int, ...]  # the least that the highest score may be, the second highest, and so on
+Band = Sequence[int]  # neighbouring values that need not be told apart, lowest first
+
+_PRODUCTS_IN_A_BAND = comb(ABILITIES + 1, 2)  # any number placed, and any number more
+
+
+class _Settled(NamedTuple):
+    """The sets whose lowest kept score lies in one band, with so many kept scores there."""
+
+    lowest: int
+    copies: int
+    sums: Packed
+
+
+class BestSix:
+    """The best six of `rolled` scores. Each adds its `worth` to the sum that is counted."""
+
+    def __init__(self, score: Ways, rolled: int, worth: Worth, meter: Meter) -> None:
+        self.score, self.rolled, self.worth, self.meter = score, rolled, worth, meter
+        self._least = min(map(worth, score))
+        # Room for each set to be counted once for each of its six scores.
+        self._packing = Packing(ABILITIES * sum(score.values()) ** rolled)
+        self._terms = ABILITIES * (max(map(worth, score)) - self._least) + 1
+
+    def sums(self, floors: Floors) -> Ways:
+        """The ways to meet the floors with each total worth."""
+        # When nothing is dropped, the order of two values matters only if a floor parts them.
+        bands = self._bands(floors if self.rolled == ABILITIES else list(self.score))
+        self._spend(bands, deals=1, unpacked=1)
+        with kronecker.exactly():
+            settled = self._deal(self.rolled, ABILITIES, floors, bands)
+            return self._unpacked(sum((sets.sums for sets in settled), ZERO))
+
+    def appearances(self, floors: Floors, stands: Callable[[int], bool]) -> Ways:
+        """How often each value is kept, over all sets that meet the floors and whose sum stands."""
+        bands = self._bands(list(self.score))
+        self._spend(bands, deals=2 + len(set(floors)), unpacked=len(bands))
+        with kronecker.exactly():
+            kept = self._above_the_lowest(floors, bands)
+            for lowest, copies, sums in self._deal(self.rolled, ABILITIES, floors, bands):
+                kept[lowest] += copies * sums
+            return {
+                value: sum(n for worth, n in self._unpacked(kept[value]).items() if stands(worth))
+                for value in self.score
+            }
+
+    def _above_the_lowest(self, floors: Floors, bands: Sequence[Band]) -> dict[int, Packed]:
+        """Each value's appearances above the lowest kept one.
+
+        Set aside one score that shows the value: it may be any of those rolled. It meets the
+        highest floor that it can. The best five of the others must meet the other floors, and
+        end on something lower than the value.
+        """
+
+        def floors_left(value: int) -> Floors:
+            missed = sum(value < floor for floor in floors)
+            return floors[:missed] + floors[missed + 1 :]
+
+        kept: dict[int, Packed] = defaultdict(Packed)
+        for other_floors, values in groupby(self.score, key=floors_left):
+            others = list(self._deal(self.rolled - 1, ABILITIES - 1, other_floors, bands))
+            ending_lower = ZERO
+            for value in values:
+                while others and others[-1].lowest < value:
+                    ending_lower += others.pop().sums
+                kept[value] = self.rolled * self._packed([value]) * ending_lower
+        return kept
+
+    def _deal(
+        self, rolled: int, kept: int, floors: Floors, bands: Sequence[Band]
+    ) -> Iterator[_Settled]:
+        sums = {0: ONE}  # by the number of scores placed so far
+        lower = sum(self.score.values())  # the ways to roll one score below the bands so far
+        for band in bands:
+            tied = sum(self.score[value] for value in band)
+            lower -= tied
+            in_band = cache(self._packed(band).__pow__)  # the sums of so many scores
+            before = {n: s for n, s in sums.items() if n >= len(floors) or band[0] >= floors[n]}
+            sums = defaultdict(Packed, before)
+            for placed, so_far in before.items():
+                unplaced, to_keep = rolled - placed, kept - placed
+                finish = ways_to_finish(unplaced, to_keep, tied, lower)
+                yield _Settled(band[0], to_keep, so_far * (finish * in_band(to_keep)))
+                for here in range(1, to_keep if lower else 0):
+                    sums[placed + here] += so_far * (comb(unplaced, here) * in_band(here))
+
+    def _bands(self, cuts: Sequence[int]) -> list[Band]:
+        """Runs of values, the highest run first. A new run starts at each cut."""
+        runs = groupby(self.score, key=partial(bisect_right, sorted(cuts)))
+        bands: list[Band] = [list(values) for _, values in runs]
+        return bands[::-1]
+
+    def _spend(self, bands: Sequence[Band], deals: int, unpacked: int) -> None:
+        """A band of one value multiplies by a single count, and a wider one by a long number."""
+        width, is_wide = self._packing.width, len(bands) < len(self.score)
+        digits = self._terms * width
+        each = digits * (kronecker.STEPS_PER_DIGIT // 4 if is_wide else 1 + width // 200)
+        steps = deals * len(bands) * _PRODUCTS_IN_A_BAND * (each + 10 * PYTHON_STEP)
+        self.meter.spend(
+            steps=steps + unpacked * (digits + self._terms * PYTHON_STEP),
+            borrowed=digits * (4 * unpacked + 2 * kronecker.BYTES_PER_DIGIT),
+        )
+
+    def _packed(self, values: Band) -> Packed:
+        worths = relabelled({value: self.score[value] for value in values}, self.worth)
+        return self._packing.pack(worths, self._least)
+
+    def _unpacked(self, sums: Packed) -> Ways:
+        return self._packing.unpack(sums, ABILITIES * self._least)

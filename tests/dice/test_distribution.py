@@ -1,0 +1,91 @@
+import pickle
+from fractions import Fraction
+
+import pytest
+
+from oddsbook.dice.distribution import Distribution
+from oddsbook.dice.rolls import roll
+from oddsbook.errors import InputError
+
+
+@pytest.mark.parametrize("text", ["d6", "d4!"])
+def test_arithmetic_means_what_the_notation_does(text):
+    a, b = roll(text), roll("d3")
+    worked_out = {
+        "A+A": a + a,
+        "A+d3+A": sum([a, b, a]),
+        "5-A": 5 - a,
+        "d3-A": b - a,
+        "-A": -a,
+        "2*A": 2 * a,
+        "A*d3": a * b,
+        "A/2": a // 2,
+        "12/d3": 12 // b,
+        "max(A,d3)": b.max(a),
+        "min(A,3)": a.min(3),
+        "A+A+A": a.repeated(3),
+    }
+    for notation, distribution in worked_out.items():
+        assert distribution == roll(notation.replace("A", text)), notation
+    assert a + a != 2 * a
+
+
+def test_comparing_gives_chances():
+    d4, d6 = roll("d4"), roll("d6")
+    assert d6.versus(d4) == (Fraction(14, 24), Fraction(4, 24), Fraction(6, 24))
+    assert [d6 > d4, d6 >= d4, d6 < d4, d6 <= d4] == [Fraction(n, 24) for n in (14, 18, 6, 10)]
+    assert (5 <= d6) == d6.at_least(5) == d6.at_least(4.5) == d6.between(5, 9) == Fraction(1, 3)  # noqa: SIM300
+
+
+def test_a_comparison_cannot_pass_for_a_yes():
+    with pytest.raises(TypeError, match=r"a\.max\(b\)"):
+        max(roll("d4"), roll("d6"))
+
+
+def test_equal_chances_make_equal_distributions():
+    coin = Distribution({0: 3, 1: 3, 2: 0})
+    assert coin == roll("d2-1") != roll("d2")
+    assert len({coin, roll("d2-1"), roll("d6!"), roll("max(d6!,0)")}) == 2
+    assert pickle.loads(pickle.dumps(roll("d6!"))) == roll("d6!")
+
+
+def test_the_spread_is_exact():
+    assert roll("8d6").variance == 8 * Fraction(35, 12)
+    assert roll("d6!").variance == Fraction(266, 25)
+    assert roll("d2").map(lambda n: n / 4).mean == Fraction(3, 8)
+
+
+def test_outcomes_need_not_be_numbers():
+    attack = roll("d20").map(lambda n: "crit" if n == 20 else "hit" if n > 10 else None)
+    assert attack.chance("hit") == Fraction(9, 20)
+    assert attack.to_polars()["result"].to_list() == ["None", "hit", "crit"]
+    assert "45.00%" in repr(attack)
+    for work in (lambda: attack.mean, lambda: attack + 1):
+        with pytest.raises(InputError, match="map the outcomes"):
+            work()
+
+
+def test_an_endless_roll_is_never_silently_cut_off():
+    for work in (dict, len, lambda exploding: exploding.map(abs)):
+        with pytest.raises(InputError, match="cap it first"):
+            work(roll("d6!"))
+
+
+@pytest.mark.parametrize("ways", [{}, {1: 0}, {1: 2, 2: -1}])
+def test_a_distribution_checks_itself(ways):
+    with pytest.raises(InputError):
+        Distribution(ways)
+
+
+@pytest.mark.parametrize(("text", "rows"), [("8d6", 41), ("d100", 100), ("100d100", 40)])
+def test_a_long_chart_is_folded_for_people_and_leaves_nothing_out(text, rows):
+    distribution = roll(text)
+    answer = distribution.answer()
+    _, grid = answer.blocks()
+    assert len(answer) == len(distribution)
+    assert len(grid.cells) == rows
+    for label, chance, at_least, _ in grid.cells:
+        low, _, high = label.partition("..")
+        assert chance.exact == distribution.between(int(low), int(high or low))
+        assert at_least.exact == distribution.at_least(int(low))
+    assert sum(chance.exact for _, chance, _, _ in grid.cells) == 1
