@@ -78,7 +78,7 @@ def beside_icepool(text: str, theirs: Callable[[], Die]) -> Result:
 
 def uncached(theirs: Callable[[], Die]) -> Die:
     """icepool's sum of a pool remembers each pool that it has seen."""
-    icepool.evaluator.sum_evaluator._cache.clear()
+    icepool.evaluator.sum_evaluator._cache = {}
     return theirs()
 
 

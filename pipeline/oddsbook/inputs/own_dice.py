@@ -4,12 +4,12 @@ from pathlib import Path
 
 from oddsbook.dice.own_dice import read_dice
 from oddsbook.errors import InputError, about
-from oddsbook.inputs.config import _read_sections
+from oddsbook.inputs.config import read_sections
 
 
 def read_families(path: Path) -> dict[str, dict[str, object]]:
     """The dice of each family. One pool can be rolled even of a family too large to build."""
-    families = _read_sections(path).get("sums", {}).get("families", {})
+    families = read_sections(path).get("sums", {}).get("families", {})
     if not isinstance(families, dict):
         raise InputError(f"{path}: declare each family under [sums.families.NAME]")
     for name, family in families.items():

@@ -1,6 +1,7 @@
 """How the answers about rolls are laid out."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -32,6 +33,13 @@ class RollContest(NamedTuple):
     higher: Chance
     tie: Chance
     lower: Chance
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class RollChart(Chart):
+    """A chart that keeps its distributions, each with its name."""
+
+    distributions: Named = ()
 
 
 def charts(title: str, rolls: Named) -> Answer[Outcome]:
@@ -90,7 +98,8 @@ def _chart(
         ends = [end for listing in listings for end in (listing.values[0], listing.values[-1])]
         beside = [one.listing(name, range(min(ends), max(ends) + 1)) for name, one in named]
         drawing = [_means(named, names.name), chart.draw(beside, values.name)]
-    return Chart(chart.Outcomes(listings), chart.layout(*keys), title, drawing=drawing)
+    rows = chart.Outcomes(listings)
+    return RollChart(rows, chart.layout(*keys), title, drawing=drawing, distributions=named)
 
 
 def _means(named: Named, heading: str) -> display.Grid:
