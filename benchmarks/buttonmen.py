@@ -7,13 +7,13 @@ from itertools import combinations_with_replacement
 import icepool
 
 from benchmarks.timing import Result, build_seconds, seconds
-from oddsbook.buttonmen import rolls
-from oddsbook.buttonmen.attacks import lone_targets
-from oddsbook.buttonmen.dice import Die
-from oddsbook.buttonmen.field import count_fields
-from oddsbook.buttonmen.masks import as_bits
-from oddsbook.buttonmen.pairs import KINDS, Pairs
-from oddsbook.buttonmen.recipes import read_recipe
+from oddsbook.buttonmen.buttons.recipes import read_recipe
+from oddsbook.buttonmen.fields.count import count_fields
+from oddsbook.buttonmen.fields.masks import as_bits
+from oddsbook.buttonmen.fields.pairs import KINDS, Pairs
+from oddsbook.buttonmen.fields.showings import showings
+from oddsbook.buttonmen.rules.attacks import lone_targets
+from oddsbook.buttonmen.rules.dice import Die
 
 SINGLE_DICE = [Die((sides,), skills) for skills in KINDS.values() for sides in range(1, 31)]
 BUTTONS = {"Starchylde": "s(6) (8) s(10) (12) (12)", "Peace": "s(10) s(12) s(20) s(20) s(20)"}
@@ -41,14 +41,14 @@ def measure_button(name: str, recipe: str) -> Iterator[Result]:
 
 
 def our_pairs():
-    rolls.faces.cache_clear()
+    showings.cache_clear()
     pairs = Pairs(SINGLE_DICE)
     return [pairs.field_sizes(first) for first in range(len(SINGLE_DICE))]
 
 
 def our_button(recipe):
-    rolls.faces.cache_clear()
-    return count_fields(read_recipe(recipe), reach=False)[()].by_size
+    showings.cache_clear()
+    return count_fields(read_recipe(recipe), by_size=True).by_size[0]
 
 
 def icepool_pairs():

@@ -1,4 +1,4 @@
-"""Fields and initiative, roll by roll and straight from the rules."""
+"""Fields, roll by roll and straight from the rules as they are written."""
 
 from collections import Counter
 from itertools import combinations, product
@@ -8,53 +8,60 @@ def values_rolled(die):
     """One entry for each equally likely roll."""
     if die.value is not None:
         return [die.value]
-    if "M" in die.skills:
+    if die.skills & {"M", "`"}:
         return [sum(die.sides)]
     return [sum(faces) for faces in product(*(range(1, n + 1) if n else [0] for n in die.sides))]
 
 
+def lowest(die):
+    return sum(1 for n in die.sides if n)
+
+
 def counts_as(die, value):
-    lowest = sum(1 for n in die.sides if n) if "g" in die.skills else value
+    if "`" in die.skills:
+        return [value]
+    least = lowest(die) if "g" in die.skills else value
     signs = (1, -1) if "k" in die.skills else (1,)
-    return [sign * amount for amount in range(lowest, value + 1) for sign in signs]
+    return [sign * amount for amount in range(least, value + 1) for sign in signs]
 
 
-def alone(die, value):
-    if "d" in die.skills:
+def alone(die, value, fire=0):
+    """What a die takes by any attack but skill and trip."""
+    if die.skills & {"d", "`"}:
         return set()
     taken = {value} if die.skills & {"z", "B"} else set()
     if "s" in die.skills or ("q" in die.skills and value % 2):
         taken |= set(range(value, sum(die.sides) + 1))
-    elif "k" not in die.skills:
-        taken |= set(range(value + 1))
-    return taken if die.skills & {"k", "B"} else taken | set(counts_as(die, value))
+    elif not die.skills & {"k", "F"}:
+        taken |= set(range(min(value + fire, sum(die.sides)) + 1))
+    return taken
 
 
-def field_of(dice, values):
-    shown = list(zip(dice, values, strict=True))
-    taken = set().union(*(alone(die, value) for die, value in shown))
-    joining = [counts_as(die, value) for die, value in shown if "B" not in die.skills]
-    for count in range(2, len(joining) + 1):
-        for group in combinations(joining, count):
-            taken.update(map(sum, product(*group)))
+def by_skill(group, fire):
+    skills = [die.skills for die, _ in group]
+    if any("B" in each for each in skills) or sum("`" in each for each in skills) > 1:
+        return set()
+    if len(group) == 1 and skills[0] & {"k", "d", "`"}:
+        return set()
+    raised = min(fire, sum(sum(die.sides) - value for die, value in group))
+    sums = map(sum, product(*(counts_as(die, value) for die, value in group)))
+    return {total + extra for total in sums for extra in range(raised + 1)}
+
+
+def field_of(dice, values, skill_attacks=True):
+    shown, taken = list(zip(dice, values, strict=True)), set()
+    for count in range(1, len(dice) + 1):
+        for places in combinations(range(len(dice)), count):
+            idle = [it for place, it in enumerate(shown) if place not in places]
+            fire = sum(value - lowest(die) for die, value in idle if "F" in die.skills)
+            if count == 1:
+                taken |= alone(*shown[places[0]], fire)
+            if skill_attacks:
+                taken |= by_skill([shown[place] for place in places], fire)
     return {value for value in taken if value > 0}
 
 
-def every_field(dice):
-    return [field_of(dice, values) for values in product(*map(values_rolled, dice))]
-
-
-def by_size_and_value(dice):
-    fields = every_field(dice)
+def by_size_and_value(dice, skill_attacks=True):
+    rolls = product(*map(values_rolled, dice))
+    fields = [field_of(dice, values, skill_attacks) for values in rolls]
     return Counter(map(len, fields)), Counter(value for field in fields for value in field)
-
-
-def initiative(mine, theirs):
-    """The ways to go first, to tie and to go second."""
-    counted = [[die for die in side if not die.skills & set("twgG`")] for side in (mine, theirs)]
-    my_rolls, their_rolls = (
-        [[*sorted(values), float("inf")] for values in product(*map(values_rolled, side))]
-        for side in counted
-    )
-    ways = Counter((a > b) - (a < b) for a in my_rolls for b in their_rolls)
-    return ways[-1], ways[0], ways[1]

@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-NOTATION = st.text("sqkgdBMrF+!{}(),/=:XYC0123456789 \t\n²", max_size=30) | st.text(max_size=20)
+NOTATION = st.text("sqkgdBMrF+!{}(),/=:-[]XYC0123456789 \t\n²", max_size=30) | st.text(max_size=20)
 
 
 def recipes(letters, bodies, max_dice):

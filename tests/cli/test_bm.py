@@ -51,7 +51,34 @@ def test_two_buttons_with_too_many_settings_meet_at_their_middle_sizes(run):
     outcome = run("bm", "initiative", recipe, recipe, "--format", "json")
     assert len(outcome.rows) == 3**5
     assert {row["their_setting"] for row in outcome.rows} == {"V=9 W=8 X=12 Y=10 Z=17"}
-    assert "--their-swing" in outcome.stderr
+    assert "Their 578,340 settings" in outcome.stderr
+
+
+def test_a_button_is_named_from_the_built_in_roster_or_a_file(rows, tmp_path):
+    assert rows("field", "Starchylde") == rows("field", STARCHYLDE)
+    roster = tmp_path / "roster.csv"
+    roster.write_text("name,recipe\nGiant,(20)\n")
+    [row] = rows("initiative", "Giant", "t(4)", "--roster", roster)
+    assert row["second_probability"] == 1
+    assert rows("initiative", "(20)", "t(4)", "--special", "giant") == [row]
+
+
+def test_many_settings_lead_with_a_summary_and_fit_a_screen(run, rows):
+    for command in (("initiative", "Niles", "Simon"), ("field", "(4) (X) (Y)", "--by", "size")):
+        lines = run("bm", *command).stdout.splitlines()
+        assert "X=" in lines[0]
+        assert len(lines) < 50
+        assert max(map(len, lines[1:])) <= 100
+    assert len(rows("initiative", "Niles", "Simon")) == 289
+    assert len(rows("field", "Niles", "--by", "value", "--top", "3")) == 3
+
+
+def test_reactions_stand_beside_the_opening_roll_with_the_play_assumed(run):
+    outcome = run("bm", "initiative", "f(6)", "(6)", "--format", "json")
+    [row] = outcome.rows
+    assert (row["first_ways"], row["out_of"]) == ("15", "36")
+    assert (row["reacted_ways"], row["reacted_out_of"]) == ("61", "72")
+    assert "plays only to go first" in outcome.stderr
 
 
 def test_a_pick_goes_to_the_option_die_that_can_take_it(rows):
@@ -80,11 +107,13 @@ def test_initiative_ranks_my_settings_against_each_of_theirs(rows):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (("field", "(6) F(8)"), "fire"),
+        (("field", "(6) 8"), "ambiguous"),
+        (("field", "Nils"), "did you mean"),
+        (("field", "(30) (30) (30) (30) (30)", "--budget", "0.001"), "--budget"),
         (("field", "(X)", "--swing", "X=3"), "4 to 20"),
         (("field", "(X)", "--swing", "12"), "X=12"),
         (("field", "(X)", "--swing", "Y=3"), "in play: they have X"),
-        (("field", "(4):3, (6):2"), "only a space between dice"),
+        (("field", "(4)(6)"), "a space or a comma between dice"),
         (("field", "(4,)"), "number is missing"),
         (("field", "(X)", "--swing", "X=4", "--swing", "X=5"), "twice"),
         (("initiative", "(6)", "(C)"), "their recipe: die '(C)': the wildcard"),

@@ -3,14 +3,14 @@
 import duckdb
 import polars as pl
 
-from oddsbook.progress import quietly
+from oddsbook.stages.schema import Run
 from oddsbook.store.sql_files import sql_files
 
 
 def count(stage, **settings):
     """A stage's tables as frames, by name."""
     batches = {}
-    for table, frame in stage.count(stage.settings(**settings), quietly):
+    for table, frame in stage.count(stage.settings(**settings), Run()):
         batches.setdefault(table.name, []).append(frame)
     return {name: pl.concat(frames) for name, frames in batches.items()}
 

@@ -1,10 +1,12 @@
 import csv
+from contextlib import suppress
 
 import polars as pl
+import pytest
 
-from oddsbook.buttonmen.field import UNSUPPORTED
-from oddsbook.buttonmen.plan import MAX_SETTINGS, plan
-from oddsbook.buttonmen.recipes import read_recipe
+from oddsbook.buttonmen.buttons.recipes import read_recipe
+from oddsbook.buttonmen.fields.count import MAX_SETTINGS, prepare
+from oddsbook.dice.budget import DEFAULT_BUDGET
 from oddsbook.errors import InputError
 from oddsbook.inputs.roster import read_roster
 from oddsbook.stages import bm_buttons
@@ -30,7 +32,7 @@ def test_no_button_vanishes():
         ("Twin", "(4)"),
         ("Twin", "(6)"),
         ("Twin (2)", "(8)"),
-        ("Twin", "F(6)"),
+        ("Twin", "(C)"),
         ("", "(2)"),
         ("Blank", ""),
         ("Huge", "(99) " * 9),
@@ -43,7 +45,7 @@ def test_no_button_vanishes():
         "unnamed": "(2)",
     }
     reasons = dict(tables["bm_buttons_skipped"]["button", "reason"].rows())
-    causes = {"Blank": "empty", "Choosy": "settings", "Huge": "64-bit", "Twin (4)": "fire"}
+    causes = {"Blank": "empty", "Choosy": "settings", "Huge": "64-bit", "Twin (4)": "wildcard"}
     assert list(reasons) == list(causes)
     assert all(causes[name] in reason for name, reason in reasons.items())
 
@@ -66,16 +68,41 @@ def test_text_stays_text_in_the_csv_and_verbatim_in_the_database(run, tmp_path):
     assert cells == [("'=Sum", "'(99)"), ("Plus", "'+(4) d(6)")]
 
 
-def test_every_button_of_the_site_with_supported_skills_is_within_the_limits():
-    supported = []
+def test_a_build_says_how_many_buttons_it_skipped(run, refused, tmp_path):
+    roster, out = tmp_path / "roster.json", tmp_path / "out"
+    roster.write_text('[{"Name": "Pip", "Recipe": "(4) (6)"}, {"Name": "Blank"}]')
+    outcome = run("build", "bm-buttons", "--roster", roster, "--out", out)
+    assert "skipped 1 of 2 buttons" in outcome.stderr
+    roster.write_text('[{"Name": "Blank"}]')
+    assert "is usable" in refused("build", "bm-buttons", "--roster", roster, "--out", out)
+    with pytest.raises(InputError, match="no button of the roster is usable"):
+        tables_of(("Huge", "(99) " * 9))
+
+
+def test_specials_apply_by_name_even_to_a_repeated_one():
+    buttons = tables_of(*[("Largo", "M(2) M(3)")] * 2, ("Oregon", "M(V) M(W)"))["bm_buttons"]
+    assert buttons["expected_field"][:2].to_list() == [3, 3]
+    assert buttons.filter(button="Oregon").height == 7 * 9 - 7
+
+
+def fit_the_budget(texts):
+    for text in texts:
+        for limit in (100, MAX_SETTINGS):
+            prepare(read_recipe(text).within(limit), True, True, DEFAULT_BUDGET)
+    return len(texts)
+
+
+def test_buttons_as_large_as_any_on_the_site_are_within_the_limits():
+    made_up = ["(12) (16) (20) (20) (30) (30) (X) (X)", "q(R) (Y) (Y) (S) q(U,U)", "F(20) " * 4]
+    assert fit_the_budget([*made_up, "(30) " * 8, "(20) " * 10]) == 5
+
+
+def test_every_button_of_the_site_whose_skills_it_implements_is_within_the_limits():
+    readable = []
     for button in read_roster(case_file("buttons.csv")):
-        try:
-            recipe = read_recipe(button.recipe)
-            recipe.refuse(UNSUPPORTED, "")
-        except InputError:
-            continue
-        supported.append([plan(recipe.within(limit)) for limit in (100, MAX_SETTINGS)])
-    assert len(supported) == 727
+        with suppress(InputError):
+            readable += [button.recipe] if read_recipe(button.recipe) else []
+    assert fit_the_budget(readable) == 767
 
 
 def test_the_check_notices_damage(built):

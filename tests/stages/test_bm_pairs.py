@@ -3,8 +3,8 @@ from itertools import product
 
 import pytest
 
-from oddsbook.buttonmen.dice import Die, Skill
-from oddsbook.buttonmen.pairs import KINDS, Pairs, dice_up_to
+from oddsbook.buttonmen.fields.pairs import KINDS, Pairs, dice_up_to
+from oddsbook.buttonmen.rules.dice import Die, Skill
 from oddsbook.stages import bm_pairs
 from tests.buttonmen.field_brute_force import alone, by_size_and_value, values_rolled
 from tests.stages.bm_tables import count, notices

@@ -1,10 +1,10 @@
 import pytest
 
-from oddsbook.buttonmen import sets
-from oddsbook.buttonmen.dice import Die
-from oddsbook.buttonmen.field import count_fields
-from oddsbook.buttonmen.pairs import KINDS
-from oddsbook.buttonmen.recipes import read_recipe
+from oddsbook.buttonmen.buttons.recipes import read_recipe
+from oddsbook.buttonmen.fields import sets
+from oddsbook.buttonmen.fields.count import count_fields
+from oddsbook.buttonmen.fields.pairs import KINDS
+from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.errors import InputError
 from oddsbook.stages import bm_sets
 from tests.buttonmen.field_brute_force import by_size_and_value
@@ -28,9 +28,9 @@ def test_sets_match_every_roll(sides, dice):
 def test_large_sets_match_the_count_of_any_button(sides, dice):
     frame = count(bm_sets.STAGE, max_sides=sides, max_dice=dice)["bm_sets"]
     for row in frame.filter(sides=sides, dice=dice, shadow=1).rows(named=True):
-        [field] = count_fields(read_recipe(" ".join(map(str, dice_of(row))))).values()
-        assert row["field_sum"] == field.field_sum
-        assert row["in_range_sum"] == field.by_value[: sides + 1].sum()
+        fields = count_fields(read_recipe(" ".join(map(str, dice_of(row)))), by_value=True)
+        assert row["field_sum"] == fields.field_sum[0]
+        assert row["in_range_sum"] == fields.by_value[0, : sides + 1].sum()
 
 
 def test_walking_in_small_pieces_changes_no_count(monkeypatch):

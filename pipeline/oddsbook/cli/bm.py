@@ -1,16 +1,32 @@
 """`oddsbook bm`."""
 
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from oddsbook.answers.answer import Answer
+from oddsbook.cli.bm_options import (
+    RosterOption,
+    SpecialOption,
+    SwingOption,
+    TheirSpecialOption,
+)
 from oddsbook.cli.bm_solve import solve
-from oddsbook.cli.options import Format, FormatOption
-from oddsbook.errors import about
+from oddsbook.cli.options import (
+    GIGABYTES,
+    SECONDS,
+    Format,
+    FormatOption,
+    GigabytesOption,
+    SecondsOption,
+    TopOption,
+)
+from oddsbook.cli.output import print_answer, say
+from oddsbook.dice.budget import Budget
 from oddsbook.progress import with_bar
 
-app = typer.Typer(help="Button Men: fields of attack, initiative and endgames.")
+app = typer.Typer(help="Button Men: fields of attack, initiative, moves and matchups.")
 
 
 class By(StrEnum):
@@ -18,69 +34,83 @@ class By(StrEnum):
     VALUE = "value"
 
 
-SwingOption = Annotated[
-    list[str] | None,
-    typer.Option(metavar="X=12", help="Pick a swing size, or an option as 4/8=8. Repeatable."),
-]
-
-
 @app.command()
 def field(
-    recipe: Annotated[str, typer.Argument(help="Dice as the site writes them. (8):3 shows a 3.")],
+    recipe: Annotated[
+        str, typer.Argument(help="A button's name, or dice as the site writes them: (4) (8):3.")
+    ],
     swing: SwingOption = None,
     by: Annotated[
         By | None,
         typer.Option(help="Give the chance of each size of field, or of reaching each value."),
     ] = None,
+    special: SpecialOption = None,
+    roster: RosterOption = None,
+    top: TopOption = None,
+    seconds: SecondsOption = SECONDS,
+    gigabytes: GigabytesOption = GIGABYTES,
     output: FormatOption = Format.TABLE,
 ) -> None:
     """How many values a button can expect to threaten, at each setting.
 
     oddsbook bm field "s(6) (8) s(10) (12) (X)" --swing X=12 --by value
     """
-    from oddsbook.buttonmen.field import count_fields
-    from oddsbook.buttonmen.plan import MAX_SETTINGS
-    from oddsbook.buttonmen.recipes import read_recipe
-    from oddsbook.cli import bm_answers
+    from oddsbook import buttonmen
+    from oddsbook.inputs.roster import read_buttons
 
-    whole = read_recipe(recipe).pinned(swing or ())
-    counted = whole.within(MAX_SETTINGS)
-    fields = count_fields(counted, reach=by is By.VALUE, track=with_bar)
-    bm_answers.say_if_thinned("The", whole, counted, "--swing")
-    labelled = {counted.label(setting): field for setting, field in fields.items()}
-    if by is None:
-        bm_answers.show_means(labelled, output)
-    else:
-        bm_answers.show_chances(labelled, "field_size" if by is By.SIZE else "value", output)
+    answer = buttonmen.field(
+        recipe,
+        swing=swing or (),
+        by=by,
+        special=special,
+        roster=read_buttons(roster),
+        budget=Budget(seconds, gigabytes),
+        track=with_bar,
+    )
+    _print_with_notes(answer, output, top)
 
 
 @app.command()
 def initiative(
-    mine: Annotated[str, typer.Argument(help="My recipe. (8):3 is a die that shows a 3.")],
-    theirs: Annotated[str, typer.Argument(help="Their recipe.")],
+    mine: Annotated[str, typer.Argument(help="My button's name or recipe. (8):3 shows a 3.")],
+    theirs: Annotated[str, typer.Argument(help="Their button's name or recipe.")],
     swing: SwingOption = None,
     their_swing: SwingOption = None,
+    special: SpecialOption = None,
+    their_special: TheirSpecialOption = None,
+    roster: RosterOption = None,
+    top: TopOption = None,
+    seconds: SecondsOption = SECONDS,
+    gigabytes: GigabytesOption = GIGABYTES,
     output: FormatOption = Format.TABLE,
 ) -> None:
-    """The chances of going first, tying and going second, at each setting.
+    """The chance of going first, on the roll and after focus and chance dice react.
 
-    oddsbook bm initiative "(4) (6) t(8) (X)" "(6) (6) (20)"
+    oddsbook bm initiative "(4) f(6) t(8) (X)" Niles
     """
-    from oddsbook.buttonmen.opening.initiative import initiative_by_setting, within_limit
-    from oddsbook.buttonmen.recipes import read_recipe
-    from oddsbook.cli import bm_answers
+    from oddsbook import buttonmen
+    from oddsbook.inputs.roster import read_buttons
 
-    recipes = []
-    for whose, text, picked in (("my", mine, swing), ("their", theirs, their_swing)):
-        with about(f"{whose} recipe"):
-            recipes.append(read_recipe(text).pinned(picked or ()))
-    my_whole, their_whole = recipes
-    my, their = within_limit(my_whole, their_whole)
-    chances = initiative_by_setting(my, their, with_bar)
-    bm_answers.say_if_thinned("My", my_whole, my, "--swing")
-    bm_answers.say_if_thinned("Their", their_whole, their, "--their-swing")
-    labelled = {(my.label(a), their.label(b)): ways for (a, b), ways in chances.items()}
-    bm_answers.show_initiative(labelled, output)
+    answer = buttonmen.initiative(
+        mine,
+        theirs,
+        swing=swing or (),
+        their_swing=their_swing or (),
+        special=special,
+        their_special=their_special,
+        roster=read_buttons(roster),
+        budget=Budget(seconds, gigabytes),
+        track=with_bar,
+    )
+    _print_with_notes(answer, output, top)
+
+
+def _print_with_notes(answer: Answer[Any], output: Format, top: int | None) -> None:
+    """CSV and JSON have no room to say that settings were left out, or what play is assumed."""
+    if output is not Format.TABLE:
+        for note in answer.notes:
+            say(note)
+    print_answer(answer, output, top)
 
 
 app.command()(solve)

@@ -8,22 +8,16 @@ import polars as pl
 from msgspec import Meta
 
 from oddsbook.answers.columns import Column, Kind
-from oddsbook.buttonmen.field import Field, count_fields
-from oddsbook.buttonmen.plan import MAX_SETTINGS
-from oddsbook.buttonmen.recipes import NO_CHOICE, read_recipe
+from oddsbook.buttonmen.buttons.button import Button
+from oddsbook.buttonmen.buttons.notation import quoted
+from oddsbook.buttonmen.buttons.words import SETTING
+from oddsbook.buttonmen.fields.answers import FIELD_SIZE, VALUE
+from oddsbook.buttonmen.fields.count import MAX_SETTINGS, Fields, count_fields
 from oddsbook.errors import InputError
-from oddsbook.progress import Track
-from oddsbook.stages.bm_columns import (
-    FIELD,
-    FIELD_SIZE,
-    SIZE_CHANCE,
-    VALUE,
-    VALUE_CHANCE,
-    field_columns,
-)
+from oddsbook.stages.bm_columns import FIELD, SIZE_CHANCE, VALUE_CHANCE, field_columns
 from oddsbook.stages.columns import chance_columns
 from oddsbook.stages.roster_rows import BUILT_IN, RosterRow, by_unique_name
-from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
+from oddsbook.stages.schema import Batch, Run, Stage, StageSettings, Table
 
 _SETTINGS_IN_A_BATCH = 2_000
 
@@ -36,12 +30,7 @@ class Settings(StageSettings, frozen=True):
 _BUTTON = Column(
     "button", Kind.TEXT, "The button's name. A repeated name gets a number: Niles (2)."
 )
-_KEY = (
-    _BUTTON,
-    Column(
-        "setting", Kind.TEXT, f"The swing and option sizes, as X=12 4/8=8, or else {NO_CHOICE}."
-    ),
-)
+_KEY = _BUTTON, SETTING
 BUTTONS = Table(
     "bm_buttons",
     "The expected field of attack of each button's opening roll, at each setting.",
@@ -88,43 +77,52 @@ class _Row(NamedTuple):
     setting: str
     recipe: str
     all_settings: bool
-    field: Field
+    fields: Fields
+    place: int  # of this setting, among the button's fields
 
 
-def count(settings: Settings, track: Track) -> Iterator[Batch]:
+def count(settings: Settings, run: Run) -> Iterator[Batch]:
+    buttons = by_unique_name(settings.buttons)
     rows: list[_Row] = []
     skipped = []
-    for name, button in track(sorted(by_unique_name(settings.buttons).items()), "buttons"):
-        recipe = button.recipe
+    for name in run(sorted(buttons), "buttons"):
         try:
-            rows += _count_button(name, recipe, settings.max_settings)
+            rows += _count_button(buttons[name], settings.max_settings)
         except InputError as reason:
-            skipped.append((name, recipe, str(reason)))
+            skipped.append((name, buttons[name].recipe, str(reason)))
         if len(rows) >= _SETTINGS_IN_A_BATCH:
             yield from _tables(rows)
             rows = []
     if rows:
         yield from _tables(rows)
-    if skipped:
-        yield SKIPPED, pl.DataFrame(skipped, ["button", "recipe", "reason"], orient="row")
+    if not skipped:
+        return
+    name, _, why = skipped[0]
+    if len(skipped) == len(buttons):
+        raise InputError(f"no button of the roster is usable, starting with {quoted(name)}: {why}")
+    run.say(f"skipped {len(skipped):,} of {len(buttons):,} buttons: {SKIPPED.name} says why")
+    yield SKIPPED, pl.DataFrame(skipped, ["button", "recipe", "reason"], orient="row")
 
 
-def _count_button(name: str, text: str, max_settings: int) -> list[_Row]:
-    whole = read_recipe(text)
+def _count_button(button: Button, max_settings: int) -> list[_Row]:
+    whole = button.read()
     recipe = whole.within(max_settings)
-    fields = {recipe.label(setting): field for setting, field in count_fields(recipe).items()}
-    return [_Row(name, label, text, recipe == whole, fields[label]) for label in sorted(fields)]
+    fields = count_fields(recipe, by_size=True, by_value=True)
+    places = {recipe.label(setting): place for place, setting in enumerate(fields.settings)}
+    return [
+        _Row(button.name, label, button.recipe, recipe == whole, fields, places[label])
+        for label in sorted(places)
+    ]
 
 
 def _tables(rows: Sequence[_Row]) -> Iterator[Batch]:
-    fields = [row.field for row in rows]
-    frame = pl.DataFrame([row[:-1] for row in rows], _Row._fields[:-1], orient="row")
-    out_of = np.array([field.out_of for field in fields])
-    means = field_columns(np.array([field.field_sum for field in fields]), out_of)
-    yield BUTTONS, frame.with_columns(**means)
+    frame = pl.DataFrame([row[:-2] for row in rows], _Row._fields[:-2], orient="row")
+    out_of = np.array([row.fields.out_of[row.place] for row in rows], np.int64)
+    field_sum = np.array([row.fields.field_sum[row.place] for row in rows], np.int64)
+    yield BUTTONS, frame.with_columns(**field_columns(field_sum, out_of))
     for table, parts in (
-        (PMF, [field.sizes() for field in fields]),
-        (REACH, [field.values() for field in fields]),
+        (PMF, [row.fields.sizes(row.place) for row in rows]),
+        (REACH, [row.fields.values(row.place) for row in rows]),
     ):
         numbers, ways = map(np.concatenate, zip(*parts, strict=True))
         row = np.arange(len(rows)).repeat([len(part[0]) for part in parts])

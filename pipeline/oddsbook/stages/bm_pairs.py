@@ -10,19 +10,13 @@ from msgspec import Meta
 from numpy.typing import NDArray
 
 from oddsbook.answers.columns import Column, Kind, chance
-from oddsbook.buttonmen.attacks import can_trip, trip_chance
-from oddsbook.buttonmen.dice import MAX_SIDES, Die, Skill
-from oddsbook.buttonmen.masks import Integers
-from oddsbook.buttonmen.pairs import KINDS, Pairs, dice_up_to
+from oddsbook.buttonmen.fields.answers import FIELD_SIZE, VALUE
+from oddsbook.buttonmen.fields.masks import Integers
+from oddsbook.buttonmen.fields.pairs import KINDS, Pairs, dice_up_to
+from oddsbook.buttonmen.rules.attacks import can_trip, trip_chance
+from oddsbook.buttonmen.rules.dice import MAX_SIDES, Die, Skill
 from oddsbook.progress import Track
-from oddsbook.stages.bm_columns import (
-    FIELD,
-    FIELD_SIZE,
-    SIZE_CHANCE,
-    VALUE,
-    VALUE_CHANCE,
-    field_columns,
-)
+from oddsbook.stages.bm_columns import FIELD, SIZE_CHANCE, VALUE_CHANCE, field_columns
 from oddsbook.stages.columns import chance_columns
 from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
@@ -103,9 +97,10 @@ def _duels(pairs: Pairs, trip_dice: Sequence[Die]) -> pl.DataFrame:
         for row, die in enumerate(pairs.dice)
         for column, target in targets.items()
     ] + [
-        (die.name, target.name, can_trip(die, target), *trip_chance(die, target))
+        (die.name, target.name, can_trip(die, target), trips.ways, trips.out_of)
         for die in trip_dice
         for target in targets.values()
+        for trips in [trip_chance(die, target)]
     ]
     frame = pl.DataFrame(
         sorted(rows), ["attacker", "target", "legal", "ways", "out_of"], orient="row"

@@ -8,8 +8,8 @@ import polars as pl
 from msgspec import Meta
 
 from oddsbook.answers.columns import Column, Kind
-from oddsbook.buttonmen.dice import MAX_SIDES
-from oddsbook.buttonmen.sets import Sets, hand_count, mixes
+from oddsbook.buttonmen.fields.sets import Sets, hand_count, mixes
+from oddsbook.buttonmen.rules.dice import MAX_SIDES
 from oddsbook.dice.quotients import quotients
 from oddsbook.errors import InputError
 from oddsbook.progress import Track

@@ -1,13 +1,9 @@
-from fractions import Fraction
-
 import pytest
 from hypothesis import given, settings
 
-from oddsbook.buttonmen.attacks import can_trip, trip_chance
-from oddsbook.buttonmen.recipes import read_recipe
+from oddsbook.buttonmen.buttons.recipes import read_recipe
 from oddsbook.errors import InputError
-from tests.buttonmen.recipe_strategies import NOTATION, shown
-from tests.reference import cases
+from tests.buttonmen.recipe_strategies import NOTATION
 
 
 def labels(recipe):
@@ -19,10 +15,19 @@ def labels(recipe):
     [
         ("s(6) (3)q p(4)z", "s(6) q(3) pz(4)"),
         (" (4, 6)\t(0):0\n", "(4,6) (0):0"),
-        ("(X=7):2 (X)! (X,X) (1,X)", "(7):2 !(7) (7,7) (1,7)"),
-        ("(T=2,T=2):3 (Y,Y=5)", "(2,2):3 (5,5)"),
-        ("(4/8=8) (4/8):5", "(8) (8):5"),
+        ("(X=7):2 (X)! (X,X) (1,X)", "(X=7):2 (X=7)! (X=7,X=7) (1,X=7)"),
+        ("(T=2,T=2):3 (Y,Y=5)", "(T=2,T=2):3 (Y=5,Y=5)"),
+        ("(4/8=8) (4/8):5", "(4/8=8) (4/8=8):5"),
         ("(6) r(X) +(4/8) rF(8)", "(6)"),
+        ("[t(6):6, (12):8]", "t(6):6 (12):8"),
+        ("k(8):8,h(8):6", "k(8):8 h(8):6"),
+        ("h(V=4):1 H(4/8=10):9", "h(V=4):1 H(4/8=10):9"),
+        ("(X=12)?:3 (X=4)?:2", "(X=12)?:3 (X=4)?:2"),
+        ("t(T=1,T=1):2 (X=3,X=2):5", "t(T=1,T=1):2 (X=3,X=2):5"),
+        ("(1=1,Y=5)", "(1,Y=5)"),
+        ("4 4 10 s12", "(4) (4) (10) s(12)"),
+        ("s4:1,6:2", "s(4):1 (6):2"),
+        ("zX!-12:3 4/8-8 pY=2?", "z(X=12)!:3 (4/8=8) p(Y=2)?"),
     ],
 )
 def test_the_sites_notation_is_read(text, dice):
@@ -40,6 +45,10 @@ def test_a_shown_value_rules_out_the_sizes_below_it():
     assert labels(read_recipe("(X):19 (X)")) == ["X=19", "X=20"]
 
 
+def test_a_die_that_resizes_says_nothing_of_the_size_of_the_others():
+    assert len(labels(read_recipe("(X=4)?:2 (X)"))) == 17
+
+
 def test_a_label_picks_its_own_setting():
     recipe = read_recipe("(4/8) (V) (4/8)")
     for label in labels(recipe):
@@ -55,7 +64,7 @@ def test_too_many_settings_leave_the_smallest_middle_and_largest():
 @pytest.mark.parametrize(
     ("die", "cause"),
     [
-        ("6", "brackets"),
+        ("6", "ambiguous, since the old notation bracketed shadow dice"),
         ("(6", "brackets"),
         ("(4)(6)", "space"),
         ("()", "whole number"),
@@ -88,9 +97,17 @@ def test_a_mistake_names_the_die_and_the_cause(die, cause):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [(" ", "empty"), ("r(6)", "none is in play"), ("(1) " * 21, "limit is 20")]
+    ("text", "cause"),
+    [
+        (" ", "empty"),
+        ("4,4 6", "one twin or two dice"),
+        ("4/6t", "brackets"),
+        ("(X=21):3", "4 to 20"),
+        ("r(6)", "none is in play"),
+        ("(1) " * 21, "limit is 20"),
+    ],
 )
-def test_a_recipe_needs_a_fair_number_of_dice(text, cause):
+def test_a_recipe_that_cannot_be_played_is_refused(text, cause):
     with pytest.raises(InputError, match=cause):
         read_recipe(text)
 
@@ -107,15 +124,13 @@ def test_any_text_is_read_or_refused_in_one_line(text, picked):
 
 
 def test_very_long_text_is_refused_briefly():
-    for text in ("(" * 100_000, f"({'9' * 100_000})", "{" * 100_000 + "(6)"):
+    for text in (
+        "(" * 100_000,
+        "4," * 50_000,
+        "s" * 100_000,
+        f"({'9' * 100_000})",
+        "{" * 100_000 + "(6)",
+    ):
         with pytest.raises(InputError) as refusal:
             read_recipe(text)
         assert len(str(refusal.value)) < 200
-
-
-def test_trips_match_the_sites_engine():
-    for case in cases("bm_trips"):
-        dice = read_recipe(shown([case["attacker"], case["target"]])).dice(())
-        assert can_trip(*dice) == case["legal"]
-        if case["legal"]:
-            assert Fraction(*trip_chance(*dice)) == Fraction(case["p"])

@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbook.buttonmen import masks
-from oddsbook.buttonmen.attacks import lone_targets
-from oddsbook.buttonmen.dice import Die, Skill
-from oddsbook.buttonmen.masks import Integers
-from oddsbook.buttonmen.rolls import faces
+from oddsbook.buttonmen.fields import masks
+from oddsbook.buttonmen.fields.masks import Integers
+from oddsbook.buttonmen.fields.showings import showings
+from oddsbook.buttonmen.rules.attacks import lone_targets
+from oddsbook.buttonmen.rules.dice import Die, Skill
+from oddsbook.buttonmen.rules.rerolls import rolls
 
 KINDS: dict[str, frozenset[Skill]] = {
     "regular": frozenset(),
@@ -33,7 +34,7 @@ class Pairs:
         self.largest = max(die.size for die in dice)
         self.ways_to_show = np.zeros((len(dice), self.largest + 1), np.int64)
         for index, die in enumerate(dice):
-            for value, ways in die.rolls:
+            for value, ways in rolls(die).items():
                 self.ways_to_show[index, value] = ways
         self.out_of: Integers = self.ways_to_show.sum(axis=1)
 
@@ -61,12 +62,12 @@ class Pairs:
     @cached_property
     def _faces(self) -> tuple[Integers, Integers, Integers, NDArray[np.uint8]]:
         """Each face of each die, as (die, face, ways), and field sizes by [face, face]."""
-        distinct = sorted({face for die in self.dice for face in faces(die)})
+        distinct = sorted({face for die in self.dice for face in showings(die)})
         number = {face: index for index, face in enumerate(distinct)}
         rows = [
             (index, number[face], ways)
             for index, die in enumerate(self.dice)
-            for face, ways in faces(die).items()
+            for face, ways in showings(die).items()
         ]
         words = masks.words_for(2 * self.largest)
         takes = masks.pack((face.takes for face in distinct), words)
@@ -83,7 +84,7 @@ class Pairs:
         """Ways to show x and not take a value alone, by [die, value, x]."""
         misses = self.ways_to_show.astype(np.int32)[:, None].repeat(2 * self.largest + 1, axis=1)
         for index, die in enumerate(self.dice):
-            for shown, _ in die.rolls:
+            for shown in rolls(die):
                 misses[index, list(lone_targets(die, shown) - {0}), shown] = 0
         return misses
 

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsbook.buttonmen import masks
-from oddsbook.buttonmen.attacks import is_shadow
-from oddsbook.buttonmen.dice import Die, Skill
-from oddsbook.buttonmen.masks import Integers, Masks
+from oddsbook.buttonmen.fields import masks
+from oddsbook.buttonmen.fields.masks import Integers, Masks
+from oddsbook.buttonmen.rules.attacks import is_shadow
+from oddsbook.buttonmen.rules.dice import Die, Skill
 from oddsbook.progress import Track, quietly
 
 _HANDS_AT_ONCE = 200_000

@@ -1,0 +1,1 @@
+"""Fields of attack: the values that some dice could capture from a lone regular die."""

@@ -1,0 +1,97 @@
+"""A recipe's dice at all their sizes at once, in the order in which they are best added.
+
+A plain swing die that shows 7 attacks alike at every size from 7 up. So a showing has a *profile*:
+its ways at each size. For `(V)`, of 6 to 12 sides, that of a 7 is (0, 1, 1, 1, 1, 1, 1). What a
+shadow die takes depends on its size, so each of its profiles has a single 1.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import gcd
+
+from oddsbook.buttonmen.buttons.recipes import Recipe
+from oddsbook.buttonmen.buttons.specials import MAKES_NO_SKILL_ATTACKS
+from oddsbook.buttonmen.fields.rolls import Scale
+from oddsbook.buttonmen.fields.showings import Circumstances, Showing, Showings, is_fire, showings
+from oddsbook.buttonmen.rules.attacks import is_warrior
+from oddsbook.buttonmen.rules.dice import Die, Skill
+
+Profile = tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """One die, by its showings at each size of its choice. A fixed die has one size."""
+
+    die: Die
+    by_size: Sequence[Showings]
+
+    @cached_property
+    def by_profile(self) -> dict[Profile, Showings]:
+        """A showing's ways at a size are its ways here times the profile's at that size."""
+        if len(self.by_size) == 1:
+            return {(1,): self.by_size[0]}
+        found: defaultdict[Profile, dict[Showing, int]] = defaultdict(dict)
+        for showing in self.distinct:
+            ways = [at_size.get(showing, 0) for at_size in self.by_size]
+            common = gcd(*ways)
+            found[tuple([count // common for count in ways])][showing] = common
+        return dict(found)
+
+    @cached_property
+    def distinct(self) -> list[Showing]:
+        return list(dict.fromkeys([showing for at_size in self.by_size for showing in at_size]))
+
+    @cached_property
+    def most_at_one_size(self) -> int:
+        return max(map(len, self.by_size))
+
+
+@dataclass(frozen=True)
+class SharedChoice:
+    """The dice that share a choice, whose index is `pick`, or else all the dice of settled size."""
+
+    pick: int | None
+    dice: Sequence[Spread]
+
+    @property
+    def size_count(self) -> int:
+        return len(self.dice[0].by_size)
+
+
+def groups_of(recipe: Recipe) -> list[SharedChoice]:
+    """Settled dice go first, as every setting shares them. A lone die of many values goes last."""
+    has_fire = any(is_fire(written.die) for written in recipe.written)
+    skill_attacks = recipe.special not in MAKES_NO_SKILL_ATTACKS
+    given = Circumstances(recipe.is_mid_round, skill_attacks, has_fire)
+    by_pick: defaultdict[int | None, list[Spread]] = defaultdict(list)
+    for written, pick in zip(recipe.written, recipe.picks, strict=True):
+        dice = [written.die] if pick is None else list(map(written.at, recipe.choices[pick].sizes))
+        spread = Spread(dice[-1], [showings(die, given) for die in dice])
+        by_pick[pick if len(dice) > 1 else None].append(spread)
+    groups = [SharedChoice(pick, sorted(dice, key=_turn)) for pick, dice in by_pick.items()]
+    return sorted(
+        groups, key=lambda it: (it.pick is not None, -len(it.dice), len(it.dice[-1].distinct))
+    )
+
+
+def scale_of(groups: Sequence[SharedChoice]) -> Scale:
+    dice = [spread for group in groups for spread in group.dice]
+    alone = [max(map(_highest, spread.distinct)) for spread in dice]
+    subtracts = [spread for spread in dice if spread.die.has(Skill.KONSTANT)]
+    zero = -sum(min(min(it.adds, default=0) for it in spread.distinct) for spread in subtracts)
+    return Scale(zero, max(1, sum(alone)), max(alone), 2 ** sum(is_fire(it.die) for it in dice))
+
+
+def _turn(spread: Spread) -> tuple[bool, bool, int]:
+    """Warriors must come first. Few showings keep the rolls few, and a stinger makes many merge."""
+    die = spread.die
+    return not is_warrior(die), not die.has(Skill.STINGER), spread.most_at_one_size
+
+
+def _highest(showing: Showing) -> int:
+    return max(
+        showing.takes.bit_length() - 1, max([showing.most, *showing.raises]) + showing.headroom
+    )

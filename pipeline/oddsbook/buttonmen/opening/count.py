@@ -1,0 +1,162 @@
+"""The chances of going first at every pair of settings: as rolled, and after any reactions."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from math import isqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from oddsbook.buttonmen.buttons.recipes import PICK_A_SIZE, Recipe
+from oddsbook.buttonmen.buttons.specials import LOSES_INITIATIVE
+from oddsbook.buttonmen.opening.bunches import Bunch, Ways, bunches_of
+from oddsbook.buttonmen.opening.edges import Comparison, Edges, count_edges
+from oddsbook.buttonmen.opening.reactions import Duel, Reactors
+from oddsbook.buttonmen.opening.rule import (
+    can_focus,
+    can_take_a_chance,
+    counts_for_initiative,
+    initiative_key,
+)
+from oddsbook.buttonmen.rules.dice import Die
+from oddsbook.dice.budget import DEFAULT_BUDGET, PYTHON_STEP, Budget, Meter
+from oddsbook.errors import InputError
+from oddsbook.progress import Track, quietly
+
+MAX_PAIRS = 10_000
+
+# A state of a duel takes some thirty calls into numpy, and eight sums of long integers for an edge.
+_STEPS_FOR_A_STATE = 200 * PYTHON_STEP
+_STEPS_FOR_AN_EDGE = 8 * 10
+_BYTES_FOR_A_COMEBACK = 60
+_BYTES_AT_ONCE = 200_000_000
+
+
+class AsRolled(NamedTuple):
+    """The ways for my side to go first, to tie and to go second, by [my setting, their setting]."""
+
+    first: Ways
+    tie: Ways
+    second: Ways
+
+
+def within_limit(mine: Recipe, theirs: Recipe) -> tuple[Recipe, Recipe]:
+    """Thin the settings until their pairs can be listed: at worst, theirs to just one."""
+    theirs = theirs.within(max(isqrt(MAX_PAIRS), MAX_PAIRS // mine.setting_count))
+    thinned = mine.within(MAX_PAIRS // theirs.setting_count)
+    if thinned.setting_count * theirs.setting_count <= MAX_PAIRS:
+        return thinned, theirs
+    mine = mine.within(MAX_PAIRS)
+    if mine.setting_count > MAX_PAIRS:
+        count = f"{mine.setting_count:,} pairs of settings"
+        raise InputError(f"{count} are past the limit of {MAX_PAIRS:,}: {PICK_A_SIZE}")
+    return mine, theirs.at_middle_sizes()
+
+
+def as_rolled(
+    mine: Recipe, theirs: Recipe, budget: Budget = DEFAULT_BUDGET, track: Track = quietly
+) -> AsRolled:
+    sides = _dice_by_setting(mine), _dice_by_setting(theirs)
+    shape = len(sides[0]), len(sides[1])
+    ways = AsRolled(*np.zeros((3, *shape), object))
+    if _is_settled_by_a_special(mine, theirs):
+        my_key, their_key = (initiative_key((), recipe.special) for recipe in (mine, theirs))
+        ways[1 + (my_key > their_key) - (my_key < their_key)][:] = 1
+        return ways
+    meter = Meter(budget, "counting who goes first", _advice(mine, theirs))
+    bunches = _bunches(sides, counts_for_initiative)
+    for (edge,), count in count_edges(bunches, [Comparison()], shape, meter, track).items():
+        ways[1 + (edge < 0) - (edge > 0)][:] += count.astype(object)
+    return ways
+
+
+def can_react(mine: Recipe, theirs: Recipe) -> bool:
+    dice = [written.die for written in (*mine.written, *theirs.written)]
+    has_reactor = any(can_focus(die) or can_take_a_chance(die) for die in dice)
+    return has_reactor and not _is_settled_by_a_special(mine, theirs)
+
+
+def after_reactions(
+    mine: Recipe, theirs: Recipe, budget: Budget = DEFAULT_BUDGET, track: Track = quietly
+) -> tuple[Ways, Ways]:
+    """The ways for my side to go first in the end, and in all, by [my setting, their setting]."""
+    sides = _dice_by_setting(mine), _dice_by_setting(theirs)
+    shape = len(sides[0]), len(sides[1])
+    duels = _duels(sides)
+    meter = Meter(budget, "counting the reactions", _advice(mine, theirs))
+    comparisons = _comparisons(list(duels), meter)
+    others = _bunches(sides, lambda die: counts_for_initiative(die) and not can_take_a_chance(die))
+    by_edges = count_edges(others, comparisons, shape, meter, track)
+    meter.spend(steps=_steps(list(duels), len(by_edges)))
+    first, out_of = np.zeros(shape, object), np.zeros(shape, object)
+    jobs = [(duel, some) for duel in duels for some in _batches(list(by_edges), duel)]
+    rank_of = {it.focused: {bar: 2 * n + 1 for n, bar in enumerate(it.bars)} for it in comparisons}
+    for duel, some in track(jobs, "reactions"):
+        ranks = {
+            it.focused: np.array([_rank(it.bars, edges[index]) for edges in some], np.int64)
+            for index, it in enumerate(comparisons)
+        }
+        wins, in_all = duel.solve(ranks, rank_of)
+        rolls = np.array([by_edges[edges][duels[duel]] for edges in some], object)
+        first[duels[duel]] += np.tensordot(wins.astype(object), rolls, 1)
+        out_of[duels[duel]] += in_all * rolls.sum(axis=0)
+    return first, out_of
+
+
+def _dice_by_setting(recipe: Recipe) -> list[tuple[Die, ...]]:
+    return list(map(recipe.dice, recipe.settings()))
+
+
+def _is_settled_by_a_special(mine: Recipe, theirs: Recipe) -> bool:
+    return not LOSES_INITIATIVE.isdisjoint({mine.special, theirs.special})
+
+
+def _advice(mine: Recipe, theirs: Recipe) -> str:
+    return PICK_A_SIZE if mine.setting_count * theirs.setting_count > 1 else ""
+
+
+def _bunches(sides: Sequence[Sequence[Sequence[Die]]], keep: Callable[[Die], bool]) -> list[Bunch]:
+    kept = ([list(filter(keep, dice)) for dice in by_setting] for by_setting in sides)
+    return [bunch for side, by_setting in enumerate(kept) for bunch in bunches_of(by_setting, side)]
+
+
+def _duels(sides: Sequence[Sequence[Sequence[Die]]]) -> dict[Duel, tuple[Ways, ...]]:
+    """Each duel, with the index of the pairs of settings that lead to it."""
+    mine, theirs = map(_settings_by_reactors, sides)
+    return {Duel((a, b)): np.ix_(mine[a], theirs[b]) for a in mine for b in theirs}
+
+
+def _settings_by_reactors(by_setting: Sequence[Sequence[Die]]) -> dict[Reactors, list[int]]:
+    found = defaultdict(list)
+    for setting, dice in enumerate(by_setting):
+        found[Reactors.among(dice)].append(setting)
+    return found
+
+
+def _comparisons(duels: Sequence[Duel], meter: Meter) -> list[Comparison]:
+    """The edges to follow, each with the bars of every duel."""
+    meter.budget.check(meter.work, steps=_steps(duels, 1), advice=meter.advice)
+    comparisons = [
+        Comparison(sorted({bar for duel in duels for bar in duel.bars(focused)}), focused)
+        for focused in duels[0].focusings
+    ]
+    # There is about one edge for each bar, as the dice cannot reach every gap and bar.
+    steps = _steps(duels, len(comparisons[-1].bars) // 2)
+    meter.budget.check(meter.work, steps=steps, advice=meter.advice)
+    return comparisons
+
+
+def _steps(duels: Sequence[Duel], edges: int) -> int:
+    states = sum(duel.state_count for duel in duels)
+    return states * (_STEPS_FOR_A_STATE + edges * _STEPS_FOR_AN_EDGE)
+
+
+def _batches(every: list[Edges], duel: Duel) -> Iterator[list[Edges]]:
+    step = max(1, _BYTES_AT_ONCE // (_BYTES_FOR_A_COMEBACK * duel.state_count // 2 + 1))
+    return (every[start : start + step] for start in range(0, len(every), step))
+
+
+def _rank(bars: Sequence[int], edge: int) -> int:
+    """Odd on a bar and even between two, so that ranks compare as the long numbers do."""
+    return bisect_left(bars, edge) + bisect_right(bars, edge)

@@ -1,0 +1,141 @@
+"""Counts how two sides' rolls compare, without listing the rolls.
+
+Comparing sorted values is the same as going up through the values until one side has more dice
+showing one. So let a die be worth more than any number of dice that show more: with a base of 10,
+a 1 is worth 100, a 2 is worth 10 and a 3 is worth 1. My *edge* is my dice's worth less theirs, and
+I go first if it is above zero. For 1, 3 against 2, 2, 2 it is 101 - 30.
+
+Edges are only ever compared with a few *bars*: zero, or else what reacting dice could make up. So
+go up through the values, and set rolls aside as soon as no higher value can carry them past a bar.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial, reduce
+from math import prod
+from operator import mul
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from oddsbook.buttonmen.buttons.recipes import MAX_DICE
+from oddsbook.buttonmen.opening.bunches import Bunch, Ways
+from oddsbook.buttonmen.rules.dice import MAX_SIDES
+from oddsbook.dice.budget import PYTHON_STEP, Meter
+from oddsbook.progress import Track
+
+# All of a side's dice, at any higher values, are worth under half of one die at this value.
+_BASE = 2 * MAX_DICE + 2
+_HIGHEST_VALUE = 2 * MAX_SIDES
+_STEPS_FOR_A_STATE = 40 * PYTHON_STEP  # a few calls into numpy and new keys, for each of its moves
+
+Key = TypeVar("Key")
+Edges = tuple[int, ...]
+# Ways by [my setting, their setting], for the dice waiting in each bunch and the edges so far.
+_States = dict[tuple[tuple[int, ...], Edges], Ways]
+
+
+@cache
+def worth(value: int) -> int:
+    return int(_BASE ** (_HIGHEST_VALUE - value))
+
+
+class Comparison(NamedTuple):
+    """An edge to follow, and its bars in order. It leaves out the focus dice of sides `focused`."""
+
+    bars: Sequence[int] = (0,)
+    focused: tuple[bool, bool] = (False, False)
+
+
+def count_edges(
+    bunches: Sequence[Bunch],
+    comparisons: Sequence[Comparison],
+    shape: tuple[int, int],
+    meter: Meter,
+    track: Track,
+) -> dict[Edges, Ways]:
+    """The ways for each set of edges. One between two bars stands for all that are between them."""
+    most = prod(max(bunch.out_of) for bunch in bunches)
+    kind = np.int64 if most <= np.iinfo(np.int64).max else object
+    counter = _EdgeCounter(bunches, comparisons, kind, meter, prod(shape))
+    start = tuple(bunch.count for bunch in bunches), (0,) * len(comparisons)
+    states: _States = {start: np.ones(shape, kind)}
+    done: dict[Edges, Ways] = {}
+    values = sorted(set().union(*(bunch.values for bunch in bunches)))
+    for value in track(values, "values"):
+        if states:
+            states = reduce(partial(counter.passed, value), range(len(bunches)), states)
+            states = counter.set_aside(value, states, done)
+    for (_, edges), ways in states.items():  # no die is waiting, and an edge is right on a bar
+        _add(done, edges, ways)
+    return done
+
+
+@dataclass(frozen=True)
+class _EdgeCounter:
+    bunches: Sequence[Bunch]
+    comparisons: Sequence[Comparison]
+    kind: type
+    meter: Meter
+    pairs_of_settings: int
+
+    def passed(self, value: int, states: _States, index: int) -> _States:
+        """The states once any dice of one bunch have shown this value."""
+        bunch = self.bunches[index]
+        if value not in bunch.values:
+            return states
+        self._spend(len(states))
+        gain = -worth(value) if bunch.side else worth(value)
+        gains = [
+            gain * (not (bunch.is_focus and it.focused[bunch.side])) for it in self.comparisons
+        ]
+        passing = bunch.passing(value, self.kind)
+        after: _States = {}
+        for (waiting, edges), ways in states.items():
+            for shown, its_ways in passing[waiting[index]]:
+                if its_ways is None:
+                    _add(after, (waiting, edges), ways)
+                    continue
+                still = (*waiting[:index], waiting[index] - shown, *waiting[index + 1 :])
+                moved = tuple([edge + shown * by for edge, by in zip(edges, gains, strict=True)])
+                _add(after, (still, moved), ways * its_ways)
+        return after
+
+    def set_aside(self, value: int, states: _States, done: dict[Edges, Ways]) -> _States:
+        """Finish the rolls whose edges are all settled, and return the others."""
+        self._spend(len(states))
+        settle = cache(partial(self._settled, worth(value) // 2))
+        merged: _States = {}
+        finished: _States = {}
+        for (waiting, edges), ways in states.items():
+            edges, is_final = settle(edges)
+            _add(finished if is_final else merged, (waiting, edges), ways)
+        finishing = [bunch.finishing(value, self.kind) for bunch in self.bunches]
+        rest: Callable[[tuple[int, ...]], Ways] = cache(
+            lambda waiting: reduce(mul, map(list.__getitem__, finishing, waiting))
+        )
+        for (waiting, edges), ways in finished.items():
+            _add(done, edges, ways * rest(waiting))
+        return merged
+
+    def _settled(self, reach: int, edges: Edges) -> tuple[Edges, bool]:
+        """Move each edge that is out of reach of every bar to the middle of its gap, to merge."""
+        moved, is_final = [], True
+        for edge, (bars, _) in zip(edges, self.comparisons, strict=True):
+            gap = bisect_left(bars, edge - reach)
+            below = bars[gap - 1] if gap else -worth(-2)
+            above = bars[gap] if gap < len(bars) else worth(-2)
+            moved.append((below + above) // 2 if above > edge + reach else edge)
+            is_final &= above > edge + reach
+        return tuple(moved), is_final
+
+    def _spend(self, states: int) -> None:
+        each = PYTHON_STEP if self.kind is object else 1
+        size = 8 * self.pairs_of_settings * (6 if self.kind is object else 1) + 800
+        steps = states * (_STEPS_FOR_A_STATE + each * self.pairs_of_settings)
+        self.meter.spend(steps=steps, borrowed=4 * states * size)
+
+
+def _add(found: dict[Key, Ways], key: Key, ways: Ways) -> None:
+    found[key] = found[key] + ways if key in found else ways
