@@ -1,3 +1,51 @@
-"""Exact odds for tabletop dice."""
+"""Exact odds for tabletop dice.
+
+`roll` counts any roll. `arcs`, `buttonmen` and `dnd` each have a function for every question about
+their game. `build` publishes the tables, and `open_tables` reads them.
+"""
+
+from typing import TYPE_CHECKING
+
+from oddsbook.lazy import exports
 
 __version__ = "0.2.0"
+
+_HOMES = {
+    "Answer": "answers.answer",
+    "Budget": "dice.budget",
+    "Chance": "dice.chance",
+    "DecimalChance": "dice.chance",
+    "Distribution": "dice.distribution",
+    "InputError": "errors",
+    "Mean": "dice.chance",
+    "TooLargeError": "errors",
+    "arcs": "arcs",
+    "build": "store.api",
+    "buttonmen": "buttonmen",
+    "dnd": "dnd",
+    "open_tables": "store.api",
+    "roll": "dice.rolls",
+    "roll_odds": "dice.rolls",
+    "verify": "store.api",
+}
+
+if TYPE_CHECKING:
+    from oddsbook import arcs as arcs
+    from oddsbook import buttonmen as buttonmen
+    from oddsbook import dnd as dnd
+    from oddsbook.answers.answer import Answer as Answer
+    from oddsbook.dice.budget import Budget as Budget
+    from oddsbook.dice.chance import Chance as Chance
+    from oddsbook.dice.chance import DecimalChance as DecimalChance
+    from oddsbook.dice.chance import Mean as Mean
+    from oddsbook.dice.distribution import Distribution as Distribution
+    from oddsbook.dice.rolls import roll as roll
+    from oddsbook.dice.rolls import roll_odds as roll_odds
+    from oddsbook.errors import InputError as InputError
+    from oddsbook.errors import TooLargeError as TooLargeError
+    from oddsbook.store.api import build as build
+    from oddsbook.store.api import open_tables as open_tables
+    from oddsbook.store.api import verify as verify
+else:
+    __all__ = list(_HOMES)
+    __getattr__, __dir__ = exports(__name__, _HOMES)

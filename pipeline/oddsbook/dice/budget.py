@@ -1,6 +1,7 @@
 """The one limit on work. It is counted and never timed, so every machine refuses alike."""
 
 from dataclasses import dataclass
+from math import inf
 
 from oddsbook.errors import InputError, TooLargeError
 
@@ -39,6 +40,8 @@ class Budget:
 
 
 DEFAULT_BUDGET = Budget()
+# Whoever asks for a matchup is told its time first, and can stop it. So only memory is capped.
+MATCHUP_BUDGET = Budget(seconds=inf, gigabytes=8)
 
 
 @dataclass
