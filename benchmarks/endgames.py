@@ -7,7 +7,7 @@ from functools import partial
 import polars as pl
 
 from benchmarks.timing import Result, oddsbook, seconds
-from oddsbook.buttonmen.endgame.position import ranked_moves, read_side
+from oddsbook.buttonmen.best_move.solve import solve
 from oddsbook.progress import quietly
 from oddsbook.stages.bm_endgames import Matchup, Settings, count
 from tests.buttonmen.endgame import brute_force
@@ -51,9 +51,8 @@ def measure() -> Iterator[Result]:
             rows["mover", "opponent", "lead"].rows(),
             "10x",
         )
-    solve = partial(ranked_moves, read_side(PUZZLE[0]), read_side(PUZZLE[1]), PUZZLE[2])
-    _, best = solve()[0]
-    yield side_by_side("the second puzzle", solve, [Fraction(best.ways, best.out_of)], [PUZZLE], "")
+    puzzle = partial(solve, *PUZZLE, solver="exact")
+    yield side_by_side("the second puzzle", puzzle, [puzzle()[0].chance], [PUZZLE], "")
     for (mine, theirs), goal in POSITIONS.items():
-        command = partial(oddsbook, "bm", "solve", mine, theirs)
-        yield Result(f"bm solve {mine} vs {theirs}", seconds(command, repeat=2), goal)
+        command = partial(oddsbook, "bm", "solve", mine, theirs, "--exact")
+        yield Result(f"bm solve --exact {mine} vs {theirs}", seconds(command, repeat=2), goal)

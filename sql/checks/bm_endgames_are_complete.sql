@@ -9,8 +9,19 @@ with matchups as (
 ),
 
 dice as (
-    select matchup, unnest(regexp_extract_all(matchup, '\(([\d,]+)\)', 1)) as body
+    select matchup, unnest(regexp_extract_all(matchup, '\S*\(\S*\)')) as die
     from matchups
+),
+
+-- A maximum die shows one value, as a d1 does.
+bodies as (
+    select
+        matchup,
+        case
+            when contains(die, 'M') then '1'
+            else regexp_extract(regexp_replace(die, '[^(,]*=', '', 'g'), '\((.*)\)', 1)
+        end as body
+    from dice
 ),
 
 -- A twin shows one value fewer than its two dice do between them, and a (0) shows one value.
@@ -22,7 +33,7 @@ expected as (
             + greatest(1, coalesce(try_cast(split_part(body, ',', 2) as integer), 0))
             - 1
         ) as positions
-    from dice
+    from bodies
     group by matchup
 )
 

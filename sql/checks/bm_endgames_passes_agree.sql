@@ -2,7 +2,8 @@
 with passes as (
     select *
     from bm_endgames
-    where best_move = 'pass'
+    -- With a warrior in play a pass may be a choice, which differs once the other side has passed.
+    where best_move = 'pass' and not contains(matchup, '`')
 )
 
 select passes.matchup, passes.mover, passes.opponent

@@ -1,4 +1,8 @@
 import csv
+import io
+import json
+import subprocess
+import sys
 from fractions import Fraction
 
 import pytest
@@ -35,8 +39,8 @@ def test_a_draw_counts_for_half(run):
 
 
 def test_the_table_says_where_to_find_a_long_fraction(run):
-    printed = run("bm", "solve", "st(7):7 st(8):6", "st(9):1 qt(7):4").stdout
-    assert "--format csv" in printed
+    printed = run("bm", "solve", "st(7):7 st(8):6", "st(9):1 qt(7):4", "--exact").stdout
+    assert "CSV and JSON give every digit" in printed
     assert max(map(len, printed.splitlines())) < 120
 
 
@@ -50,20 +54,114 @@ def test_a_round_that_is_over_is_one_row(run):
     assert (row["move"], row["ways"], row["out_of"]) == ("round over", "1", "1")
 
 
+def test_the_logs_lists_paste_and_dice_that_are_not_in_play_are_left_out(run):
+    pasted = run("bm", "solve", "[t(6):6, f(12):8, r(20)]", "(6):5,(20):20", "--lead", "-1")
+    assert pasted.stdout.replace("f(12)", "(12)").split() == run(*PUZZLE).stdout.split()
+
+
+def test_the_two_scores_give_the_lead_and_the_answer_says_so(run):
+    scores = "--score", "Score: 19 (-0.7 sides)", "--their-score", "20"
+    assert "the lead used is -1." in run(*PUZZLE[:4], *scores).stdout
+    as_json = run(*PUZZLE[:4], *scores, "--format", "json")
+    assert as_json.rows == run(*PUZZLE, "--format", "json").rows
+    assert "the lead used is -1." in as_json.stderr
+
+
+@pytest.mark.parametrize(
+    ("flag", "button", "may_add"),
+    [
+        ("--special", "Largo", False),
+        ("--their-special", "The Japanese Beetle", False),
+        ("--their-special", "Largo", True),
+    ],
+)
+def test_specials_bar_skill_attacks(run, flag, button, may_add):
+    printed = run("bm", "solve", "(4):2 (4):3", "(6):5", flag, button).stdout
+    assert ("skill:" in printed) == may_add
+
+
+def reply(viewer):
+    def side(name, score, *dice):
+        active = [{"recipe": it[0], "sides": it[1], "value": it[2]} for it in dice]
+        button = {"name": name.title()}
+        return {"playerName": name, "button": button, "roundScore": score, "activeDieArray": active}
+
+    sides = [side("wren", 20, ("(6)", 6, 5), ("(X)", 20, 20))]
+    sides += [side("owl", 19, ("t(6)", 6, 6), ("(12)", 12, 8))]
+    state = {"gameState": "START_TURN", "activePlayerIdx": 1, "currentPlayerIdx": viewer}
+    return json.dumps({"data": state | {"playerDataArray": sides}, "status": "ok"})
+
+
+def test_a_game_is_read_from_a_file_for_the_side_to_move(run, tmp_path):
+    (saved := tmp_path / "game.json").write_text(reply(viewer=0), encoding="utf-16")
+    as_json = run("bm", "solve", "--game", saved, "--format", "json")
+    assert as_json.rows == run(*PUZZLE, "--format", "json").rows
+    assert "It is not your turn" in as_json.stderr
+
+
+def test_a_game_is_read_from_standard_input(run, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(reply(viewer=1).encode())))
+    printed = run("bm", "solve", "--game", "-").stdout
+    assert "owl (Owl) is to move" in printed
+    assert "281899/864000" in printed
+
+
+def test_a_position_past_the_budget_still_lists_its_moves(run):
+    outcome = run(*PUZZLE, "--budget", "0.0001", "--format", "json")
+    assert outcome.exit_code == 2
+    assert "--budget raises" in outcome.stderr
+    rows, solved = json.loads(outcome.stdout), run(*PUZZLE, "--format", "json").rows
+    assert {row["move"] for row in rows} == {row["move"] for row in solved}
+    assert all(row.keys() == solved[0].keys() and row["probability"] is None for row in rows)
+
+
+def test_decimal_rows_have_no_ways_and_are_within_their_bound(run):
+    exact, decimal = (
+        run(*PUZZLE, flag, "--format", "json").rows for flag in ("--exact", "--decimal")
+    )
+    for fraction, row in zip(exact, decimal, strict=True):
+        assert (row["move"], row["ways"], row["out_of"]) == (fraction["move"], None, None)
+        assert abs(row["probability"] - fraction["probability"]) <= row["error_bound"] <= 1e-5
+
+
+OPENING = "(4):4 (6):4 (6):1 (8):4 (8):7", "(4):3 (4):2 s(6):2 (8):3 s(8):8"
+
+
+def test_the_screen_gets_the_sooner_answer_and_is_told_when_it_is_decimal(run):
+    assert "These values are decimal" in run("bm", "solve", *OPENING).stdout
+    assert "decimal" not in run(*PUZZLE).stdout
+
+
+def test_programs_get_decimals_only_past_the_exact_solvers_budget(run):
+    rows = run("bm", "solve", *OPENING, "--budget", "2", "--format", "json").rows
+    assert rows[0]["ways"] is None
+
+
+def test_the_decimal_solver_is_not_imported_unless_it_is_used():
+    script = f"from oddsbook.cli import run; import sys; run({PUZZLE}); print(sorted(sys.modules))"
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+    assert "endgame.solver" in printed
+    assert "numba" not in printed
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["k(6):2", "(4):1"], "konstant"),
-        (["(6):2", "(4):1 B(8):3"], "berserk"),
-        (["(6):2 r(8)", "(4):1"], "reserve"),
+        (["(C):2", "(4):1"], "wildcard"),
+        ([], "give your dice and their dice"),
+        (["(6):2", "(4):1", "--game", "-"], "give no others"),
+        (["(6):2", "(4):1", "--score", "3"], "both --score and --their-score"),
+        (["(6):2", "(4):1", "--score", "3", "--their-score", "2", "--lead", "1"], "not both"),
+        (["(6):2", "(4):1", "--score", "+1.3 sides", "--their-score", "2"], "not a score"),
+        (["(6):2", "(4):1", "--exact", "--decimal"], "not both"),
+        (["(6):2", "(4):1", "--special", "Niles"], "has no special"),
         (["(6)", "(4):1"], "give the value it shows"),
         (["(X):3", "(4):1"], "give its size"),
         (["(6):7", "(4):1"], "never 7"),
-        (["(6):2 " * 9, "(4):1"], "the limit in endgames is 8"),
+        (["(6):2 " * 13, "(4):1"], "the limit"),
         (["(6):2", "(4):1", "--lead", "0.3"], "whole or half points"),
         (["(6):2", "(4):1", "--lead", "nan"], "the lead must be"),
         (["(6):2", "(4):1", "--lead", "1e9"], "the lead must be"),
-        (["t(20):2 " * 4, "t(20):1 " * 4], "past the limit"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(refused, arguments, cause):

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from oddsbook.buttonmen.endgame import recurring
-from oddsbook.buttonmen.endgame.position import Outlook
+from oddsbook.buttonmen.endgame.endings import Prospect
 from oddsbook.errors import InputError
 from oddsbook.progress import quietly
 from oddsbook.stages import bm_endgames
@@ -92,7 +92,7 @@ def test_no_published_value_depends_on_the_guess_in_floats(monkeypatch):
 
 
 def test_a_fraction_of_any_length_keeps_every_digit():
-    [row] = bm_endgames._outlooks([Outlook.of(10**5000 - 1, 0, 10**5000)]).iter_rows(named=True)
+    [row] = bm_endgames._prospects([Prospect.of(10**5000 - 1, 0, 10**5000)]).iter_rows(named=True)
     assert (row["ways"], row["loss_ways"], row["probability"]) == ("9" * 5000, "1", 1.0)
 
 
@@ -103,18 +103,34 @@ def test_any_two_dice_against_two_up_to_d20_make_a_matchup():
 @pytest.mark.parametrize(
     ("matchup", "cause"),
     [
-        (Matchup("(6) k(4)", "(6)"), "konstant"),
+        (Matchup("(6) (C)", "(6)"), "wildcard"),
         (Matchup("(X)", "(6)"), "give its size"),
         (Matchup("", "(6)"), "needs a die"),
         (Matchup("(6)", "(6)", 0.25), "half points"),
         (Matchup("(20) (20) (20)", "(20) (20) (20)"), "128,000,032 rows"),
-        (Matchup("t(6) t(6) t(6) t(6)", "t(6) t(6) t(6) t(6)"), "past the limit"),
-        (Matchup("st(24) st(24)", "st(24) st(24)"), "digits"),
+        (Matchup("oH(20) oH(16) oH(12)", "o(4,4) o(V=6)? oH(6)"), "the setting `seconds` raises it"),
     ],
 )
 def test_a_bad_matchup_is_refused_before_any_work(matchup, cause):
     with pytest.raises(InputError, match=f"matchup 2: .*{cause}"):
-        Settings((Matchup("(4)", "(4)"), matchup))
+        Settings((Matchup("(4)", "(4)"), matchup), seconds=1)
+
+
+def test_too_many_digits_are_refused_before_any_row(monkeypatch):
+    monkeypatch.setattr(bm_endgames, "MAX_DIGITS", 100)
+    with pytest.raises(InputError, match="digits in all"):
+        next(count(Settings(), quietly))
+
+
+def test_every_skill_builds_and_is_found_as_the_log_prints_it(run, tmp_path):
+    config, out = tmp_path / "endgames.toml", tmp_path / "tables"
+    config.write_text('[[bm-endgames.matchups]]\nmine = "(V=6)? `(2) M(3)"\ntheirs = "v(X=4)"\n')
+    assert run("build", "bm-endgames", "--config", config, "--out", out).exit_code == 0
+    position = "M(3):3 `(2):2 (V=6)?:1", "v(X=4):4"
+    query = "select best_move, probability from bm_endgame('{}', '{}', 0)".format(*position)
+    [found] = run("query", query, "--out", out, "--format", "json").rows
+    best = run("bm", "solve", *position, "--format", "json").rows[0]
+    assert found == {"best_move": best["move"], "probability": best["probability"]}
 
 
 def test_a_configured_matchup_builds_and_passes_the_checks(run, tmp_path):

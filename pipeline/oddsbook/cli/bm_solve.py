@@ -1,68 +1,113 @@
 """`oddsbook bm solve`."""
 
-from typing import TYPE_CHECKING, Annotated
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from oddsbook.answers.display import grid
-from oddsbook.cli.options import Format, FormatOption
-from oddsbook.cli.output import chance, endings, show
-from oddsbook.errors import about
-from oddsbook.figures import fraction, percent
+from oddsbook.cli.options import (
+    GIGABYTES,
+    SECONDS,
+    Format,
+    FormatOption,
+    GigabytesOption,
+    SecondsOption,
+    TopOption,
+    path_option,
+)
+from oddsbook.cli.output import print_answer, say
+from oddsbook.dice.budget import Budget
+from oddsbook.errors import InputError
 from oddsbook.progress import with_bar
 
 if TYPE_CHECKING:
-    from oddsbook.buttonmen.endgame.position import Outlook
+    from oddsbook.buttonmen.best_move.solve import Solver
 
-LONGEST_FRACTION = 45
+STANDARD_INPUT = Path("-")
+
+
+def _option(flag: str, metavar: str, help: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=help)
 
 
 def solve(
-    mine: Annotated[str, typer.Argument(help="The dice of the side to move, with their values.")],
-    theirs: Annotated[str, typer.Argument(help="The opponent's dice, with their values.")],
+    mine: Annotated[
+        str | None, typer.Argument(help="The dice of the side to move, with their values.")
+    ] = None,
+    theirs: Annotated[
+        str | None, typer.Argument(help="The opponent's dice, with their values.")
+    ] = None,
+    score: Annotated[
+        str | None, _option("--score", "S", "Your score, as the site shows it.")
+    ] = None,
+    their_score: Annotated[str | None, _option("--their-score", "S", "The opponent's.")] = None,
     lead: Annotated[
-        float,
-        typer.Option(metavar="L", help="Your score minus theirs, as the site shows them now."),
-    ] = 0,
+        float | None, _option("--lead", "L", "Or your score minus theirs. Not the site's sides.")
+    ] = None,
+    special: Annotated[str | None, _option("--special", "BUTTON", "Your button's special.")] = None,
+    their_special: Annotated[str | None, _option("--their-special", "BUTTON", "Theirs.")] = None,
+    game: Annotated[
+        Path | None,
+        path_option("--game", metavar="FILE", help="The site's loadGameData reply; - for stdin."),
+    ] = None,
+    exact: Annotated[bool, typer.Option("--exact", help="Insist on fractions.")] = False,
+    decimal: Annotated[bool, typer.Option("--decimal", help="Insist on decimals.")] = False,
+    top: TopOption = None,
+    seconds: SecondsOption = SECONDS,
+    gigabytes: GigabytesOption = GIGABYTES,
     output: FormatOption = Format.TABLE,
 ) -> None:
-    """Rank every legal move by its exact value under best play.
+    """Rank every legal move by its value under best play.
 
     oddsbook bm solve "t(6):6 (12):8" "(6):5 (20):20" --lead -1
     """
-    from oddsbook.buttonmen.endgame.position import ranked_moves, read_side
+    from oddsbook.buttonmen.best_move.answer import UnsolvedError
+    from oddsbook.buttonmen.best_move.solve import solve, solve_game
 
-    with about("my dice"):
-        my_dice = read_side(mine)
-    with about("their dice"):
-        their_dice = read_side(theirs)
-    moves = ranked_moves(my_dice, their_dice, lead, with_bar)
-    rows = [
-        {"move": move}
-        | chance(outlook.ways, outlook.out_of)
-        | endings(outlook.endings, outlook.out_of)
-        for move, outlook in moves
-    ]
-    show(rows, output, lambda: _for_people(moves, lead))
+    if game is not None:
+        if (mine, theirs, score, their_score, lead, special, their_special) != (None,) * 7:
+            raise InputError("--game has the dice, the scores and the specials: give no others")
+        ask = partial(solve_game, _read(game))
+    elif mine is None or theirs is None:
+        raise InputError("give your dice and their dice, or --game FILE")
+    else:
+        scores = _scores(score, their_score)
+        ask = partial(
+            solve, mine, theirs, lead, scores=scores, special=special, their_special=their_special
+        )
+    try:
+        solver, budget = _solver(exact, decimal, output), Budget(seconds, gigabytes)
+        answer = ask(solver=solver, budget=budget, track=with_bar)
+    except UnsolvedError as unsolved:
+        print_answer(unsolved.moves, output)
+        raise
+    if output is not Format.TABLE and (game or score):
+        say(answer.title)  # which lead was used
+    print_answer(answer, output, top)
 
 
-def _for_people(moves: list[tuple[str, "Outlook"]], lead: float) -> str:
-    standing = f"You are {abs(lead):g} {'ahead' if lead > 0 else 'behind'}"
-    lines = [
-        f"{standing if lead else 'The scores are level'}. Value is a win plus half a draw.",
-        "",
-    ]
-    fractions = [fraction(outlook.ways, outlook.out_of) for _, outlook in moves]
-    rows = [
-        [
-            move,
-            percent(outlook.ways, outlook.out_of),
-            exactly if len(exactly) <= LONGEST_FRACTION else "...",
-            *(percent(ways, outlook.out_of) for ways in outlook.endings.values()),
-        ]
-        for (move, outlook), exactly in zip(moves, fractions, strict=True)
-    ]
-    lines.append(str(grid(["move", "value", "exactly", "win", "draw", "loss"], rows)))
-    if max(map(len, fractions)) > LONGEST_FRACTION:
-        lines += ["", "Long fractions are left out: --format csv or json gives every digit."]
-    return "\n".join(lines)
+def _read(game: Path) -> str:
+    from oddsbook.inputs.text import read_stream, read_text
+
+    if game == STANDARD_INPUT:
+        return read_stream(sys.stdin.buffer, "standard input")
+    return read_text(game)
+
+
+def _scores(score: str | None, their_score: str | None) -> tuple[str, str] | None:
+    if score is not None and their_score is not None:
+        return score, their_score
+    if (score, their_score) != (None, None):
+        raise InputError("give both --score and --their-score")
+    return None
+
+
+def _solver(exact: bool, decimal: bool, output: Format) -> "Solver":
+    """People want the answer soon. Programs get fractions wherever there can be any."""
+    if exact and decimal:
+        raise InputError("give --exact or --decimal, but not both")
+    if exact or decimal:
+        return "exact" if exact else "decimal"
+    return "soonest" if output is Format.TABLE else "exact if possible"

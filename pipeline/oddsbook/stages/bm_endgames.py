@@ -1,6 +1,7 @@
 """Stage `bm-endgames`: every position of some Button Men endgames, solved."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 from math import log10
 from operator import truediv
@@ -9,27 +10,23 @@ from typing import Annotated
 import numpy as np
 import polars as pl
 from msgspec import Meta
+from numpy.typing import NDArray
 
 from oddsbook.answers.columns import Column, Kind, chance
-from oddsbook.buttonmen.endgame.board import SIDES, Board
-from oddsbook.buttonmen.endgame.position import ENDINGS, Outlook
-from oddsbook.buttonmen.endgame.tablebase import (
-    Tablebase,
-    likely_digits,
-    plan_tablebases,
-    position_count,
-    read_matchup,
-    tablebases,
-)
-from oddsbook.errors import InputError, about
+from oddsbook.buttonmen.buttons.positions import read_side
+from oddsbook.buttonmen.endgame.endings import Prospect
+from oddsbook.buttonmen.endgame.tablebase import Endgame, Tablebase
+from oddsbook.dice.budget import DEFAULT_BUDGET, Budget
+from oddsbook.errors import InputError, TooLargeError, about
 from oddsbook.progress import Track
 from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
 MAX_MATCHUPS = 100
 MAX_ROWS = 10_000_000
-MAX_DIGITS = 6_000_000_000  # in the fractions of one matchup, by a cautious estimate
+MAX_DIGITS = 6_000_000_000  # in the fractions of one matchup
 BATCH_BYTES = 50_000_000
 TO_MOVE = "mine", "theirs"
+ENDINGS = "win", "draw", "loss"
 
 
 class Matchup(StageSettings, frozen=True):
@@ -38,8 +35,8 @@ class Matchup(StageSettings, frozen=True):
     lead: float = 0.0
 
     @property
-    def board(self) -> Board:
-        return read_matchup(self.mine, self.theirs, self.lead)
+    def endgame(self) -> Endgame:
+        return Endgame(read_side(self.mine), read_side(self.theirs), self.lead)
 
 
 class Settings(StageSettings, frozen=True):
@@ -47,17 +44,31 @@ class Settings(StageSettings, frozen=True):
         Matchup("(10)", "t(6) (8)", 0.0),
         Matchup("t(6) (12)", "(6) (20)", -1.0),
     )
+    seconds: float = DEFAULT_BUDGET.seconds
+    gigabytes: float = DEFAULT_BUDGET.gigabytes
 
     def __post_init__(self) -> None:
         rows = 0
         for number, matchup in enumerate(self.matchups, start=1):
-            with about(f"matchup {number}"):
-                rows += position_count(matchup.board)
+            with _about_matchup(number):
+                rows += len(endgame := matchup.endgame)
                 if rows > MAX_ROWS:
                     raise InputError(f"it makes {rows:,} rows in all: the limit is {MAX_ROWS:,}")
-                plan_tablebases(matchup.board)
-                if likely_digits(matchup.board) > MAX_DIGITS:
-                    raise InputError(f"its fractions may pass the limit of {MAX_DIGITS:,} digits")
+                endgame.plan(self.budget)
+
+    @property
+    def budget(self) -> Budget:
+        """For each matchup."""
+        return Budget(self.seconds, self.gigabytes)
+
+
+@contextmanager
+def _about_matchup(name: object) -> Iterator[None]:
+    with about(f"matchup {name}"):
+        try:
+            yield
+        except TooLargeError as cause:
+            raise InputError(f"{cause} (the setting `{cause.limit}` raises it)") from None
 
 
 ENDGAMES = Table(
@@ -90,25 +101,31 @@ ENDGAMES = Table(
 
 
 def count(settings: Settings, track: Track) -> Iterator[Batch]:
-    boards = {_name(matchup.board): matchup.board for matchup in settings.matchups}
-    for name, board in sorted(boards.items()):
-        leads = board.lead / 2, -board.lead / 2
-        for side, tablebase in zip(SIDES, tablebases(board, track), strict=True):
+    endgames = {str(matchup.endgame): matchup.endgame for matchup in settings.matchups}
+    for name, endgame in sorted(endgames.items()):
+        with _about_matchup(name):
+            tablebases = list(endgame.tablebases(settings.budget, track))
+            if (digits := sum(map(_digits, tablebases))) > MAX_DIGITS:
+                raise InputError(f"it has {digits:,} digits in all: the limit is {MAX_DIGITS:,}")
+        leads = endgame.lead + 0.0, 0.0 - endgame.lead  # never -0
+        for to_move, lead, tablebase in zip(TO_MOVE, leads, tablebases, strict=True):
             for frame in _positions(tablebase):
-                whole = frame.with_columns(
-                    matchup=pl.lit(name), to_move=pl.lit(TO_MOVE[side]), lead=leads[side]
-                )
+                whole = frame.with_columns(matchup=pl.lit(name), to_move=pl.lit(to_move), lead=lead)
                 yield ENDGAMES, whole
 
 
-def _name(board: Board) -> str:
-    mine, theirs = (" ".join(str(each.die) for each in board.at(board.axes(s))) for s in SIDES)
-    return f"{mine} vs {theirs}, lead {board.lead / 2:g}"
+def _lengths(tablebase: Tablebase) -> NDArray[np.float64]:
+    """The digits in each prospect, near enough."""
+    return np.array([sum(map(int.bit_length, each)) * log10(2) for each in tablebase.prospects])
+
+
+def _digits(tablebase: Tablebase) -> int:
+    return int(_lengths(tablebase)[tablebase.prospect_at].sum())
 
 
 def _positions(tablebase: Tablebase) -> Iterator[pl.DataFrame]:
     """The rows in order, in batches that are smaller as the fractions are longer."""
-    longest = max(sum(map(int.bit_length, each)) for each in tablebase.outlooks) * log10(2)
+    longest = _lengths(tablebase).max()
     movers, opponents = pl.Series(tablebase.movers), pl.Series(tablebase.opponents)
     best_moves = pl.Series(tablebase.best_moves)
     orders = movers.arg_sort().to_numpy(), opponents.arg_sort().to_numpy()
@@ -116,16 +133,16 @@ def _positions(tablebase: Tablebase) -> Iterator[pl.DataFrame]:
     for start in range(0, rows, batch):
         places = np.divmod(np.arange(start, min(rows, start + batch)), len(opponents))
         mover, opponent = orders[0][places[0]], orders[1][places[1]]
-        used, which = np.unique(tablebase.outlook_at[mover, opponent], return_inverse=True)
-        yield _outlooks([tablebase.outlooks[index] for index in used])[which].with_columns(
+        used, which = np.unique(tablebase.prospect_at[mover, opponent], return_inverse=True)
+        yield _prospects([tablebase.prospects[index] for index in used])[which].with_columns(
             mover=movers[mover],
             opponent=opponents[opponent],
             best_move=best_moves[tablebase.best_move_at[mover, opponent]],
         )
 
 
-def _outlooks(outlooks: list[Outlook]) -> pl.DataFrame:
-    columns = dict(zip(Outlook._fields, zip(*outlooks, strict=True), strict=True))
+def _prospects(prospects: list[Prospect]) -> pl.DataFrame:
+    columns = dict(zip(Prospect._fields, zip(*prospects, strict=True), strict=True))
     # Decimal writes out an integer of any length, which str refuses to do.
     digits = {name: [str(Decimal(ways)) for ways in column] for name, column in columns.items()}
     floats = {

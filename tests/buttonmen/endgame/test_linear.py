@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from oddsbook.buttonmen.endgame import linear
-from oddsbook.buttonmen.endgame.work import Budget
+from oddsbook.dice.budget import Budget, Meter
 from tests.buttonmen.endgame.brute_force import eliminate
 
 
@@ -31,6 +31,7 @@ def random_equations(seed, count, rolls, needs, constant_bits):
         (24, [400], [3], 900),
         (20, [19_602], [3], 8),  # nearly singular
         (20, [19_602, 99**4], [3], 70),
+        (18, [2**50], [3], 8),  # too long for floats to guess a digit
     ],
 )
 def test_solutions_are_those_of_elimination_in_fractions(count, rolls, needs, constant_bits):
@@ -38,8 +39,8 @@ def test_solutions_are_those_of_elimination_in_fractions(count, rolls, needs, co
     x, denominator = linear.solve(
         np.array(totals),
         np.array(constants, dtype=object),
-        linear.Terms(*np.array(terms).T),
-        Budget(),
+        linear.Links(*np.array(terms).T),
+        Meter(Budget(), "dividing"),
     )
     for case in range(2):
         equations = {

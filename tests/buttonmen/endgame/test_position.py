@@ -4,22 +4,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oddsbook.buttonmen.endgame import division, odds, recurring
-from oddsbook.buttonmen.endgame.position import ranked_moves, read_side
+from oddsbook.buttonmen.best_move import solve as best_move
+from oddsbook.buttonmen.buttons.positions import read_side
+from oddsbook.buttonmen.endgame import division, endings, recurring
 from tests.buttonmen.endgame import brute_force
 from tests.reference import cases
 
 
 def solve(mine, theirs, lead=0):
-    return ranked_moves(read_side(mine), read_side(theirs), lead)
+    return list(best_move.solve(mine, theirs, lead, solver="exact"))
 
 
 def values(*position):
-    return {move: Fraction(outlook.ways, outlook.out_of) for move, outlook in solve(*position)}
-
-
-def chances(outlook):
-    return Fraction(outlook.win_ways, outlook.out_of), Fraction(outlook.draw_ways, outlook.out_of)
+    return {row.move: row.chance for row in solve(*position)}
 
 
 def assert_matches_brute_force(mine, theirs, lead):
@@ -29,7 +26,7 @@ def assert_matches_brute_force(mine, theirs, lead):
         by, on = (sorted(str(dice[i]) for i in at) for dice, at in ((here[0], by), (here[1], on)))
         verb = {"trip": "trips", "skill": "take"}.get(kind, "takes")
         expected[f"{kind}: {' + '.join(by)} {verb} {' + '.join(on)}"] = move_odds
-    found = [(move, chances(outlook)) for move, outlook in solve(mine, theirs, lead)]
+    found = [(row.move, (row.win, row.draw)) for row in solve(mine, theirs, lead)]
     assert dict(found) == (expected or {"pass": search.odds(here)})
     merits = [brute_force.merit(move_odds) for _, move_odds in found]
     assert merits == sorted(merits, reverse=True)
@@ -94,7 +91,7 @@ WITH_TRIPS = hands("tsqpnz", ["2", "3", "4", "1", "0", "2,2"], 2).map(
 
 
 @given(WITHOUT_TRIPS, WITHOUT_TRIPS, LEADS)
-def test_every_skill_matches_the_brute_force(mine, theirs, lead):
+def test_the_usual_skills_match_the_brute_force(mine, theirs, lead):
     assert_matches_brute_force(mine, theirs, lead)
 
 
@@ -121,23 +118,22 @@ def test_a_poor_first_guess_changes_no_answer(position, monkeypatch):
 def test_python_integers_give_the_same_answers_as_int64(monkeypatch):
     position = "t(4):1 (2,3):4 z(4):3", "s(4):2 n(6):6", 0
     expected = solve(*position)
-    monkeypatch.setattr(odds, "INT64_BITS", 4)
+    monkeypatch.setattr(endings, "INT64_BITS", 4)
     assert solve(*position) == expected
 
 
 def test_between_moves_of_equal_value_a_side_plays_to_win():
     position = "(6):3 n(2):1", "(4):1 s(4):1", 3
-    rows = solve(*position)
-    (_, first), (_, second) = rows[:2]
-    assert Fraction(first.ways, first.out_of) == Fraction(second.ways, second.out_of)
-    assert chances(first)[0] > chances(second)[0]
+    first, second, *_ = solve(*position)
+    assert first.chance == second.chance
+    assert first.win > second.win
     assert_matches_brute_force(*position)
 
 
 def test_the_order_of_the_dice_changes_no_chance():
     one = solve("t(4):3 s(6):2 (6):6", "q(8):5 p(4):2", 0)
     other = solve("(6):6 t(4):3 s(6):2", "p(4):2 q(8):5", 0)
-    assert dict(one) == dict(other)
+    assert set(one) == set(other)
 
 
 def test_one_capture_by_power_skill_and_speed_is_one_move():

@@ -1,13 +1,17 @@
 """A board: many positions at once, as a grid with an axis for each die."""
 
-from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
-from oddsbook.buttonmen.dice import Die, total_ways
-from oddsbook.buttonmen.endgame.scoring import gain
+from oddsbook.buttonmen.rules.changes import largest_form
+from oddsbook.buttonmen.rules.dice import Die
+from oddsbook.buttonmen.rules.rerolls import rolls
+from oddsbook.buttonmen.rules.rulebook import rule_of
+from oddsbook.buttonmen.rules.scoring import if_captured, if_kept
+from oddsbook.buttonmen.rules.turn import is_restless
 
 ME, THEM = SIDES = 0, 1
 
@@ -18,32 +22,42 @@ Axes = tuple[int, ...]
 class Piece:
     """A die as an axis. `piece` makes just one for each die, so boards compare quickly.
 
-    A die with a value stays at that value, so its axis has length 1. Only a die that has been
+    A die with a value is pinned there, so its axis has length 1. Only a die that has been
     rerolled, and so has no value, multiplies the positions.
     """
 
     def __init__(self, die: Die) -> None:
-        self.die = die
-        self.values = np.array([value for value, _ in die.weights], dtype=np.int16)
-        self.ways = np.array([ways for _, ways in die.weights], dtype=np.int64)
-        self.rolls = total_ways(die.weights)
-        self.length = len(die.weights)
-        self.lowest, self.highest = die.weights[0][0], die.weights[-1][0]
-        self.stake = gain(die)
-        self.rerolled: Piece = self if die.value is None else piece(die.showing(None))
+        self.die, self.blank = die, die.showing(None)
+        self.faces = [die] if die.value is not None else list(map(die.showing, rolls(die)))
+        self.values = np.array([face.shown for face in self.faces], dtype=np.int16)
+        self.length = len(self.faces)
+        self.order = f"{self.length:03}{die}"  # numpy is fastest with its longest axis last
+        self.kept = [if_kept(face) for face in self.faces]
+        self.worst, self.best = _final_score(self.blank)
+        self.lends = rule_of(die).turns_down
+        self.is_restless = is_restless(die)
+        # A stand-in with the same skills, for work that depends on nothing else.
+        self.kind: Piece = self if die == (bare := Die((1,), die.skills, 1)) else piece(bare)
 
 
 @cache
 def piece(die: Die) -> Piece:
-    return Piece(die)
+    if die.value is None and len(rolls(die)) == 1:
+        return piece(die.showing(die.size))
+    return piece(die.showing(die.value)) if die.dizzy else Piece(die)
+
+
+Pieces = tuple[Piece, ...]
 
 
 class Board(NamedTuple):
-    """Every position that some dice can show, at one score."""
+    """Every position that some dice can show, with one side to move."""
 
-    pieces: tuple[Piece, ...]  # mine, then theirs
+    pieces: Pieces  # mine, then theirs
     mine: int  # how many of them are mine
-    lead: int  # my score minus theirs, in half points
+    banked: int  # my lead in captured dice alone, in half points
+    mover: int = ME
+    passes: int = 0  # in a row, just before
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -52,41 +66,36 @@ class Board(NamedTuple):
     def axes(self, side: int) -> range:
         return range(self.mine) if side == ME else range(self.mine, len(self.pieces))
 
-    def at(self, axes: Iterable[int]) -> tuple[Piece, ...]:
-        return tuple([self.pieces[axis] for axis in axes])
+    def hand(self, side: int) -> Pieces:
+        return self.pieces[: self.mine] if side == ME else self.pieces[self.mine :]
+
+    def after_a_pass(self) -> "Board":
+        return Board(self.pieces, self.mine, self.banked, 1 - self.mover, self.passes + 1)
 
     @property
     def is_over(self) -> bool:
-        return self.mine in (0, len(self.pieces))
+        return self.passes == 2 or self.mine in (0, len(self.pieces))
 
-    @property
-    def is_decided(self) -> bool:
-        """Whether the round is over, or no run of captures could close the gap in the score."""
-        swings = [-each.stake for each in self.pieces[: self.mine]]
-        swings += [each.stake for each in self.pieces[self.mine :]]
-        against_leader = sum([swing for swing in swings if swing * self.lead < 0])
-        return self.is_over or abs(against_leader) < abs(self.lead)
-
-    def rerolling(self, axes: Axes) -> "Board":
-        return Board(tuple(self._rerolled(axes)), self.mine, self.lead)
-
-    def capturing(self, attackers: Axes, targets: Axes) -> "Board":
-        """The board once the attackers are rerolled, and the targets taken and scored."""
-        left, gained = self._rerolled(attackers), 0
-        captors = tuple([left[axis] for axis in attackers])
-        for axis in reversed(targets):
-            gained += _gain(left.pop(axis).rerolled, captors)
-        if attackers[0] < self.mine:
-            return Board(tuple(left), self.mine, self.lead + gained)
-        return Board(tuple(left), self.mine - len(targets), self.lead - gained)
-
-    def _rerolled(self, axes: Axes) -> list[Piece]:
-        pieces = list(self.pieces)
-        for axis in axes:
-            pieces[axis] = pieces[axis].rerolled
-        return pieces
+    def final_leads(self) -> tuple[float, float]:
+        """The lowest and the highest that my lead can be when the round ends."""
+        low = high = float(self.banked)
+        is_over = self.is_over
+        for axis, each in enumerate(self.pieces):
+            worst, best = (min(each.kept), max(each.kept)) if is_over else (each.worst, each.best)
+            if axis < self.mine:
+                low, high = low + worst, high + best
+            else:
+                low, high = low - best, high - worst
+        return low, high
 
 
-@lru_cache(maxsize=4096)
-def _gain(target: Piece, attackers: tuple[Piece, ...]) -> int:
-    return gain(target.die, [each.die for each in attackers])
+@cache
+def _final_score(die: Die) -> tuple[float, float]:
+    """The least and the most that a die can come to add to its owner's lead, kept or captured."""
+    largest = largest_form(die)
+    if largest is None:
+        return -inf, inf
+    lives = 2 if rule_of(die).comes_back else 1
+    face = largest.showing(largest.size)
+    ends = if_kept(face), -lives * if_captured(face)
+    return min(ends), max(ends)

@@ -1,86 +1,137 @@
-"""The best attack in every position of a board."""
+"""The best move in every position of a board.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+Positions far outnumber the different chances that they have, and chances can be long fractions.
+So the endings of all the options are put in one list and ranked once, and each position then
+takes the highest rank among its legal options, in small integers.
+
+For example, if two options are worth 1/3, 1/2 and 2/5, 1/2 at the two values of a die that they
+leave alone, their ranks are 1, 3 and 2, 3. Where both are legal the best ranks are 2, 3, and only
+2/5 and 1/2 need be kept.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
+from math import lcm, prod
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbook.buttonmen.endgame.board import Axes, Board
-from oddsbook.buttonmen.endgame.moves import Move, legal
-from oddsbook.buttonmen.endgame.odds import Array, Odds, listed
+from oddsbook.buttonmen.endgame import bounds
+from oddsbook.buttonmen.endgame.board import Board
+from oddsbook.buttonmen.endgame.endings import DRAW, LOSS, WIN, Endings, listed
+from oddsbook.buttonmen.endgame.plan import Option, Stand, Throw
+from oddsbook.dice.budget import Meter
 
-Entries = NDArray[np.int32]
-NO_ATTACK = 0
-
-
-class Option(NamedTuple):
-    """A move and its odds. The dice in the move are rerolled or gone, so they have no axes here."""
-
-    move: Move
-    odds: Odds
+K = TypeVar("K")
+Entries = NDArray[np.int32]  # places in a list of endings
+Ranks = NDArray[np.int32]  # from 1 up, the better for the mover the higher
+NO_MOVE = 0  # the rank of a position with no legal option
+NO_ENTRY = -1  # and its entry
 
 
-# My options, and theirs.
-Options = tuple[list[Option], list[Option]]
+class Choices(NamedTuple):
+    """A list of endings, and a grid that holds each position's entry in that list."""
+
+    endings: Endings
+    entries: Entries
 
 
-@dataclass(frozen=True)
-class Choices:
-    """A list of odds, and for each side a grid that holds each position's entry in that list.
-
-    Positions far outnumber distinct odds, so the work on each is done in small integers however
-    long the fractions are. The entry NO_ATTACK holds the odds of the score as it stands.
-    """
-
-    odds: Odds
-    best: tuple[Entries, ...]
-
-    def entries(self, side: int) -> Entries:
-        return with_passes(self.best, side)
+class Ranking(NamedTuple):
+    endings: Endings  # of all the options, as one list
+    ranks: Ranks  # of each entry in that list
+    by_throw: dict[Throw, Ranks]  # the same, as each throw's grid
+    best: Ranks  # the highest that is legal in each position
 
 
-def with_passes(best: Sequence[Entries], side: int) -> Entries:
-    """A side with no attack passes. If the other side has none either, the round ends."""
-    own = best[side]
-    return own if own.all() else np.where(own == NO_ATTACK, best[1 - side], own)
+def choose(stand: Stand, meter: Meter) -> Choices:
+    """Best play on a stand whose throws are all solved."""
+    if stand.board.is_over:
+        return final_score(stand.board)
+    after_pass = choose(stand.after_pass, meter) if stand.after_pass else None
+    return best_of(stand.board, stand.options, after_pass, meter)
 
 
-def choose(board: Board, options: Options) -> Choices:
-    """Take the best legal option in each position, given each side's options."""
-    lists, best = [Odds.at_the_end(board.lead)], []
-    for side, own in enumerate(options):
-        if not own:
-            best.append(np.full((1,) * len(board.pieces), NO_ATTACK, dtype=np.int32))
-            continue
-        odds = listed([option.odds for option in own])
-        marks = 1 + odds.levels(side).astype(np.int32)
-        top = highest(board, own, marks)
-        # Only odds that are best somewhere go on the list, which keeps its denominator short.
-        is_best = np.zeros(marks.max() + 1, dtype=bool)
-        is_best[top] = True
-        kept = 1 + np.flatnonzero(is_best[1:])
-        example, entry = np.zeros((2, len(is_best)), dtype=np.int32)  # by [mark]
-        example[marks] = np.arange(len(marks))
-        entry[kept] = sum(len(earlier.wins) for earlier in lists) + np.arange(len(kept))
-        lists.append(odds.picked(example[kept]))
-        best.append(entry.take(top))
-    return Choices(listed(lists).reduced(), tuple(best))
+def final_score(board: Board) -> Choices:
+    """How a round that is over has ended. Only value dice make that differ between positions."""
+    scores = [
+        np.array(each.kept, dtype=np.int32) * (1 if axis < board.mine else -1)
+        for axis, each in enumerate(board.pieces)
+    ]
+    lead = reduce(np.add.outer, scores) + board.banked
+    return Choices(listed([LOSS, DRAW, WIN]), np.sign(lead) + 1)
 
 
-def highest(board: Board, options: Sequence[Option], marks: Entries) -> Entries:
-    """Each position's highest mark of a legal option, or 0. Each cell of the odds has a mark."""
-    top = np.zeros(board.shape, dtype=np.int32)
-    start = 0
-    for move, odds in options:
-        own = marks[start : start + odds.wins.size].reshape(odds.wins.shape)
-        start += own.size
-        view, where = to_front(top, move.axes), legal(board, move)
-        view[where] = np.maximum(view[where], own)
-    return top
+def best_of(
+    board: Board, options: Sequence[Option], after_pass: Choices | None, meter: Meter
+) -> Choices:
+    """Best play among some options, and a pass if `after_pass` says what follows one."""
+    if not options:
+        return after_pass or Choices(listed([]), np.full(board.shape, NO_ENTRY, dtype=np.int32))
+    return _only_the_best(rank(board, options, after_pass, meter))
 
 
-def to_front(grid: Array, axes: Axes) -> Array:
-    """A view with these axes first, and the others after them in order."""
-    return grid.transpose(*axes, *[axis for axis in range(grid.ndim) if axis not in axes])
+def rank(
+    board: Board, options: Sequence[Option], after_pass: Choices | None, meter: Meter
+) -> Ranking:
+    grids = {option.throw: solved(option.throw) for option in options}
+    lists = [*grids.values(), *([after_pass.endings] if after_pass else [])]
+    count, out_of = sum([it.wins.size for it in lists]), lcm(*{it.out_of for it in lists})
+    bounds.for_long_numbers(meter, count, out_of, passes=10)
+    endings = listed(lists)
+    ranks = 1 + endings.levels(board.mover)
+    by_throw, left = split(ranks, {throw: grid.wins.shape for throw, grid in grids.items()})
+    passing = left.take(after_pass.entries) if after_pass else None
+    best = highest(np.zeros(board.shape, dtype=np.int32), options, by_throw, passing)
+    return Ranking(endings, ranks, by_throw, best)
+
+
+def highest(
+    best: Ranks, options: Iterable[Option], ranks: Mapping[Throw, Ranks], passing: Ranks | None
+) -> Ranks:
+    """Raise each position of `best` to the highest rank of its legal moves."""
+    for option in options:
+        if not option.tactic.is_optional:
+            _raise(best, option, ranks[option.throw])
+    if passing is not None:  # allowed just where no attack is compulsory
+        np.copyto(best, passing, where=best == NO_MOVE)
+    for option in options:
+        if option.tactic.is_optional:
+            _raise(best, option, ranks[option.throw])
+    return best
+
+
+def split(numbers: Ranks, shapes: Mapping[K, tuple[int, ...]]) -> tuple[dict[K, Ranks], Ranks]:
+    """Undo `listed`: a grid of each shape, and what is left of the list after them."""
+    grids = {}
+    for key, shape in shapes.items():
+        size = prod(shape)
+        grids[key], numbers = numbers[:size].reshape(shape), numbers[size:]
+    return grids, numbers
+
+
+def solved(throw: Throw) -> Endings:
+    """The part of a throw's endings that is known so far."""
+    return LOSS if throw.endings is None else throw.endings
+
+
+def _raise(best: Ranks, option: Option, ranks: Ranks) -> None:
+    view, cells = best.transpose(option.axes), option.tactic.cells
+    if cells is None:
+        np.maximum(view, ranks, out=view)
+    else:
+        view[cells] = np.maximum(view[cells], ranks)
+
+
+def _only_the_best(ranking: Ranking) -> Choices:
+    """Drop the endings that are best nowhere, which keeps the common denominator short."""
+    endings, ranks, _, best = ranking
+    is_used = np.zeros(len(ranks) + 1, dtype=np.bool_)  # by [rank]
+    best_ranks = best.astype(np.intp)
+    is_used[best_ranks] = True
+    used = 1 + np.flatnonzero(is_used[1:])
+    old_entry, new_entry = np.full((2, len(is_used)), NO_ENTRY, dtype=np.int32)  # by [rank]
+    old_entry[ranks] = np.arange(len(ranks), dtype=np.int32)
+    new_entry[used] = np.arange(len(used), dtype=np.int32)
+    kept = endings.apply(lambda part: part[old_entry[used]])
+    return Choices(kept.reduced(), new_entry.take(best_ranks))

@@ -1,41 +1,45 @@
 """Exact division of long integers by a diagonally dominant matrix of short ones.
 
-A small matrix is eliminated. A large one goes by Wan's method: long division gives the answer to
-ever more binary places, until the nearest simple fractions satisfy the equations exactly.
+A small matrix is eliminated. A large one goes by numeric lifting (Wan's method), which is long
+division with a matrix for the divisor, followed by rational reconstruction.
+
+With one equation, 7x = 3, and decimal digits: a float guesses the digit 4 for 30 / 7, and integers
+give the exact remainder 2. Then 20 / 7 is about 3, with remainder -1, and so on. A digit that is a
+little wrong shows in the remainder, and the next puts it right. Once enough places are known, just
+one simple fraction is near 0.4286, and 3/7 is checked against the equation.
 """
 
 from fractions import Fraction
 from math import gcd, log2
 
 import numpy as np
-from numpy.typing import NDArray
 
-from oddsbook.buttonmen.endgame.odds import Array
-
-Matrix = NDArray[np.int64]
+from oddsbook.buttonmen.endgame import bounds
+from oddsbook.buttonmen.endgame.endings import Array
+from oddsbook.buttonmen.endgame.matrices import Matrix, RoughInverse, Sparse
+from oddsbook.dice.budget import Meter
 
 LARGEST_ELIMINATED = 16
-# Long division is never wrong by more than this many of its last places.
-_DOUBTFUL_PLACES = 24
+_DIGIT_BITS = 32, 16, 8  # whole bytes, so that numpy can cut a long integer into digits
+_TRUSTED_BITS = 50  # of the 53 in a float, the others being left for sums of a few terms
+_GUESS_MARGIN = 16  # a guessed digit should be right to a sixteenth
+_DOUBTFUL_BITS = 24  # a quotient's error, under `growth` in its last place, stays within these
+_FIRST_PLACES = 128
 
 
-def divide(constants: Array, matrix: Matrix) -> tuple[Array, int]:
-    """Numerators x and a denominator with  matrix @ x = constants * denominator."""
+def divide(constants: Array, matrix: Matrix, meter: Meter) -> tuple[Array, int]:
+    """Numerators x and a denominator with  matrix @ x = constants * denominator.
+
+    The constants are Python integers from 0 up, by [equation, case]. Each case has its own x.
+    """
     if not constants.any():
         return constants, 1
-    if len(matrix) <= LARGEST_ELIMINATED:
-        return _eliminate(constants, matrix)
-    division = _LongDivision(matrix, constants.shape)
-    division.bring_down(constants)
-    places = 0
-    while True:
-        more = max(4, places // 128) * 32
-        division.bring_down_zeros(more)
-        places += more
-        if found := _nearest_fractions(division.quotient, places):
-            x, denominator = found
-            if (division.matrix.times(x) == constants * denominator).all():
-                return found
+    if len(matrix) > LARGEST_ELIMINATED:
+        inverse = RoughInverse(matrix)
+        if bits := _digit_bits(matrix, inverse):
+            return _LongDivision(matrix, inverse, bits, meter).divide(constants)
+    bounds.for_long_numbers(meter, len(matrix) ** 3 // 3, int(matrix.max()) ** len(matrix), 3)
+    return _eliminate(constants, matrix)
 
 
 def _eliminate(constants: Array, matrix: Matrix) -> tuple[Array, int]:
@@ -49,76 +53,60 @@ def _eliminate(constants: Array, matrix: Matrix) -> tuple[Array, int]:
     return rows // common, determinant // common
 
 
-class _Sparse:
-    """A matrix with something in every row, held as its entries that are not 0."""
+def _digit_bits(matrix: Matrix, inverse: RoughInverse) -> int:
+    """The longest digit that floats can guess for this matrix, or 0 if there is none.
 
-    def __init__(self, matrix: Array) -> None:
-        rows, self.columns = np.nonzero(matrix)
-        self.entries = matrix[rows, self.columns, None]
-        self.starts = rows.searchsorted(range(len(matrix)))
-
-    def times(self, x: Array) -> Array:
-        return np.add.reduceat(self.entries * x.take(self.columns, axis=0), self.starts)
-
-
-class _RoughInverse:
-    """Solves the equations in floats.
-
-    One side's trips lead to the other's, so half the unknowns are usually `free` of each other.
-    They are substituted away, which leaves a quarter of the dense inverse to multiply by.
+    A remainder is about the size of the diagonal, and dividing by the matrix makes that up to
+    `growth`: the mean number of trips before one succeeds. So a digit can reach growth * 2**bits.
+    Its product with the matrix must be whole in a float, and its own rounding error, which the
+    inverse multiplies by `growth` again, must stay within the margin.
     """
-
-    def __init__(self, matrix: Matrix) -> None:
-        self.diagonal = matrix.diagonal()[:, None]
-        scaled = matrix / self.diagonal
-        linked = (matrix != 0) | (matrix != 0).T
-        earlier, later = np.tril(linked, -1).any(axis=1), np.triu(linked, 1).any(axis=1)
-        self.bound = min(earlier, later, key=np.count_nonzero)
-        self.free = ~self.bound
-        bound, free = scaled[self.bound], scaled[self.free]
-        rest = bound[:, self.bound] - bound[:, self.free] @ free[:, self.bound]
-        self.inverse = np.linalg.inv(rest)
-        self.bound_rows, self.free_rows = _Sparse(bound), _Sparse(free)
-
-    def times(self, constants: Array) -> Array:
-        scaled = constants / self.diagonal
-        x = scaled * self.free[:, None]
-        x[self.bound] = np.matvec(self.inverse, (scaled[self.bound] - self.bound_rows.times(x)).T).T
-        x[self.free] += scaled[self.free] - self.free_rows.times(x)
-        return np.asarray(x)
+    growth = inverse.times(matrix.diagonal()[:, None]).max()
+    whole_product = _TRUSTED_BITS - log2(growth * matrix.max())
+    close_guess = _TRUSTED_BITS - log2(growth * growth * _GUESS_MARGIN)
+    return next((bits for bits in _DIGIT_BITS if bits <= min(whole_product, close_guess)), 0)
 
 
 class _LongDivision:
-    """Floats guess each digit, but the remainder is exact, so the next makes good any error."""
+    """At every step,  matrix @ quotient + remainder  is exactly what has been brought down."""
 
-    def __init__(self, matrix: Matrix, shape: tuple[int, ...]) -> None:
-        self.matrix, self.inverse = _Sparse(matrix), _RoughInverse(matrix)
-        # A digit is short enough that its guess is close, and the remainder is whole in a float.
-        growth = self.inverse.times(matrix.diagonal()[:, None]).max()
-        room = 50 - log2(growth * max(matrix.max(), 16 * growth))
-        self.bits = 32 if room >= 32 else 16 if room >= 16 else 8
-        self.remainder = np.zeros(shape, dtype=np.int64)  # [equation, case]
-        self.quotient: Array = np.zeros(shape, dtype=object)
+    def __init__(self, matrix: Matrix, inverse: RoughInverse, bits: int, meter: Meter) -> None:
+        self.matrix, self.inverse, self.bits, self.meter = Sparse(matrix), inverse, bits, meter
+        self.remainder: Array = np.zeros((len(matrix), 1), dtype=np.int64)  # [equation, case]
+        self.quotient: Array = np.zeros((len(matrix), 1), dtype=object)
 
-    def bring_down(self, dividends: Array) -> None:
-        size = self.bits // 8
-        length = size * (int(dividends.max()).bit_length() // self.bits + 1)
-        written = b"".join(number.to_bytes(length) for number in dividends.flat)
-        digits = np.frombuffer(written, f">u{size}").reshape(*dividends.shape, -1)
-        self._divide(np.moveaxis(digits, -1, 0))
+    def divide(self, constants: Array) -> tuple[Array, int]:
+        self._bring_down(self._digits_of(constants))
+        places = 0  # binary places after the point
+        while True:
+            more = max(_FIRST_PLACES, places // _FIRST_PLACES * 32)  # a quarter more each time
+            self._bring_down(np.zeros(more // self.bits, dtype=np.int64))
+            places += more
+            bounds.for_long_numbers(self.meter, constants.size, 1 << places, passes=5)
+            if found := _nearest_fractions(self.quotient, places):
+                x, denominator = found
+                if (self.matrix.times(x) == constants * denominator).all():
+                    return found
 
-    def bring_down_zeros(self, places: int) -> None:
-        self._divide(np.zeros(places // self.bits, dtype=np.int64))
+    def _digits_of(self, numbers: Array) -> Array:
+        """Long integers by [digit, equation, case], the highest digit first."""
+        digit_bytes = self.bits // 8
+        length = digit_bytes * (int(numbers.max()).bit_length() // self.bits + 1)
+        written = b"".join(number.to_bytes(length) for number in numbers.flat)
+        digits = np.frombuffer(written, f">u{digit_bytes}").reshape(*numbers.shape, -1)
+        return np.moveaxis(digits, -1, 0)
 
-    def _divide(self, brought_down: Array) -> None:
+    def _bring_down(self, dividend: Array) -> None:
+        bounds.for_digits(self.meter, len(self.remainder), len(dividend))
         digits = []
-        for brought in brought_down:
-            self.remainder = (self.remainder << self.bits) + brought
+        for brought_down in dividend:
+            self.remainder = (self.remainder << self.bits) + brought_down
             digits.append(np.rint(self.inverse.times(self.remainder)).astype(np.int64))
             self.remainder -= self.matrix.times(digits[-1])
         self.quotient = (self.quotient << self.bits * len(digits)) + self._joined(digits)
 
     def _joined(self, digits: list[Array]) -> Array:
+        """The numbers that have these digits. Joining by halves keeps most of the work short."""
         if len(digits) == 1:
             return digits[0].astype(object)
         high, low = digits[: len(digits) // 2], digits[len(digits) // 2 :]
@@ -126,13 +114,18 @@ class _LongDivision:
 
 
 def _nearest_fractions(scaled: Array, places: int) -> tuple[Array, int] | None:
-    """Fractions close to scaled / 2**places, over a denominator that so many places can tell."""
-    one, doubt = 1 << places, 1 << _DOUBTFUL_PLACES
-    largest, denominator = 1 << (places // 2 - _DOUBTFUL_PLACES), 1
+    """Rational reconstruction: the fractions that scaled / 2**places stand for, if it can tell.
+
+    Two fractions with denominators up to d differ by 1 / d**2 or more, so the places can single
+    out a denominator of half their length. The numbers share most of theirs, so each is first
+    multiplied by the denominator so far, which usually makes it whole.
+    """
+    one, doubt = 1 << places, 1 << _DOUBTFUL_BITS
+    largest, denominator = 1 << (places // 2 - _DOUBTFUL_BITS), 1
     for number in scaled.flat:
-        part = number * denominator & (one - 1)
-        if min(part, one - part) > doubt * denominator:
-            rest = Fraction(part, one)
+        after_point = number * denominator & (one - 1)
+        if min(after_point, one - after_point) > doubt * denominator:
+            rest = Fraction(after_point, one)
             guess = rest.limit_denominator(largest // denominator)
             if abs(guess - rest) * one > doubt * denominator:
                 return None

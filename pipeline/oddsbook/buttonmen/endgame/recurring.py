@@ -1,151 +1,169 @@
-"""Boards on which a missed trip leads back to the same board.
+"""Best play on stands that lead back to each other, as they do after a missed trip.
 
-The odds of such a trip depend on the best replies to a miss, which may be trips themselves. They
-are unknowns, one for each way that the other dice can stand. A legal trip can always succeed, so
-play ends with probability 1 under any strategies, and just one set of odds agrees with best play.
+The endings of such a trip depend on the best replies to a miss, which may be trips themselves.
+A legal trip can always succeed, so play ends with probability 1 under any strategies, and just one
+set of endings agrees with best play.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from math import prod
 
 import numpy as np
+from numpy.typing import NDArray
 
-from oddsbook.buttonmen.endgame import linear, work
-from oddsbook.buttonmen.endgame.board import ME, SIDES, THEM, Axes, Board
+from oddsbook.buttonmen.endgame import bounds
+from oddsbook.buttonmen.endgame.board import ME, SIDES, THEM
 from oddsbook.buttonmen.endgame.choices import (
-    NO_ATTACK,
+    NO_ENTRY,
+    NO_MOVE,
     Choices,
     Entries,
-    Options,
-    to_front,
-    with_passes,
+    Ranks,
+    best_of,
+    final_score,
+    highest,
+    solved,
+    split,
 )
-from oddsbook.buttonmen.endgame.moves import Trip, trip
-from oddsbook.buttonmen.endgame.odds import Array, Odds, listed
+from oddsbook.buttonmen.endgame.endings import Array, Endings, listed
+from oddsbook.buttonmen.endgame.misses import Misses, Replies
+from oddsbook.buttonmen.endgame.plan import Option, Stand, Throw
+from oddsbook.dice.budget import Meter
 from oddsbook.dice.quotients import quotients
 
 MAX_SWEEPS = 40
-_ROUGHLY_OUT_OF = 2**40
+_ROUGHLY_OUT_OF = 2**40  # coarse enough to hide the rounding in a sum of a few thousand floats
+_PASS = NO_ENTRY
 
-# The entry that each side picks in each position.
-Strategy = list[Entries]
+# The entry that the mover picks in each position of each stand, or _PASS.
+Strategy = dict[Stand, Entries]
 
 
-def settle(board: Board, captures: Choices, trips: Options, budget: work.Budget) -> Choices:
-    """Add each side's recurring trips to its other choices, given the odds through their hits.
+def settle(stands: list[Stand], meter: Meter) -> list[Choices]:
+    """Hoffman and Karp's strategy iteration: they improve until they cannot, then I improve once.
 
-    This is Hoffman and Karp's strategy iteration: they improve until they cannot, then I improve
-    once. It ends, and only when exact odds show that neither side has a better move.
+    It ends, and only when exact endings show that neither side has a better move.
     """
-    game = _Game(board, captures, trips, budget)
-    strategy: Strategy | None = game.guess()
+    circle = _Circle(stands, meter)
+    strategy: Strategy | None = circle.guess()
+    solved_for: Replies = []
     while strategy:
-        odds = game.odds_of(strategy)
-        levels = [odds.levels(side) for side in SIDES]
-        best = [game.best(side, levels[side]) for side in SIDES]
-        strategy = game.improved(strategy, best, levels)
-    return Choices(odds, tuple(best))
+        replies = circle.replies(strategy)
+        # A better move changes no equation unless it is in a position that a miss leads to.
+        if not (solved_for and all(map(np.array_equal, replies, solved_for))):
+            endings = circle.misses.exactly(replies, circle.solved_parts, meter)
+            levels, solved_for = [endings.levels(side) for side in SIDES], replies
+        last = strategy
+        strategy = circle.improved(last, THEM, levels[THEM]) or circle.improved(
+            last, ME, levels[ME]
+        )
+    return [Choices(endings, _followed(last, stand)) for stand in stands]
 
 
-@dataclass(frozen=True)
-class _Loop:
-    side: int
-    axes: Axes
-    trip: Trip
-    entries: Entries  # the places of its unknowns in the list of odds, on the board's axes
+class _Circle:
+    """Some stands that lead to each other, with one list of endings for them all.
 
+    The list holds the best of each stand's `settled` options, which is found just once, and then
+    the cells of the throws of all the `open` options. The throws that recur come last.
+    """
 
-class _Game:
-    """A board's list of odds: the known ones, then the unknown ones of each trip in turn."""
-
-    def __init__(
-        self, board: Board, captures: Choices, trips: Options, budget: work.Budget
-    ) -> None:
-        self.shape, self.captures, self.budget = board.shape, captures, budget
-        self.known = self.count = len(captures.odds.wins)
-        self.loops: list[_Loop] = []
-        hits = []
-        for side in SIDES:
-            for move, odds in trips[side]:
-                shape = [1 if axis in move.axes else size for axis, size in enumerate(self.shape)]
-                entries = self.count + np.arange(prod(shape), dtype=np.int32).reshape(shape)
-                self.loops.append(_Loop(side, move.axes, trip(*board.at(move.axes)), entries))
-                hits.append(odds.stretched(np.delete(self.shape, move.axes).tolist()))
-                self.count += entries.size
-        self.start = listed([captures.odds, *hits])
-        self.rolls = np.hstack([np.full(loop.entries.size, loop.trip.rolls) for loop in self.loops])
-
-    def best(self, side: int, levels: Array) -> Entries:
-        """A side's best entry in each position. Between equals, a capture goes before a trip."""
-        levels = np.where(np.arange(self.count) == NO_ATTACK, -1, levels)
-        by_rank = np.argsort(-levels, kind="stable")[::-1].astype(np.int32)
-        ranks = np.argsort(by_rank).astype(np.int32)
-        top = np.broadcast_to(ranks.take(self.captures.best[side]), self.shape)
-        for loop in self.loops:
-            if loop.side == side:
-                top = np.maximum(top, ranks.take(loop.entries))
-        return by_rank.take(top)
-
-    def replies(self, strategy: Strategy) -> Iterator[tuple[Array, Entries]]:
-        """For each trip, the ways of each miss, and the entry it leads to by [miss, unknown]."""
-        entries = [with_passes(strategy, side) for side in SIDES]
-        for loop in self.loops:
-            missed = loop.trip.misses > 0
-            after = to_front(entries[1 - loop.side], loop.axes)[missed]
-            yield loop.trip.misses[missed], after.reshape(len(after), loop.entries.size)
-
-    def improved(self, strategy: Strategy, best: Strategy, levels: list[Array]) -> Strategy | None:
-        """The strategies with one side's better moves, if it has any where a miss can lead."""
-        for side in (THEM, ME):
-            better = levels[side][best[side]] > levels[side][strategy[side]]
-            changed = list(strategy)
-            changed[side] = np.where(better, best[side], strategy[side])
-            pairs = zip(self.replies(strategy), self.replies(changed), strict=True)
-            if better.any() and any((old != new).any() for (_, old), (_, new) in pairs):
-                return changed
-        return None
+    def __init__(self, stands: list[Stand], meter: Meter) -> None:
+        self.meter, self.ways_in = meter, stands
+        self.stands = [each for stand in stands for each in stand.with_passes()]
+        self.settled = {stand: _best_settled(stand, meter) for stand in self.stands}
+        self.open = {stand: list(filter(_is_open, stand.options)) for stand in self.stands}
+        throws = dict.fromkeys(option.throw for own in self.open.values() for option in own)
+        in_order = sorted(throws, key=lambda throw: bool(throw.unsolved))
+        self.shapes = {throw: throw.shape for throw in in_order}
+        self.misses = Misses([throw for throw in in_order if throw.unsolved])
+        lists = [choices.endings for choices in self.settled.values()]
+        self.solved_parts = listed(lists + list(map(_stretched, in_order)))
 
     def guess(self) -> Strategy:
-        """Strategies to start from, by a few sweeps in floats. A poor guess only costs time."""
-        start = np.array([quotients(part, self.start.out_of) for part in self.start.parts])
-        chances = start.copy()  # [wins or draws, entry]
+        """Strategies to start from, by value iteration in floats. A poor guess only costs time."""
+        wins, draws, out_of = self.solved_parts
+        start = np.array([quotients(wins, out_of), quotients(draws, out_of)], dtype=np.float64)
+        chances, unknowns = start.copy(), slice(-len(self.misses.rolls), None)
+        strategy = {stand: np.zeros(stand.board.shape, dtype=np.int32) for stand in self.stands}
         for _ in range(MAX_SWEEPS):
-            wins, draws = chances * _ROUGHLY_OUT_OF
-            # Rounded, so that noise does not hide which values are equal.
-            value, draws = np.rint(wins + draws / 2), np.rint(draws)
-            rough = Odds(value - draws / 2, draws, _ROUGHLY_OUT_OF)
-            strategy = [self.best(side, rough.levels(side)) for side in SIDES]
-            missed = [ways @ chances.take(after, axis=1) for ways, after in self.replies(strategy)]
-            swept = start[:, self.known :] + np.hstack(missed) / self.rolls
-            if np.abs(swept - chances[:, self.known :]).max() * _ROUGHLY_OUT_OF < 0.1:
+            for side in SIDES:
+                strategy |= self._best(side, _rough_merit(chances, side), strategy)
+            swept = start[:, unknowns] + self.misses.roughly(self.replies(strategy), chances)
+            if np.abs(swept - chances[:, unknowns]).max() * _ROUGHLY_OUT_OF < 0.1:
                 break
-            chances[:, self.known :] = swept
+            chances[:, unknowns] = swept
         return strategy
 
-    def odds_of(self, strategy: Strategy) -> Odds:
-        """The whole list of odds, exactly, if both sides keep to these strategies."""
-        parts = self.start.parts if self.start.draws.any() else self.start.parts[:1]
-        start = np.stack(parts, axis=1).astype(object)  # [entry, wins or draws]
-        constants = start[self.known :] * self.rolls[:, None]
-        terms = self._terms(strategy)
-        terms.only(terms.columns < self.known).add(constants, start)
-        unknown = linear.Terms(terms.rows, terms.columns - self.known, terms.ways)
-        solved, denominator = linear.solve(
-            self.rolls, constants, unknown.only(unknown.columns >= 0), self.budget
-        )
-        out_of = self.start.out_of * denominator
-        self.budget.spend(work.ranking(self.count, out_of.bit_length()))
-        wins, *draws = np.concatenate([start[: self.known] * denominator, solved]).T
-        return Odds(wins, draws[0] if draws else np.zeros_like(wins), out_of).reduced()
+    def improved(self, strategy: Strategy, side: int, levels: Ranks) -> Strategy | None:
+        """The strategies with one side's strictly better moves, if it has any."""
+        changed = {}
+        for stand, best in self._best(side, levels, strategy).items():
+            now = levels.take(_followed(strategy, stand))
+            is_better = levels.take(_followed(strategy | {stand: best}, stand)) > now
+            if is_better.any():
+                changed[stand] = np.where(is_better, best, strategy[stand])
+        return strategy | changed if changed else None
 
-    def _terms(self, strategy: Strategy) -> linear.Terms:
-        """The ways that each unknown's trip misses and leads to each entry."""
-        pairs, totals = [], []
-        for loop, (ways, after) in zip(self.loops, self.replies(strategy), strict=True):
-            unknowns = loop.entries.ravel().astype(np.int64) - self.known
-            distinct, which = np.unique(unknowns * self.count + after, return_inverse=True)
-            pairs.append(distinct)
-            totals.append(np.bincount(which.ravel(), np.repeat(ways, len(unknowns))))
-        rows, columns = np.divmod(np.concatenate(pairs), self.count)
-        return linear.Terms(rows, columns, np.concatenate(totals).astype(np.int64))
+    def replies(self, strategy: Strategy) -> Replies:
+        return self.misses.replies({stand: _followed(strategy, stand) for stand in self.ways_in})
+
+    def _best(self, side: int, merits: Array, strategy: Strategy) -> Strategy:
+        """A side's best moves by the merits of the entries, if passes lead where they do now.
+
+        Between equals it takes the earliest entry, so a capture goes before a trip. Attacks get
+        even ranks, and a pass the odd rank just below that of the entry it leads to.
+        """
+        own = [stand for stand in self.stands if stand.board.mover == side]
+        tries = [(1 + len(self.open[stand])) * prod(stand.board.shape) for stand in own]
+        bounds.for_sweep(self.meter, tries, len(merits))
+        worst_first = np.argsort(-merits, kind="stable")[::-1]
+        ranks = np.empty(len(merits), dtype=np.int32)
+        ranks[worst_first] = np.arange(2, 2 * len(merits) + 1, 2, dtype=np.int32)
+        entry_of = np.full(2 * len(merits) + 1, _PASS, dtype=np.int32)  # by [rank]
+        entry_of[2::2] = worst_first
+        by_stand, left = split(
+            ranks, {it: self.settled[it].endings.wins.shape for it in self.stands}
+        )
+        by_throw, _ = split(left, self.shapes)
+        found = {}
+        for stand in own:
+            # NO_ENTRY is -1, so it takes the rank that is put last.
+            settled = np.append(by_stand[stand], np.int32(NO_MOVE)).take(
+                self.settled[stand].entries
+            )
+            passed = stand.after_pass
+            passing = ranks.take(_followed(strategy, passed)) - 1 if passed else None
+            found[stand] = entry_of.take(highest(settled, self.open[stand], by_throw, passing))
+        return found
+
+
+def _is_open(option: Option) -> bool:
+    """Whether an option must be weighed afresh with each strategy."""
+    return bool(option.throw.unsolved) or option.tactic.is_optional
+
+
+def _best_settled(stand: Stand, meter: Meter) -> Choices:
+    if stand.board.is_over:
+        return final_score(stand.board)
+    options = [option for option in stand.options if not _is_open(option)]
+    return best_of(stand.board, options, None, meter)
+
+
+def _stretched(throw: Throw) -> Endings:
+    return solved(throw).apply(lambda part: np.broadcast_to(part, throw.shape))
+
+
+def _followed(strategy: Strategy, stand: Stand) -> Entries:
+    """The entry that each position comes to, once any passes are followed."""
+    own = strategy[stand]
+    if stand.after_pass is None:
+        return own
+    return np.where(own == _PASS, _followed(strategy, stand.after_pass), own)
+
+
+def _rough_merit(chances: NDArray[np.float64], side: int) -> Array:
+    """The value and then the fewest draws, rounded so that noise does not hide what is equal."""
+    wins, draws = chances
+    value = np.rint((wins + draws / 2) * _ROUGHLY_OUT_OF).astype(np.int64)
+    room = 2**62 // _ROUGHLY_OUT_OF  # what is left of an int64 for the draws
+    fewest_draws = -np.rint(draws * (room - 1)).astype(np.int64)
+    return np.asarray((value if side == ME else -value) * room + fewest_draws)

@@ -3,24 +3,25 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
-from math import log10, prod
+from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbook.buttonmen.dice import Die
-from oddsbook.buttonmen.endgame.board import SIDES, Board, Piece
-from oddsbook.buttonmen.endgame.choices import Option, choose, highest, to_front
-from oddsbook.buttonmen.endgame.odds import listed
-from oddsbook.buttonmen.endgame.plan import Plan, plan
-from oddsbook.buttonmen.endgame.position import Outlook, read_side, set_up
-from oddsbook.buttonmen.endgame.solver import solve
-from oddsbook.buttonmen.endgame.words import PASS, describe
-from oddsbook.buttonmen.endgame.work import likely_bits
+from oddsbook.buttonmen.endgame.board import ME, SIDES, THEM, Axes, Board, Pieces, piece
+from oddsbook.buttonmen.endgame.choices import Ranking, choose, rank
+from oddsbook.buttonmen.endgame.endings import Prospect, to_front
+from oddsbook.buttonmen.endgame.plan import Option, Planner, Stand
+from oddsbook.buttonmen.endgame.solver import solve_throws
+from oddsbook.buttonmen.rules.moves import PASS, REROLL_THEIR_TARGET, Dice
+from oddsbook.buttonmen.rules.position import check_lead
+from oddsbook.buttonmen.rules.rulebook import rule_of
+from oddsbook.buttonmen.rules.words import describe, without_idle_choices
+from oddsbook.dice.budget import Budget, Meter
 from oddsbook.errors import InputError
-from oddsbook.progress import Track, quietly
+from oddsbook.progress import Track
 
-Indexes = NDArray[np.integer]
+Indexes = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
@@ -29,88 +30,133 @@ class Tablebase:
 
     movers: list[str]
     opponents: list[str]
-    outlooks: list[Outlook]
-    outlook_at: Indexes
+    prospects: list[Prospect]
+    prospect_at: Indexes
     best_moves: list[str]
     best_move_at: Indexes
 
 
-def read_matchup(mine: str, theirs: str, lead: float) -> Board:
-    """The board of every value that the dice can show, whatever they are written as showing."""
-    sides = [[die.showing(None) for die in read_side(text)] for text in (mine, theirs)]
-    if not all(sides):
-        raise InputError("each side of a matchup needs a die")
-    return set_up(sides[0], sides[1], lead)
+class Endgame:
+    """Two sides' dice at every value that they can roll, and one lead for the first side."""
 
+    def __init__(self, mine: Dice, theirs: Dice, lead: float) -> None:
+        if not (mine and theirs):
+            raise InputError("each side of a matchup needs a die")
+        check_lead(lead)
+        self.dice = [die.showing(None) for die in without_idle_choices([*mine, *theirs])]
+        self.whole, self.lead = Board(tuple(map(piece, self.dice)), len(mine), 0), lead
+        # The solver keeps each side's pieces in order. These are their places as written.
+        self.written: Axes = tuple(
+            place
+            for side in SIDES
+            for place in sorted(self.whole.axes(side), key=lambda at: self.whole.pieces[at].order)
+        )
 
-def position_count(board: Board) -> int:
-    return len(SIDES) * prod(board.shape)
+    def __str__(self) -> str:
+        sides = self.dice[: self.whole.mine], self.dice[self.whole.mine :]
+        mine, theirs = (" ".join(map(str, dice)) for dice in sides)
+        return f"{mine} vs {theirs}, lead {self.lead + 0:g}"
 
+    def __len__(self) -> int:
+        """The positions, with either side to move."""
+        return len(SIDES) * prod(self.whole.shape)
 
-def likely_digits(board: Board) -> float:
-    """The digits in both tablebases. A row has four long numbers, as draws are rare."""
-    return position_count(board) * 4 * likely_bits(board) * log10(2)
+    def plan(self, budget: Budget) -> Planner:
+        planner = Planner(Meter(budget, "solving this exactly"))
+        for side in SIDES:
+            for board, _ in self._boards(side):
+                planner.stand(board)
+        planner.explore()
+        return planner
 
+    def tablebases(self, budget: Budget, track: Track) -> Iterator[Tablebase]:
+        """The tablebase with me to move, then the one with them to move."""
+        planner = self.plan(budget)
+        solve_throws(planner, track)
+        for side in (ME, THEM):
+            yield self._tablebase(planner, side)
 
-def plan_tablebases(board: Board) -> Plan:
-    return plan(board, SIDES)
-
-
-def tablebases(board: Board, track: Track = quietly) -> Iterator[Tablebase]:
-    """The tablebase with me to move, then the one with them to move."""
-    options = solve(plan_tablebases(board), track)
-    choices = choose(board, options)
-    for side in SIDES:
-        movers, opponents = (_hands(board.at(board.axes(each))) for each in (side, 1 - side))
-        used, which = np.unique(choices.entries(side), return_inverse=True)
-        odds = choices.odds.picked(used)
-        outlooks = [
-            Outlook.of(wins, draws, odds.out_of, side)
-            for wins, draws in zip(odds.wins.tolist(), odds.draws.tolist(), strict=True)
+    def _boards(self, mover: int) -> Iterator[tuple[Board, tuple[slice, ...]]]:
+        """One board, unless value dice are to be pinned so that the lead stays the same. Each
+        comes with its part of the whole grid.
+        """
+        parts = [
+            [(piece(face), slice(at, at + 1)) for at, face in enumerate(each.faces)]
+            if rule_of(each.die).scores_its_value
+            else [(each, slice(None))]
+            for each in (self.whole.pieces[place] for place in self.written)
         ]
-        best_moves, best_move_at = _best_moves(board, side, options[side])
-        outlook_at, best_move_at = (_by_hands(board, side, grid) for grid in (which, best_move_at))
-        yield Tablebase(movers, opponents, outlooks, outlook_at, best_moves, best_move_at)
+        for chosen in product(*parts):
+            pieces, slices = zip(*chosen, strict=True)
+            kept = [each.kept[0] for each in pieces]
+            mine = self.whole.mine
+            banked = int(2 * self.lead) - sum(kept[:mine]) + sum(kept[mine:])
+            yield Board(pieces, mine, banked, mover), slices
+
+    def _tablebase(self, planner: Planner, side: int) -> Tablebase:
+        prospects: list[Prospect] = []
+        words = [describe(PASS, (), ())]
+        prospect_at, word_at = np.zeros((2, *self.whole.shape), dtype=np.int32)
+        for board, part in self._boards(side):
+            stand = planner.stand(board)
+            endings, entries = choose(stand, planner.meter)
+            prospect_at.transpose(self.written)[part] = len(prospects) + entries
+            pairs = zip(endings.wins.tolist(), endings.draws.tolist(), strict=True)
+            prospects += [Prospect.of(wins, draws, endings.out_of, side) for wins, draws in pairs]
+            self._name_best_moves(
+                stand, planner.meter, words, word_at.transpose(self.written)[part]
+            )
+        movers, opponents = (_hands(self.whole.hand(each)) for each in (side, 1 - side))
+        prospect_at, word_at = (
+            to_front(grid, tuple(self.whole.axes(side))).reshape(len(movers), len(opponents))
+            for grid in (prospect_at, word_at)
+        )
+        return Tablebase(movers, opponents, prospects, prospect_at, words, word_at)
+
+    def _name_best_moves(
+        self, stand: Stand, meter: Meter, words: list[str], word_at: Indexes
+    ) -> None:
+        """Of equal moves, the first in the order of the dice as written is named."""
+        if not stand.options:
+            return
+        after_pass = choose(stand.after_pass, meter) if stand.after_pass else None
+        ranking = rank(stand.board, stand.options, after_pass, meter)
+        is_named = np.zeros(stand.board.shape, dtype=np.bool_)
+        for option in sorted(stand.options, key=self._order_as_written):
+            where = _where_best(option, ranking) & ~is_named.transpose(option.axes)
+            np.copyto(is_named.transpose(option.axes), True, where=where)
+            _name(option, stand.board, where, words, word_at.transpose(option.axes))
+
+    def _order_as_written(self, option: Option) -> tuple[object, ...]:
+        move, party = option.tactic.move, option.axes[: -len(option.throw.shape) or None]
+        by = sorted(self.written[axis] for axis in party[: len(move.attackers)])
+        on = sorted(self.written[axis] for axis in party[-len(move.targets) :])
+        places = (on, by) if len(on) > 1 else (by, on)
+        return move.attack in REROLL_THEIR_TARGET, len(on), len(by), places
 
 
-def _hands(pieces: tuple[Piece, ...]) -> list[str]:
-    """Each way that one side's dice can stand, in the order of the board's cells."""
-    return list(map(" ".join, product(*(map(str, _faces(each)) for each in pieces))))
+def _where_best(option: Option, ranking: Ranking) -> NDArray[np.bool_]:
+    """Where an option is legal and as good as any, on the option's axes."""
+    best, cells = ranking.best.transpose(option.axes), option.tactic.cells
+    where = np.zeros(best.shape, dtype=np.bool_)
+    where[cells or ...] = best[cells or ...] == ranking.by_throw[option.throw]
+    return where
 
 
-def _faces(piece: Piece) -> list[Die]:
-    return [piece.die.showing(value) for value in piece.values.tolist()]
+def _name(
+    option: Option, board: Board, where: NDArray[np.bool_], words: list[str], word_at: Indexes
+) -> None:
+    """The words name the dice in the move and no others, so many positions share them."""
+    move, touched = option.tactic.move, len(option.axes) - len(option.throw.shape)
+    occurs = where.any(axis=tuple(range(touched, where.ndim)), keepdims=True)
+    numbers = len(words) - 1 + occurs.cumsum(dtype=np.int32).reshape(occurs.shape)
+    np.copyto(word_at, numbers, where=where)
+    faces = [board.pieces[axis].faces for axis in option.axes[:touched]]
+    for cell in np.argwhere(occurs).tolist():
+        dice = [own[step] for own, step in zip(faces, cell, strict=False)]
+        words.append(describe(move, dice, dice[-len(move.targets) :]))
 
 
-def _by_hands(board: Board, side: int, grid: Indexes) -> Indexes:
-    own = tuple(board.axes(side))
-    front = to_front(np.broadcast_to(grid, board.shape), own)
-    return front.reshape(prod(front.shape[: len(own)]), -1)
-
-
-def _best_moves(board: Board, side: int, options: list[Option]) -> tuple[list[str], Indexes]:
-    """The words for each best move, and which of them belongs to each position."""
-    words, word_at = [PASS], np.zeros(board.shape, dtype=np.int32)
-    if not options:
-        return words, word_at
-    best = _best_options(board, side, options)
-    for index, (move, _) in enumerate(options):
-        # The words name the dice in the move and no others, so many positions share them.
-        where = to_front(best == index, move.axes)
-        faces = [_faces(each) for each in board.at(move.axes)]
-        occurs = where.any(axis=tuple(range(len(faces), where.ndim)), keepdims=True)
-        numbers = len(words) - 1 + occurs.cumsum(dtype=np.int32).reshape(occurs.shape)
-        np.copyto(to_front(word_at, move.axes), numbers, where=where)
-        for cell in np.argwhere(occurs).tolist():
-            dice = [die[step] for die, step in zip(faces, cell, strict=False)]
-            split = len(move.attackers)
-            words.append(describe(move.attack, dice[:split], dice[split:]))
-    return words, word_at
-
-
-def _best_options(board: Board, side: int, options: list[Option]) -> Indexes:
-    """The index of each position's best option, the first of any equals, or -1 for a pass."""
-    owners = np.repeat(range(len(options)), [odds.wins.size for _, odds in options])
-    worst_first = np.lexsort((-owners, listed([odds for _, odds in options]).levels(side)))
-    marks = 1 + np.argsort(worst_first).astype(np.int32)
-    return np.append(-1, owners[worst_first])[highest(board, options, marks)]
+def _hands(pieces: Pieces) -> list[str]:
+    """Each way that one side's dice can stand, in the order of the grid's cells."""
+    return list(map(" ".join, product(*(map(str, each.faces) for each in pieces))))

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from oddsbook.buttonmen.rules.dice import Die, choice_sizes
+from oddsbook.buttonmen.rules.dice import MAX_SIDES, Die, choice_sizes
 from oddsbook.buttonmen.rules.moves import Attack, Dice
+from oddsbook.buttonmen.rules.rerolls import resized
 from oddsbook.buttonmen.rules.rulebook import rule_of, skills_that
 
 
@@ -47,3 +48,18 @@ def _halves(die: Die) -> tuple[Die, Die]:
     first = tuple((sides + 1 - half) // 2 for half, sides in enumerate(die.sides))
     second = tuple(sides - taken for sides, taken in zip(die.sides, first, strict=True))
     return die.with_sides(first), die.with_sides(second)
+
+
+def largest_form(die: Die) -> Die | None:
+    """The die at the largest size it can ever take, or None if that depends on other dice."""
+    giant = Die((MAX_SIDES, MAX_SIDES))
+    forms = [changed(die, attack, [giant], split=False).dice[0] for attack in Attack]
+    if rule_of(die).splits_attacker or any(form.size > die.size for form in forms):
+        return None
+    waiting, seen = forms, set()
+    while waiting:
+        if (form := waiting.pop()) not in seen:
+            seen.add(form)
+            waiting += resized(form)
+            waiting += map(form.with_choice, turbo_sizes(form, Attack.TRIP, [form], [giant]))
+    return max(seen, key=lambda form: form.size)

@@ -85,6 +85,14 @@ def fire_totals(attack: Attack, attackers: Dice, target: Die) -> list[int]:
     return []
 
 
+def with_fire(move: Move, mine: Dice, total: int) -> Iterator[Move]:
+    """The move with each way for the fire dice outside it to lend so much."""
+    rooms = _fire_rooms(move, mine)
+    for lent in _shares(total, list(rooms.values())) if rooms else ():
+        turned = zip(rooms, lent, strict=True)
+        yield move._replace(fire=tuple((at, mine[at].shown - by) for at, by in turned if by))
+
+
 def with_turbo(move: Move, mine: Dice, theirs: Dice) -> list[Move]:
     """The move at each size that its turbo dice may take. A trip must be able to succeed there."""
     attackers, targets = move.dice(mine, theirs)
@@ -106,8 +114,11 @@ def _legal_attacks(mine: Dice, theirs: Dice, skill_attacks: bool) -> Iterator[Mo
             move = Move(attack, by, on)
             if attack is Attack.TRIP or hits(attack, attackers, targets):
                 yield from with_turbo(move, mine, theirs)
-            for assisted in _with_fire(move, mine, theirs):
-                yield from with_turbo(assisted, mine, theirs)
+            for total in (
+                fire_totals(attack, attackers, targets[0]) if _fire_rooms(move, mine) else ()
+            ):
+                for assisted in with_fire(move, mine, total):
+                    yield from with_turbo(assisted, mine, theirs)
 
 
 @cache
@@ -132,18 +143,10 @@ def _sums(attack: Attack, attackers: Dice) -> set[int]:
     return totals
 
 
-def _with_fire(move: Move, mine: Dice, theirs: Dice) -> Iterator[Move]:
-    """The attack with each way to turn fire dice down that makes it hit."""
-    rooms = {
-        place: room
-        for place, die in enumerate(mine)
-        if (room := attacks.fire_room(die, die.shown)) and place not in move.attackers
-    }
-    attackers, targets = move.dice(mine, theirs)
-    for total in fire_totals(move.attack, attackers, targets[0]) if rooms else ():
-        for lent in _shares(total, list(rooms.values())):
-            turned = zip(rooms, lent, strict=True)
-            yield move._replace(fire=tuple((at, mine[at].shown - by) for at, by in turned if by))
+def _fire_rooms(move: Move, mine: Dice) -> dict[int, int]:
+    """How much each fire die outside the move could lend, by place."""
+    others = [(place, die) for place, die in enumerate(mine) if place not in move.attackers]
+    return {at: room for at, die in others if (room := attacks.fire_room(die, die.value or 0)) > 0}
 
 
 def _shares(total: int, rooms: list[int]) -> Iterator[tuple[int, ...]]:

@@ -16,6 +16,9 @@ from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.buttonmen.rules.moves import Attack, Dice, Move
 from oddsbook.buttonmen.rules.rerolls import keeps_value, resized, rolls
 from oddsbook.buttonmen.rules.rulebook import rule_of, skills_that
+from oddsbook.errors import InputError
+
+MAX_BRANCHES = 100_000  # five ornery mood dice, the most on any real button, have under 10,000
 
 Ways = Mapping[tuple[int, ...], int]
 
@@ -65,7 +68,7 @@ class _Contest(NamedTuple):
 
 def branches(mine: Dice, theirs: Dice, move: Move) -> list[Branch]:
     """The ways that a legal move can go. Only the dice of `values_needed` must have values."""
-    found = []
+    found: list[Branch] = []
     for contest in _contests(mine, theirs, move):
         my_fates = [
             fates for place in range(len(mine)) for fates in _mine(mine, place, move, contest)
@@ -75,6 +78,8 @@ def branches(mine: Dice, theirs: Dice, move: Move) -> list[Branch]:
         attackers, _ = move.dice(mine, theirs)
         banked = sum(scoring.if_captured(die, attackers) for die in captured)
         again = contest.again or any(rule_of(it).gives_extra_turn for it in (*attackers, *captured))
+        if len(found) + prod(map(len, my_fates + their_fates)) > MAX_BRANCHES:
+            raise InputError(f"one attack can resize these dice in over {MAX_BRANCHES:,} ways")
         for fates in product(*my_fates, *their_fates):
             dice = tuple([fate.die for fate in fates])
             branch = Branch(

@@ -1,0 +1,53 @@
+"""Moves in the words of the game, with dice as the site's log prints them."""
+
+from dataclasses import replace
+
+from oddsbook.buttonmen.rules.changes import changed
+from oddsbook.buttonmen.rules.dice import Die
+from oddsbook.buttonmen.rules.legal import legal_moves
+from oddsbook.buttonmen.rules.moves import REROLL_THEIR_TARGET, Attack, Dice, Move
+from oddsbook.buttonmen.rules.position import Position
+from oddsbook.buttonmen.rules.rulebook import rule_of
+
+ROUND_OVER = "round over"
+_VERBS = {Attack.TRIP: "trips", Attack.BOOM: "rerolls"}
+
+
+def describe(move: Move, mine: Dice, theirs: Dice) -> str:
+    """The words for a move between dice that show values. Like dice give the same words."""
+    if move.attack is Attack.PASS:
+        return "pass"
+    by, on = (" + ".join(sorted(map(str, dice))) for dice in move.dice(mine, theirs))
+    verb = _VERBS.get(move.attack, "take" if len(move.attackers) > 1 else "takes")
+    fire = sorted(f"{mine[place]} turns down to {value}" for place, value in move.fire)
+    turbo = sorted(
+        f"{f'{mine[place]} goes' if len(move.attackers) > 1 else 'going'} to size {size}"
+        for place, size in move.turbo
+    )
+    return ", ".join([f"{move.attack}: {by} {verb} {on}", *turbo, *fire])
+
+
+def distinct_moves(position: Position) -> dict[str, Move]:
+    """The legal moves by their words, with only the first of any that come to the same thing.
+
+    A capture by power and the same by a one-die skill attack are one move, unless the kind of
+    attack changes the attacker, as it does a berserk die or a doppelganger.
+    """
+    firsts: dict[object, Move] = {}
+    for move in legal_moves(position):
+        attackers, targets = move.dice(position.mine, position.theirs)
+        results = tuple([changed(die, move.attack, targets, split=False) for die in attackers])
+        kind = move.attack if move.attack in REROLL_THEIR_TARGET else None
+        firsts.setdefault((kind, move[1:], results), move)
+    return {describe(move, position.mine, position.theirs): move for move in firsts.values()}
+
+
+def without_idle_choices(dice: Dice) -> tuple[Die, ...]:
+    """The dice, with `(X=7)` as plain `(7)` wherever no size can be picked or drawn again."""
+    if any(_uses_choice(die) and rule_of(die).borrows_body for die in dice):
+        return tuple(dice)
+    return tuple(die if _uses_choice(die) else replace(die, choices=()) for die in dice)
+
+
+def _uses_choice(die: Die) -> bool:
+    return bool(rule_of(die).swings_to or rule_of(die).picks_size)
