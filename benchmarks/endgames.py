@@ -7,7 +7,7 @@ from functools import partial
 import polars as pl
 
 from benchmarks.timing import Result, oddsbook, seconds
-from oddsbook.buttonmen.best_move.solve import solve
+from oddsbook.buttonmen.best_move.question import solve
 from oddsbook.progress import quietly
 from oddsbook.stages.bm_endgames import Matchup, Settings, count
 from tests.buttonmen.endgame import brute_force

@@ -108,7 +108,7 @@ def test_any_two_dice_against_two_up_to_d20_make_a_matchup():
         (Matchup("", "(6)"), "needs a die"),
         (Matchup("(6)", "(6)", 0.25), "half points"),
         (Matchup("(20) (20) (20)", "(20) (20) (20)"), "128,000,032 rows"),
-        (Matchup("oH(20) oH(16) oH(12)", "o(4,4) o(V=6)? oH(6)"), "the setting `seconds` raises it"),
+        (Matchup("t(6) t(7) t(5) t(4)", "t(6) t(7) t(5) t(4)"), "the setting `seconds` raises it"),
     ],
 )
 def test_a_bad_matchup_is_refused_before_any_work(matchup, cause):

@@ -23,7 +23,7 @@ from oddsbook.errors import InputError
 from oddsbook.progress import with_bar
 
 if TYPE_CHECKING:
-    from oddsbook.buttonmen.best_move.solve import Solver
+    from oddsbook.buttonmen.best_move.question import Solver
 
 STANDARD_INPUT = Path("-")
 
@@ -63,8 +63,8 @@ def solve(
 
     oddsbook bm solve "t(6):6 (12):8" "(6):5 (20):20" --lead -1
     """
-    from oddsbook.buttonmen.best_move.answer import UnsolvedError
-    from oddsbook.buttonmen.best_move.solve import solve, solve_game
+    from oddsbook.buttonmen.best_move.answers import UnsolvedError
+    from oddsbook.buttonmen.best_move.question import solve, solve_game
 
     if game is not None:
         if (mine, theirs, score, their_score, lead, special, their_special) != (None,) * 7:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oddsbook.buttonmen.best_move import solve as best_move
+from oddsbook.buttonmen.best_move import question as best_move
 from oddsbook.buttonmen.buttons.positions import read_side
 from oddsbook.buttonmen.endgame import division, endings, recurring
 from tests.buttonmen.endgame import brute_force

@@ -4,7 +4,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from oddsbook.buttonmen.best_move.solve import solve
+from oddsbook.buttonmen.best_move.question import solve
 from oddsbook.buttonmen.buttons.positions import read_side
 from oddsbook.buttonmen.endgame import division
 from oddsbook.buttonmen.endgame.tablebase import Endgame

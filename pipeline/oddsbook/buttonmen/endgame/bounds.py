@@ -13,7 +13,7 @@ from oddsbook.dice.budget import PYTHON_STEP, Meter
 Shape = tuple[int, ...]
 
 ITEM_STEPS = 100 * PYTHON_STEP  # for each option, throw and sequel: some tens of calls to numpy
-ITEM_BYTES = 300
+ITEM_BYTES = 500
 POSITION_BYTES = (
     40  # a rank, an entry and an index, and the ways to win and draw with a copy of one
 )
@@ -46,7 +46,8 @@ def for_throw(meter: Meter, upshots: int, entries: int) -> None:
 
 def for_party(meter: Meter, shape: Shape, *, cell_by_cell: bool) -> None:
     """Finding where some pieces can attack. The rules are asked about fire one cell at a time."""
-    meter.spend(steps=2 * ITEM_STEPS + prod(shape) * (10 * PYTHON_STEP if cell_by_cell else 1))
+    each = 10 * PYTHON_STEP if cell_by_cell else 1
+    meter.spend(steps=2 * ITEM_STEPS + prod(shape) * each, kept=4 * ITEM_BYTES + prod(shape))
 
 
 def for_long_numbers(meter: Meter, count: int, out_of: int, passes: int, kept: int = 0) -> None:

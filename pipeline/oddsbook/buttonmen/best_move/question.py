@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from oddsbook.answers.answer import Answer
-from oddsbook.buttonmen.best_move import answer, score
-from oddsbook.buttonmen.best_move.answer import RankedMove, UnsolvedError
+from oddsbook.buttonmen.best_move import answers, score
+from oddsbook.buttonmen.best_move.answers import RankedMove, UnsolvedError
 from oddsbook.buttonmen.buttons.positions import read_position
 from oddsbook.buttonmen.buttons.replies import read_game
 from oddsbook.buttonmen.endgame.position import prospects
@@ -90,7 +90,7 @@ def _rank(
     try:
         return _SOLVERS[solver](_Question(position, moves, said, track), budget)
     except TooLargeError as cause:
-        raise UnsolvedError(str(cause), cause.limit, answer.unranked(list(moves), said)) from None
+        raise UnsolvedError(str(cause), cause.limit, answers.unranked(list(moves), said)) from None
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class _Question:
 
     def exact(self, budget: Budget) -> Answer[RankedMove]:
         found = prospects(self.position, list(self.moves.values()), budget, self.track)
-        return answer.in_fractions(list(self.moves), found, self.said)
+        return answers.in_fractions(list(self.moves), found, self.said)
 
     def decimal(self, budget: Budget) -> Answer[RankedMove]:
         return self.exact(budget) if self.position.is_over else self._run(self._job(budget))
@@ -138,7 +138,7 @@ class _Question:
         return plan_moves(self.position, list(self.moves.values()), budget)
 
     def _run(self, job: "Job[list[DecimalChance]]") -> Answer[RankedMove]:
-        return answer.in_decimals(list(self.moves), job.solve(self.track), self.said)
+        return answers.in_decimals(list(self.moves), job.solve(self.track), self.said)
 
 
 _SOLVERS: dict[Solver, Callable[[_Question, Budget], Answer[RankedMove]]] = {
