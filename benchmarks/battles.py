@@ -1,21 +1,21 @@
 """Arcs battles: the ranking beside icepool, then whole commands and the stage."""
 
+import sys
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cache, partial
+from typing import Any
 
 import icepool
-from oddsbook.arcs.battle import goal, one_roll
-from oddsbook.arcs.battle.cards import rules_with
-from oddsbook.arcs.battle.goal import Goal
-from oddsbook.arcs.battle.pieces import KINDS, POOLS, Battle, Defender, Pieces, Pool
-from oddsbook.arcs.battle.ranking import Choice, rank_pools
 
 from benchmarks.timing import Result, build_seconds, oddsbook, seconds
-from oddsbook.arcs.dice import FACES, Face
+from oddsbook.arcs import FACES, Battle, Face, Goal, Pool
+from oddsbook.arcs.dice import KINDS, POOLS
+from oddsbook.arcs.turn.ranking import FirstBattle, RankedPool
+from oddsbook.dice.budget import DEFAULT_BUDGET
 
 SHIPS, ENEMY = 8, 3
-BATTLE = Battle(Pieces(SHIPS), Defender(Pieces(ENEMY), cities=Pieces(1), starports=Pieces(1)))
+BATTLE = Battle(SHIPS, ENEMY, cities=1, starports=1)
 
 # icepool adds integers faster than vectors, so a roll is one number with a digit for each symbol.
 BASE = 32
@@ -58,17 +58,26 @@ def their_ranking(met: Callable[[Face, int], bool], seen: Face) -> list[tuple[Po
     return [(row[-1], -row[0]) for row in sorted(rows)]
 
 
-def our_ranking(aim: Goal) -> list[Choice]:
-    """With every cache emptied, as in a new process."""
-    for member in (*vars(one_roll).values(), *vars(goal).values()):
-        if hasattr(member, "cache_clear"):
-            member.cache_clear()
-    return rank_pools(BATTLE, rules_with(BATTLE, {}), aim)
+def forget() -> None:
+    """Empty every cache of the Arcs code, as in a new process."""
+    for cached in _caches():
+        cached.cache_clear()
+
+
+@cache
+def _caches() -> list[Any]:
+    modules = [m for name, m in sys.modules.items() if name.startswith("oddsbook.arcs")]
+    return [f for module in modules for f in vars(module).values() if hasattr(f, "cache_clear")]
+
+
+def our_ranking(aim: Goal) -> list[RankedPool]:
+    forget()
+    return FirstBattle.planned(BATTLE, aim, 1, None, DEFAULT_BUDGET, counts_ships=False).rank()
 
 
 def beside_icepool(work: str, aim: Goal, met: Callable[[Face, int], bool], seen: Face) -> Result:
     ours, theirs = partial(our_ranking, aim), partial(their_ranking, met, seen)
-    assert [(pool, Fraction(odds.ways, odds.out_of)) for pool, _, odds in ours()] == theirs()
+    assert [(row.pool, row.chance) for row in ours()] == theirs()
     return Result(
         f"all pools of 8 ships, {work}", seconds(ours, 50), "100x", "icepool", seconds(theirs)
     )
@@ -92,7 +101,7 @@ def measure() -> Iterator[Result]:
     yield command("6 ships, two reroll cards", f"--ships 6,0 {two_cards}", "about 2 s")
     # Where the Railgun hit goes changes the reach of Seeker Torpedoes, so both must be counted.
     worst = f"--ships 6,9 {two_cards} --card skirmishers=6 --card gatekeepers --card railgun-arrays"
-    yield command("four reroll cards", f"{worst} --card tricky=5", "60 s", repeat=1)
-    yield command("three reroll cards, 6/6/6", f"{worst} --card committed", "60 s", repeat=1)
+    yield command("four reroll cards", f"{worst} --card tricky=5", "about 8 s", repeat=1)
+    yield command("three reroll cards, 6/6/6", f"{worst} --card committed", "about 8 s", repeat=1)
     stage, arcs = build_seconds("arcs-battles"), build_seconds("arcs")
     yield Result("build arcs-battles", stage, "within 5x", "the arcs stage", arcs)

@@ -120,7 +120,7 @@ def test_the_placement_is_said_in_words(battle):
     lines = battle("--ships 2,1 --enemy 2,1 --control --rolled assault=hhs,hs").stdout.splitlines()
     assert lines[1:3] == [
         "On your side: destroy 1 damaged ship and damage 1 fresh ship.",
-        "On the defender's: destroy 1 damaged ship and damage 2 fresh ships.",
+        "On the defender's side: destroy 1 damaged ship and damage 2 fresh ships.",
     ]
 
 
@@ -185,7 +185,10 @@ def test_in_defence_the_ships_are_the_defenders(run):
         (f"{FIGHT} --used tricky", "goes with --rolled"),
         (f"{FIGHT} --used tricky --rolled skirmish=h", "no reroll card in play"),
         (f"{FIGHT} --trade-off -s 1", "takes no pool"),
-        ("--ships 15 --enemy 15 --clear --battles 6 --card empaths-vision", "--budget raises"),
+        (
+            "--ships 15 --enemy 15 --cities 1 --keys 1 --battles 6 --card empaths-vision",
+            "--budget raises",
+        ),
         (f"{FIGHT} --pool 2,2,0", "one die per ship"),
         (f"{FIGHT} --pool 0,0,1", "raid dice need a defending building"),
         (f"{FIGHT} --pool 0,1,0 --card tricky=1", "Wary"),

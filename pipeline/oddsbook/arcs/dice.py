@@ -4,6 +4,7 @@ from itertools import product
 from numbers import Integral
 from typing import NamedTuple, Self
 
+from oddsbook.dice.weights import weigh
 from oddsbook.errors import InputError
 
 DICE_OF_A_KIND = 6
@@ -43,7 +44,7 @@ FACES: dict[str, tuple[Face, ...]] = {
     ),
 }
 KINDS = tuple(FACES)
-SIDES = (2, 6, 6)  # of each kind, in counting ways: a skirmish die is as good as a coin
+WEIGHTS = {kind: weigh(faces) for kind, faces in FACES.items()}  # the ways to roll each face
 
 
 def whole(number: object, what: str) -> int:
@@ -74,8 +75,8 @@ class Pool(_Dice):
 
     @property
     def out_of(self) -> int:
-        """The ways to roll these dice."""
-        return int(SIDES[0] ** self.skirmish * SIDES[1] ** self.assault * SIDES[2] ** self.raid)
+        """The ways to roll these dice. A skirmish die counts as the coin that it is."""
+        return int(2**self.skirmish * 6 ** (self.assault + self.raid))
 
     def __str__(self) -> str:
         return ",".join(map(str, self))
@@ -84,5 +85,6 @@ class Pool(_Dice):
 # Every pool that the box allows.
 POOLS = tuple(map(Pool._make, product(range(DICE_OF_A_KIND + 1), repeat=len(KINDS))))
 POOL_INDEX = {pool: index for index, pool in enumerate(POOLS)}
+ROLLS = tuple(pool.out_of for pool in POOLS)
 
 Dice = tuple[tuple[Face, ...], ...]  # the faces showing, for each kind of die

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 
-from oddsbook.arcs.dice import FACES, SYMBOL_LETTERS, SYMBOL_WORDS, Face
-from oddsbook.dice.weights import weigh
+from oddsbook.arcs.dice import SYMBOL_LETTERS, SYMBOL_WORDS, WEIGHTS, Face
 
 KEY = ", ".join(f"{letter} = {SYMBOL_WORDS[symbol]}" for symbol, letter in SYMBOL_LETTERS.items())
 
 
 def factor(die: str) -> str:
     """One die's polynomial. Its coefficients are the ways to roll each face."""
-    return f"({polynomial(sorted(weigh(FACES[die]).items()))})"
+    return f"({polynomial(sorted(WEIGHTS[die].items()))})"
 
 
 def product(pool: Mapping[str, int]) -> str:

@@ -9,7 +9,7 @@ from msgspec import Meta
 from numpy.typing import NDArray
 
 from oddsbook.answers.columns import Column, Kind, chance, quotient
-from oddsbook.arcs.dice import POOLS
+from oddsbook.arcs.dice import ROLLS
 from oddsbook.arcs.rules.pieces import MAX_BUILDINGS, MAX_SHIPS
 from oddsbook.arcs.turn.survey import Survey, hits_taken_sums, survey
 from oddsbook.dice.quotients import quotients
@@ -19,7 +19,7 @@ from oddsbook.stages.arcs_columns import ATTACKER, DEFENDER, GOAL, GOALS, by_def
 from oddsbook.stages.columns import chance_columns
 from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
-ROLLS = np.array([pool.out_of for pool in POOLS], dtype=np.int64)
+_ROLLS = np.array(ROLLS, dtype=np.int64)
 
 
 class Settings(StageSettings, frozen=True):
@@ -59,9 +59,9 @@ def count(settings: Settings, track: Track) -> Iterator[Batch]:
         pools = by_defender([best.pools[index] for best in found])
         hits = hits_taken_sums()[pools, keys["enemy_fresh"].to_numpy()]
         frame = shared.with_attacker(keys, ships, pools).with_columns(
-            **chance_columns(by_defender([ways[index] for ways in ways_by_goal]), ROLLS[pools]),
+            **chance_columns(by_defender([ways[index] for ways in ways_by_goal]), _ROLLS[pools]),
             hits_taken_sum=hits,
-            expected_hits_taken=quotients(hits, ROLLS[pools]),
+            expected_hits_taken=quotients(hits, _ROLLS[pools]),
         )
         yield BEST_POOLS, frame
 
@@ -69,7 +69,7 @@ def count(settings: Settings, track: Track) -> Iterator[Batch]:
 def _ways(best: Survey) -> NDArray[np.int64]:
     """Out of the rolls of the best pool itself."""
     ways, out_of = np.array([best.ways, best.out_of], dtype=np.int64)[:, best.ranks]
-    return np.asarray(ways // (out_of // ROLLS[best.pools]))
+    return np.asarray(ways // (out_of // _ROLLS[best.pools]))
 
 
 STAGE = Stage(

@@ -1,8 +1,8 @@
 """Stage `arcs-turns`: the best first pool when two or three battles can follow one another."""
 
 from collections.abc import Iterator
-from itertools import accumulate
 from math import gcd
+from operator import floordiv, truediv
 from typing import Annotated
 
 import polars as pl
@@ -12,17 +12,30 @@ from oddsbook.answers.columns import Column, Kind, chance
 from oddsbook.arcs.rules.pieces import MAX_BUILDINGS, MAX_SHIPS
 from oddsbook.arcs.turn.ranking import MAX_BATTLES
 from oddsbook.arcs.turn.survey import Survey, survey
+from oddsbook.arcs.turn.theatre import Starts
+from oddsbook.errors import InputError
 from oddsbook.progress import Track
 from oddsbook.stages import arcs_columns as shared
 from oddsbook.stages.arcs_columns import GOALS, by_defender
 from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
+MAX_ROWS = 7_000_000  # enough for 15 ships a side, two buildings and three battles
+
 
 class Settings(StageSettings, frozen=True):
     max_ships: Annotated[int, Meta(ge=1, le=MAX_SHIPS)] = 6
     max_enemy_ships: Annotated[int, Meta(ge=1, le=MAX_SHIPS)] = 4
-    max_buildings: Annotated[int, Meta(ge=0, le=MAX_BUILDINGS)] = 1
+    max_buildings: Annotated[int, Meta(ge=0, le=MAX_BUILDINGS)] = 2
     max_battles: Annotated[int, Meta(ge=2, le=MAX_BATTLES)] = 3
+
+    def __post_init__(self) -> None:
+        ships, enemies, buildings = map(len, self.starts())
+        rows = ships * (enemies * buildings - 1) * len(GOALS) * (self.max_battles - 1)
+        if rows > MAX_ROWS:
+            raise InputError(f"arcs_turns would have {rows:,} rows, and the limit is {MAX_ROWS:,}")
+
+    def starts(self) -> Starts:
+        return shared.every_start(self.max_ships, self.max_enemy_ships, self.max_buildings)
 
 
 TURNS = Table(
@@ -44,39 +57,30 @@ TURNS = Table(
 
 
 def count(settings: Settings, track: Track) -> Iterator[Batch]:
-    starts = shared.every_start(
-        settings.max_ships, settings.max_enemy_ships, settings.max_buildings
-    )
-    goals, battles = sorted(GOALS), range(2, settings.max_battles + 1)
-    found = [
-        best
-        for goal in track(goals, "goals")
-        for best in survey(starts, GOALS[goal], settings.max_battles)[1:]
-    ]
+    starts, goals = settings.starts(), sorted(GOALS)
+    # For each goal and number of battles: the best pools, and their rows among all the chances.
+    pools, rows, chances = [], [], pl.DataFrame()
+    for goal in track(goals, "goals"):
+        for best in survey(starts, GOALS[goal], settings.max_battles)[1:]:
+            pools.append(best.pools)
+            rows.append(best.ranks + len(chances))
+            chances = pl.concat([chances, _chances(best)])
     keys = shared.defenders(starts)
-    for more in ({"goal": goals}, {"battles": battles}):
+    for more in ({"goal": goals}, {"battles": range(2, settings.max_battles + 1)}):
         keys = keys.join(pl.DataFrame(more), how="cross", maintain_order="left_right")
-    chances = pl.concat(map(_chances, found))
-    firsts = list(accumulate((len(best.ways) for best in found), initial=0))
     for index, ships in enumerate(starts.ships):
-        pools = by_defender([best.pools[index] for best in found])
-        rows = by_defender([best.ranks[index] + n for best, n in zip(found, firsts, strict=False)])
-        yield TURNS, shared.with_attacker(keys, ships, pools).hstack(chances[rows])
+        frame = shared.with_attacker(keys, ships, by_defender([each[index] for each in pools]))
+        yield TURNS, frame.hstack(chances[by_defender([each[index] for each in rows])])
 
 
 def _chances(best: Survey) -> pl.DataFrame:
-    """A row for each rank."""
-    lowest = [
-        (ways // common, out_of // common)
-        for ways, out_of, common in zip(
-            best.ways, best.out_of, map(gcd, best.ways, best.out_of), strict=True
-        )
-    ]
+    """A row for each rank, in lowest terms."""
+    commons = list(map(gcd, best.ways, best.out_of))
     return pl.DataFrame(
         {
-            "ways": [str(ways) for ways, _ in lowest],
-            "out_of": [str(out_of) for _, out_of in lowest],
-            "probability": [ways / out_of for ways, out_of in lowest],
+            "ways": list(map(str, map(floordiv, best.ways, commons))),
+            "out_of": list(map(str, map(floordiv, best.out_of, commons))),
+            "probability": list(map(truediv, best.ways, best.out_of)),
         }
     )
 

@@ -50,11 +50,12 @@ class Hands:
 
         return np.array(list(map(ways, _hands(len(weights), self.dice))), dtype=np.int64)
 
-    def symbols(self, rerolled: int = 0) -> Symbols:
-        """The totals of the hands that are left once some dice are picked up."""
-        hands = np.array(list(_hands(len(self.weights), self.dice - rerolled)), dtype=np.intp)
-        faces = np.array(list(self.weights), dtype=np.intp)
-        return np.asarray(faces[hands].sum(axis=1, dtype=np.intp).T)
+    @cached_property
+    def symbols(self) -> Symbols:
+        """The totals of the full hands."""
+        hands = np.array(list(_hands(len(self.weights), self.dice)), dtype=np.intp)
+        faces = np.array(list(self.weights), dtype=np.int16)
+        return np.asarray(faces[hands].sum(axis=1, dtype=np.int16).T, order="C")
 
     def place(self, kept: tuple[Face, ...]) -> int:
         """Where a hand is among those of `expect`, or among the full hands if it is one."""
@@ -68,7 +69,7 @@ class Hands:
         Axes, here and in `choose`: limb, hand, any others. The full hands come first.
         """
         sides, starts = sum(self.weights.values()), self._starts
-        kept = np.empty((len(scores), starts[most + 1], *scores.shape[2:]), dtype=np.int64)
+        kept = np.empty((len(scores), starts[most + 1], *scores.shape[2:]), dtype=scores.dtype)
         scores = np.ascontiguousarray(scores)
         for rerolled in range(most + 1):
             if rerolled:
@@ -86,10 +87,6 @@ class Hands:
                 rivals = kept.take(smaller + starts[rerolled + 1], axis=1)
                 keep_better(kept[:, start : start + len(smaller)], rivals)
         return kept[:, : starts[1]]
-
-    def alike_in_total(self, most: int) -> tuple[Indexes, Indexes]:
-        """`distinct` for the hands of `expect`, by their totals and the dice picked up."""
-        return _alike_in_total(self, most)
 
     def _add_up(self, scores: Limbs, dice: int) -> Limbs:
         """Score the hands of so many dice, given those that one more die can make of them."""
@@ -114,8 +111,10 @@ def hands_of(kind: str, dice: int, lens: Lens) -> Hands:
 
 
 @lru_cache(maxsize=256)
-def _alike_in_total(hands: Hands, most: int) -> tuple[Indexes, Indexes]:
-    by_size = [hands.lens.capped(hands.symbols(rerolled)) for rerolled in range(most + 1)]
+def alike_in_total(hands: Hands, most: int) -> tuple[Indexes, Indexes]:
+    """`distinct` for the hands of `expect`, by their totals and the dice picked up."""
+    kept = (hands_of(hands.kind, hands.dice - n, hands.lens) for n in range(most + 1))
+    by_size = [hands.lens.capped(each.symbols) for each in kept]
     labelled = [np.vstack([totals, np.full_like(totals[0], n)]) for n, totals in enumerate(by_size)]
     return distinct(np.hstack(labelled))
 

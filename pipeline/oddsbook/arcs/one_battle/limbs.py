@@ -11,7 +11,7 @@ right, and it must do so before any comparison. The top limb of a part keeps all
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -23,6 +23,10 @@ Integers = NDArray[np.object_]  # Python's own, of any length
 
 INT64_BITS = 63
 FLOAT_BITS = 53  # a double holds every whole number below 2**53
+
+# A guess adds up fewer than 400,000 terms of one sign, so it is within 400,000 * 2**-53 of the
+# truth, relatively. What seems worse than the best by over twice that really is worse.
+CLEARLY_WORSE = 1e-10
 
 
 @dataclass
@@ -37,16 +41,26 @@ class Wholes:
 
     def limbs(self, bits: int) -> Limbs:
         if bits not in self._cut:
-            shifts = range(0, max(self.largest.bit_length(), 1), bits)
+            shifts = range(0, self.largest.bit_length(), bits)  # all zeros need no limb
             digits = [(self.numbers >> shift) & ((1 << bits) - 1) for shift in shifts]
-            self._cut[bits] = np.array(digits, dtype=np.int64)
+            self._cut[bits] = np.array(digits, dtype=np.int64).reshape(-1, len(self.numbers))
         return self._cut[bits]
+
+
+class Rounded(NamedTuple):
+    """Floats that stand in for whole numbers, to make a quick guess. They are a single limb."""
+
+    numbers: NDArray[np.float64]
+    largest: int = 0  # a float never needs more room
+
+    def limbs(self, bits: int) -> NDArray[Any]:
+        return self.numbers[None]
 
 
 class Part(NamedTuple):
     """One part of many scores: `wholes.numbers[places]`."""
 
-    wholes: Wholes
+    wholes: Wholes | Rounded
     places: NDArray[np.intp]
 
 
@@ -64,11 +78,13 @@ class Scores:
         """From parts of one shape, the one that matters most first."""
         cut = [wholes.limbs(bits).take(places, axis=1) for wholes, places in parts[::-1]]
         bounds = tuple(wholes.largest for wholes, _ in parts[::-1])
-        return cls(np.concatenate(cut), bits, tuple(map(len, cut)), bounds)
+        return cls(
+            cut[0] if len(cut) == 1 else np.concatenate(cut), bits, tuple(map(len, cut)), bounds
+        )
 
     def holding(self, limbs: Limbs) -> "Scores":
         """Other limbs, laid out as these are."""
-        return replace(self, limbs=limbs)
+        return Scores(limbs, self.bits, self.widths, self.bounds)
 
     def with_room(self, growth: int) -> "Scores":
         """The same scores, with enough limbs to be multiplied by `growth`.
@@ -79,7 +95,7 @@ class Scores:
         needed = (1 + -((INT64_BITS - bound.bit_length()) // self.bits) for bound in bounds)
         widths = tuple(map(max, self.widths, needed))
         if widths == self.widths:
-            return replace(self, bounds=bounds)
+            return Scores(self.limbs, self.bits, widths, bounds)
         limbs = np.zeros((sum(widths), *self.limbs.shape[1:]), dtype=np.int64)
         wider = Scores(limbs, self.bits, widths, bounds)
         for new, old in zip(wider._parts(), self._parts(), strict=True):
@@ -98,7 +114,7 @@ class Scores:
         """Each part, the one that matters most first. It needs no carry."""
         parts = []
         for part in reversed(self._parts()):
-            top, *lower = part[::-1].astype(object)
+            top, *lower = [*part[::-1].astype(object)] or [np.zeros(part.shape[1:], dtype=object)]
             for limb in lower:
                 top = (top << self.bits) + limb
             parts.append(top)
@@ -114,6 +130,9 @@ def keep_better(best: Limbs, rival: Limbs) -> None:
     This is long subtraction. An int64 shifted right by 63 is -1 if it was negative and otherwise
     0, which serves as the borrow, and at the end as a mask. `np.where` is several times slower.
     """
+    if len(best) == 1:
+        np.maximum(best, rival, out=best)
+        return
     borrow = best[0] - rival[0]
     for limb in range(1, len(best)):
         borrow >>= INT64_BITS
@@ -127,10 +146,16 @@ def keep_better(best: Limbs, rival: Limbs) -> None:
     lower ^= change
 
 
+def near_best(guesses: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Which options floats cannot rule out, or none if the best is 0. Axes: option, column."""
+    best = guesses.max(axis=0)
+    return np.asarray(guesses > best - np.abs(best) * CLEARLY_WORSE)
+
+
 def first_best(limbs: Sequence[NDArray[Any]] | Limbs) -> NDArray[np.intp]:
     """The first option with the highest score, in each column. Axes: limb, option, column."""
-    level = np.ones(limbs[-1].shape, dtype=np.bool_)
-    for limb in reversed(limbs):
-        in_the_running = np.where(level, limb, -1)
+    level = limbs[-1] == limbs[-1].max(axis=0)
+    for limb in reversed(limbs[:-1]):
+        in_the_running = (limb + 1) * level
         level = in_the_running == in_the_running.max(axis=0)
     return np.asarray(level.argmax(axis=0), dtype=np.intp)

@@ -8,25 +8,28 @@ partial sum is a whole number below 2**53, so nothing is rounded.
 from collections.abc import Sequence
 from functools import lru_cache
 from math import lcm
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbook.arcs.dice import POOL_INDEX, POOLS, Pool
-from oddsbook.arcs.one_battle.limbs import FLOAT_BITS, Integers, Part, Scores, first_best
+from oddsbook.arcs.dice import POOL_INDEX, POOLS, ROLLS, Pool
+from oddsbook.arcs.one_battle.limbs import (
+    FLOAT_BITS,
+    Integers,
+    Part,
+    Scores,
+    first_best,
+    near_best,
+)
 from oddsbook.arcs.one_battle.totals import Lens, Stakes, Symbols, halves, whole_pools
-
-# A rounded chance is a sum of under 10,000 terms, none negative, so it is within 10,000 * 2**-53
-# of the truth, relatively. A pool that seems worse than the best by this much more really is worse.
-CLEARLY_WORSE = 1e-11
 
 
 def score_every_pool(stakes: Stakes) -> list[Integers]:
     """Each part of the score of one battle, for each of POOLS, out of that pool's own ways."""
     first, raid = halves(stakes.lens)
     totals = stakes.lens.capped(first.symbols[:, :, None] + raid.symbols[:, None, :])
-    scores = Scores.of(stakes.score(totals), FLOAT_BITS - POOLS[-1].out_of.bit_length())
+    scores = Scores.of(stakes.score(totals), FLOAT_BITS - max(ROLLS).bit_length())
     sums = first.ways.T @ (scores.limbs[..., 0].astype(np.float64) @ raid.ways)
     return scores.holding(sums.reshape(-1, len(POOLS)).astype(np.int64)).integers()
 
@@ -40,26 +43,31 @@ class Menu(NamedTuple):
     out_of: int
 
     def best(
-        self, parts: Sequence[Part], chances: NDArray[np.float64], preference: NDArray[np.int64]
+        self, parts: Sequence[Part], guesses: Part, preference: NDArray[np.int64]
     ) -> tuple[NDArray[np.intp], list[Integers]]:
         """The best pool of each battle, as a place in POOLS, and the parts of its score.
 
-        `parts` give the worth of each total in each battle, and `chances` the first part as
-        floats. Those only rule pools out: any pool that is near the best in one of the battles
-        is counted exactly. Exact ties go to the highest `preference`, with axes pool, battle.
+        `parts` give the worth of each total in each battle, and `guesses` stand in for the
+        first part. Ties go to the highest `preference` (axes: pool, battle).
         """
-        rounded = self.ways @ chances
-        near_best = rounded > rounded.max(axis=0) * (1 - CLEARLY_WORSE)
-        near_best[0, 0] |= not near_best.any()  # where all is lost, any pool will do
-        contenders = np.flatnonzero(near_best.any(axis=1))
-        possible = np.flatnonzero(self.ways[contenders].any(axis=0))
         bits = FLOAT_BITS - self.out_of.bit_length()
-        scores = Scores.of([Part(wholes, places[possible]) for wholes, places in parts], bits)
-        sums = self.ways[np.ix_(contenders, possible)] @ scores.limbs.astype(np.float64)
-        scores = scores.holding(sums.astype(np.int64)).carry()
-        best = first_best([preference[self.pools[contenders]], *scores.limbs])
+        pools, ways = self.pools, self.ways
+        if sum(len(wholes.limbs(bits)) for wholes, _ in parts) > 1:  # or it is as quick to be exact
+            contenders = self._contenders(guesses.wholes.numbers.take(guesses.places))
+            possible = np.flatnonzero(ways[contenders].any(axis=0))
+            pools, ways = pools[contenders], ways[contenders][:, possible]
+            parts = [Part(wholes, places[possible]) for wholes, places in parts]
+        scores = Scores.of(parts, bits)
+        scores = scores.holding((ways @ scores.limbs.astype(np.float64)).astype(np.int64)).carry()
+        best = first_best([preference[pools], *scores.limbs])
         chosen = scores.limbs[:, best, np.arange(len(best), dtype=np.intp)]
-        return self.pools[contenders[best]], scores.holding(chosen).integers()
+        return pools[best], scores.holding(chosen).integers()
+
+    def _contenders(self, worth: NDArray[Any]) -> NDArray[np.intp]:
+        """Floats only rule pools out. One near the best in any battle is counted exactly."""
+        contends = np.asarray(near_best(self.ways @ worth).any(axis=1))
+        contends[0] |= not contends.any()  # where all is lost, any pool will do
+        return np.flatnonzero(contends)
 
 
 @lru_cache(maxsize=64)
@@ -68,6 +76,7 @@ def menu(lens: Lens, pools: tuple[Pool, ...]) -> Menu:
     places = np.array([POOL_INDEX[pool] for pool in pools], dtype=np.intp)
     rolls = [pool.out_of for pool in pools]
     out_of = lcm(*rolls)
-    ways = every_pool[:, places] * (out_of / np.array(rolls, dtype=np.float64))
-    possible = ways.any(axis=1)
-    return Menu(places, symbols[:, possible], np.ascontiguousarray(ways[possible].T), out_of)
+    ways = every_pool.T[places]
+    possible = np.flatnonzero(ways.any(axis=0))
+    scales = out_of / np.array(rolls, dtype=np.float64)
+    return Menu(places, symbols[:, possible], ways.take(possible, axis=1) * scales[:, None], out_of)

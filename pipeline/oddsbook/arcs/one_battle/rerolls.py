@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsbook.arcs.dice import FACES, KINDS, Pool
-from oddsbook.arcs.one_battle.hands import Hands, hands_of
+from oddsbook.arcs.one_battle.hands import Hands, alike_in_total, hands_of
 from oddsbook.arcs.one_battle.limbs import INT64_BITS, Integers, Limbs, Scores, keep_better
 from oddsbook.arcs.one_battle.totals import Stakes, Symbols
 from oddsbook.arcs.rules.rulebook import Reach
@@ -75,7 +75,7 @@ class Rerolls:
         scores = self.scores(frozenset(self.reach)).with_room(self.pool.out_of)
         ways = reduce(np.multiply.outer, (hands.ways for hands in self.hands)).ravel()
         by_roll = scores.limbs.reshape(len(scores.limbs), len(ways), -1)
-        return scores.holding(np.einsum("r,lrb->lb", ways, by_roll)).integers()
+        return scores.holding(ways.astype(by_roll.dtype) @ by_roll).integers()
 
     def scores(self, unused: frozenset[str]) -> Scores:
         """The score of each way the dice can lie, while some cards are unused."""
@@ -112,7 +112,7 @@ class Rerolls:
         return self.scores(others).with_room(self.reach[card].out_of), pick_ups[::-1]
 
     def _every_roll(self) -> Symbols:
-        skirmish, assault, raid = (hands.symbols() for hands in self.hands)
+        skirmish, assault, raid = (hands.symbols for hands in self.hands)
         return skirmish[:, :, None, None] + assault[:, None, :, None] + raid[:, None, None, :]
 
 
@@ -127,7 +127,7 @@ def _reroll(scores: Scores, pick_ups: Sequence[_PickUp]) -> Limbs:
     if not inner:
         scores.holding(kept).carry()
     elif is_last:  # only the totals of these dice still matter, so one hand stands for many
-        first, which = hands.alike_in_total(most)
+        first, which = alike_in_total(hands, most)
         kept = _reroll_each(scores.holding(kept.take(first, axis=1)), axis, inner).take(which, 1)
     else:
         kept = _reroll_each(scores.holding(kept), axis, inner)

@@ -1,6 +1,6 @@
 """The totals of symbols that pools can roll, as far as a battle can tell them apart."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbook.arcs.dice import DICE_OF_A_KIND, FACES, SYMBOLS, Face
+from oddsbook.arcs.dice import DICE_OF_A_KIND, FACES, SYMBOLS, WEIGHTS, Face
 from oddsbook.arcs.one_battle.limbs import Part
 from oddsbook.dice.polynomials.arrays import pool_matrix
-from oddsbook.dice.weights import weigh
 
 # The most of each symbol that any pool can roll.
 MOST = Face(
@@ -22,7 +21,7 @@ MOST = Face(
 )
 _KEYS = SYMBOLS.index("keys")
 
-Symbols = NDArray[np.intp]  # axes: symbol, any others
+Symbols = NDArray[np.int16]  # axes: symbol, any others
 
 
 class Lens(NamedTuple):
@@ -32,19 +31,20 @@ class Lens(NamedTuple):
     assault_intercepts: int  # that a card adds to every assault face
 
     def face(self, kind: str, face: Face) -> Face:
-        added = self.assault_intercepts if kind == "assault" else 0
-        return Face(*map(min, face._replace(intercepts=face.intercepts + added), self.enough))
+        if kind == "assault" and self.assault_intercepts:
+            face = face._replace(intercepts=face.intercepts + self.assault_intercepts)
+        return Face._make(map(min, face, self.enough))
 
     def weights(self, kind: str) -> dict[Face, int]:
         """The ways to roll each face, with those that look alike counted as one."""
-        merged: Counter[Face] = Counter()
-        for face, weight in weigh(FACES[kind]).items():
+        merged: dict[Face, int] = defaultdict(int)
+        for face, weight in WEIGHTS[kind].items():
             merged[self.face(kind, face)] += weight
-        return merged
+        return dict(merged)
 
     def capped(self, symbols: NDArray[Any]) -> Symbols:
-        enough = np.array(self.enough, dtype=np.intp).reshape(-1, *[1] * (symbols.ndim - 1))
-        return np.asarray(np.minimum(symbols, enough), dtype=np.intp)
+        enough = np.array(self.enough, dtype=np.int16).reshape(-1, *[1] * (symbols.ndim - 1))
+        return np.asarray(np.minimum(symbols, enough), dtype=np.int16, order="C")
 
 
 class Stakes(NamedTuple):
@@ -74,15 +74,14 @@ def whole_pools(lens: Lens) -> Totals:
     sums = lens.capped(first.symbols[:, :, None] + raid.symbols[:, None, :])
     sums = sums.reshape(len(SYMBOLS), -1)
     places, which = distinct(sums)
-    # For each number of raid dice: the ways in which they take each first half to each sum.
-    firsts = len(first.ways)
-    steps = which.reshape(firsts, -1) * firsts + np.arange(firsts, dtype=np.intp)[:, None]
-    by_raid_dice = [
-        np.bincount(steps.ravel(), np.tile(ways, firsts), len(places) * firsts).reshape(-1, firsts)
-        @ first.ways
-        for ways in raid.ways.T
-    ]
-    return Totals(sums[:, places], np.stack(by_raid_dice, axis=-1).reshape(len(places), -1))
+    # The ways in which some raid dice take each first half to each sum, and then of whole pools.
+    firsts, totals = len(first.ways), len(places)
+    steps = which.reshape(firsts, -1) + totals * np.arange(firsts, dtype=np.intp)[:, None]
+    by_pool = np.empty((first.ways.shape[1], raid.ways.shape[1], totals), dtype=np.float64)
+    for dice, ways in enumerate(raid.ways.T):
+        to_sums = np.bincount(steps.ravel(), np.tile(ways, firsts), firsts * totals)
+        by_pool[:, dice] = first.ways.T @ to_sums.reshape(firsts, totals)
+    return Totals(sums[:, places], by_pool.reshape(-1, totals).T)
 
 
 def distinct(symbols: Symbols) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -98,8 +97,11 @@ def _of_kinds(kinds: tuple[str, ...], lens: Lens) -> Totals:
     capped[_KEYS] *= capped[_KEYS] == lens.enough.keys  # one kind rolls them all: too few is none
     codes = _codes(capped)
     order = codes.argsort()
-    firsts = np.flatnonzero(np.diff(codes[order], prepend=-1))
-    return Totals(capped[:, order[firsts]], np.add.reduceat(ways[order], firsts))
+    rising = codes[order]
+    firsts = np.concatenate([[True], rising[1:] != rising[:-1]]).nonzero()[0]
+    return Totals(
+        capped.take(order[firsts], axis=1), np.add.reduceat(ways.take(order, axis=0), firsts)
+    )
 
 
 def _codes(symbols: Symbols) -> NDArray[np.intp]:

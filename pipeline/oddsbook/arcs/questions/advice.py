@@ -127,17 +127,17 @@ def _placing(battle: Battle, play: Play, ending: Ending) -> list[str]:
     ours, *theirs = (_hits(*pieces, *noun) for pieces, noun in zip(groups, nouns, strict=True))
     lines = [
         f"On {side}: {listed(hits or ['nothing is hit'])}."
-        for side, hits in (("your side", ours), ("the defender's", [*chain(*theirs)]))
+        for side, hits in (("your side", ours), ("the defender's side", [*chain(*theirs)]))
     ]
     before, after = ending.placed, ending.repaired
     if repairs := after.ships.fresh - before.ships.fresh:
-        lines.append(f"Then repair {repairs} of your ships.")
+        lines.append(f"You repair {counted(repairs, 'ship')} afterwards.")
     if repairs := after.enemy.fresh - before.enemy.fresh:
-        lines.append(f"The defender then repairs {counted(repairs, 'ship')}.")
+        lines.append(f"The defender repairs {counted(repairs, 'ship')} afterwards.")
     if after.buildings.cities.number < battle.cities.number:
         lines.append("Destroying a city provokes Outrage.")
     if play.then:
-        lines.append("Next, ask which dice to roll with the pieces and the goal that are left.")
+        lines.append("Then battle again, asking afresh with the pieces and the goal that are left.")
     return lines
 
 

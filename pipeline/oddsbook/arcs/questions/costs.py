@@ -20,6 +20,9 @@ from oddsbook.progress import Track, quietly
 
 _MEASURE = Column("measure", Kind.TEXT, "ships lost, trophies, keys or outrage.")
 _AMOUNT = Column("amount", Kind.INTEGER, "How many. For outrage, 1 if a city must be destroyed.")
+_EXACTLY: measures.Measure["Cost"] = measures.chance("to get exactly this", lambda row: row.chance)
+_EACH_MEASURE = "The hits are placed for each measure on its own"
+_EACH_ROW = "The rerolls and hits are chosen for each row on its own"
 
 # The goal that tells whether a measure reaches some amount, and whether meeting it means so.
 _MEASURES: dict[str, tuple[Callable[[int], Goal], bool]] = {
@@ -66,17 +69,11 @@ def costs(
     layout: list[measures.Measure[Cost]] = [
         measures.plain(_MEASURE, lambda row: row.measure),
         measures.plain(_AMOUNT, lambda row: row.amount),
-        _exactly.for_programs() if rerolls else _exactly,
+        _EXACTLY.for_programs() if rerolls else _EXACTLY,
         measures.at_least(lambda row: row.at_least),
     ]
-    played = (
-        "The rerolls and hits are chosen for each row" if rerolls else "Hits are placed for each"
-    )
-    notes = [f"{played}{'' if rerolls else ' measure'}, so you may not get them all.", NO_RANSACK]
+    notes = [f"{_EACH_ROW if rerolls else _EACH_MEASURE}, so you may not get them all.", NO_RANSACK]
     return Answer(rows, layout, f"With {dice_in_words(dice)}: {_summary(rows, rerolls)}.", notes)
-
-
-_exactly: measures.Measure[Cost] = measures.chance("to get exactly this", lambda row: row.chance)
 
 
 def _rows(measure: str, tails: list[Chance], rolls: int, rerolls: bool) -> list[Cost]:
@@ -96,7 +93,7 @@ def _summary(rows: list[Cost], rerolls: bool) -> str:
         tails = (row.at_least for row in rows if row.measure == measure and row.amount)
         return sum(tails, Fraction())
 
-    outrage = f"{percent(total('outrage'))} to provoke Outrage"
+    outrage = f"{percent(total('outrage'))} to be forced into Outrage"
     if rerolls:
         return outrage
     means = [

@@ -63,8 +63,7 @@ def defend(
     )
     goals = _threats(battle, keys)
     for goal in goals.values():
-        check_question(battle, goal, battles)
-    battle.legal_pools(only)  # an illegal pool is refused before any work
+        check_question(battle, goal, battles, only)
     garrisons = [] if limit is None else _garrisons(battle)
     starts = Starts.of(battle.forces)._replace(enemies=tuple(b.enemy for b in [battle, *garrisons]))
     theatres = [

@@ -19,7 +19,8 @@ from oddsbook.arcs.rules.battle import Battle
 from oddsbook.arcs.rules.goal import Goal
 from oddsbook.arcs.rules.notation import PoolLike, read_pool
 from oddsbook.arcs.turn.ranking import FirstBattle, RankedPool
-from oddsbook.dice.budget import DEFAULT_BUDGET, Budget
+from oddsbook.arcs.turn.work import reroll_steps
+from oddsbook.dice.budget import DEFAULT_BUDGET, STEPS_PER_SECOND, Budget
 from oddsbook.progress import Track, quietly
 
 ON_SCREEN = 10
@@ -58,8 +59,8 @@ def best_pools(
     There may be up to `battles` in a row. Every later pool, reroll and hit placement is the best.
     """
     only = None if pool is None else read_pool(pool)
-    # One battle's ranking needs no losses, and with several reroll cards they are slow to count.
-    counts_ships = battles != 1 or len(battle.rules.reroll_cards) < 2 or only is not None
+    # One battle's ranking needs no losses, so they are left out where they would add a second.
+    counts_ships = battles != 1 or reroll_steps(battle, only) < 2 * STEPS_PER_SECOND
     first = FirstBattle.planned(battle, goal, battles, only, budget, track, counts_ships)
     rows = first.rank(only, track)
     layout = _layout(battle, battles)
@@ -70,7 +71,9 @@ def best_pools(
         return Ranking(rows, layout, title, on_screen=0)
     unbeaten = _one_of_each(_unbeaten(rows)) if counts_ships else []
     notes = _notes(goal)
-    if only is None and len(unbeaten) == 1:
+    if not counts_ships:
+        notes.append("With this many rerolls the trade-off is slow, so ask for it on its own.")
+    elif only is None and len(unbeaten) == 1:
         notes.append("There is no trade-off: no pool with any chance loses fewer ships.")
     return Ranking(rows, layout, title, notes, ON_SCREEN, unbeaten)
 

@@ -8,14 +8,13 @@ from oddsbook.answers.answer import Answer
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.display import Block, grid, shade
 from oddsbook.arcs import generating_function as polynomials
-from oddsbook.arcs.dice import FACES, SYMBOL_WORDS, SYMBOLS, Face, Pool, whole
+from oddsbook.arcs.dice import SYMBOL_WORDS, SYMBOLS, WEIGHTS, Face, Pool, whole
 from oddsbook.arcs.questions.wording import Illustrated, counted, pool_measures
 from oddsbook.arcs.rules.notation import PoolLike, read_pool
 from oddsbook.dice.budget import DEFAULT_BUDGET, Budget, Meter
 from oddsbook.dice.chance import Chance
 from oddsbook.dice.distribution import Distribution
 from oddsbook.dice.polynomials import symbol_product
-from oddsbook.dice.weights import weigh
 from oddsbook.errors import InputError
 from oddsbook.figures import percent
 
@@ -69,8 +68,8 @@ def outcomes(
     """Every roll of a pool, as its amounts of some symbols, with the ways to roll it."""
     places = [SYMBOLS.index(_symbol(symbol)) for symbol in symbols]
     dice = []
-    for faces, count in zip(FACES.values(), _checked(pool), strict=True):
-        die = Distribution(weigh(faces)).map(lambda face: tuple(face[place] for place in places))
+    for faces, count in zip(WEIGHTS.values(), _checked(pool), strict=True):
+        die = Distribution(faces).map(lambda face: tuple(face[place] for place in places))
         dice.append((die, count))
     return Distribution(symbol_product(dice, Meter(budget, "counting this pool")))
 

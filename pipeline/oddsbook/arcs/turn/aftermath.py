@@ -4,18 +4,23 @@ The worth of a state is a pair of long integers, but placing hits only ever comp
 are sorted once, and the placements work on their ranks, which are small.
 """
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbook.arcs.one_battle.limbs import Part, Wholes
+from oddsbook.arcs.dice import SYMBOLS
+from oddsbook.arcs.one_battle.limbs import Part, Rounded, Wholes
 from oddsbook.arcs.one_battle.totals import Lens, Symbols
 from oddsbook.arcs.rules.pieces import MAX_SHIPS
 from oddsbook.arcs.turn.placements import Indexes
 from oddsbook.arcs.turn.theatre import Fights, Theatre
 
 FLEET_SIZES = MAX_SHIPS + 1
+NEGLIGIBLE = (
+    2.0**-900
+)  # no turn has 2**700 ways, so this is lost in the rounding of any one of them
 
 
 class Prospects(NamedTuple):
@@ -28,10 +33,10 @@ class Prospects(NamedTuple):
 
     @classmethod
     def on_stopping(cls, theatre: Theatre, counts_ships: bool) -> "Prospects":
-        ranks = theatre.is_met * np.uint8(FLEET_SIZES)
-        if counts_ships:
-            ranks += theatre.census.ships.astype(np.uint8)
-        ways, ships = np.divmod(np.arange(2 * FLEET_SIZES, dtype=np.int64), FLEET_SIZES)
+        """Unless it `counts_ships`, every fleet counts as none, which is less work."""
+        sizes = FLEET_SIZES if counts_ships else 1
+        ranks = theatre.is_met * np.uint8(sizes) + (theatre.census.ships % sizes).astype(np.uint8)
+        ways, ships = np.divmod(np.arange(2 * sizes, dtype=np.int64), sizes)
         return cls(ranks, Wholes(ways.astype(object)), Wholes(ships.astype(object)), 1)
 
     def parts(self, ranks: Indexes) -> list[Part]:
@@ -54,6 +59,23 @@ class Aftermath:
         first, which = distinct_rows(rows)
         self._table = rows[first].ravel()
         self._row_starts = which.reshape(theatre.enemy.choices, -1) * rows.shape[1]
+
+    def guesses(self, sequels: "Sequels", ranks: Indexes) -> Part:
+        """The chances of some ranks as floats, for comparing the pools of each fight.
+
+        Floats cannot tell apart chances near 1. So where the goal is likely even after a blank
+        roll, they hold the chance less 1.
+        """
+        blank = sequels.ranks(np.zeros((len(SYMBOLS), 1), dtype=np.int16))
+        is_likely = self._rounded.numbers[blank] > 1 / 2
+        return Part(self._rounded, ranks + is_likely * np.intp(len(self.later.ways.numbers)))
+
+    @cached_property
+    def _rounded(self) -> Rounded:
+        """Each rank's chance, and then each one less 1. Only a lost goal is given as 0."""
+        ways, out_of = self.later.ways.numbers, self.later.out_of
+        chances, short_of_one = (np.array([ways, ways - out_of]) / out_of).astype(np.float64)
+        return Rounded(np.concatenate([chances, np.minimum(short_of_one, -NEGLIGIBLE)]))
 
     def rows(self, enemy: Indexes, buildings: Indexes) -> Indexes:
         """Where the row for some defenders starts. Axes: hits, building hits, defender."""
@@ -105,6 +127,12 @@ class Sequels(NamedTuple):
         _, self_hits, _, intercepts, _ = totals
         return _look_up(self.taken, self_hits, intercepts)
 
+    def only(self, fights: Indexes) -> "Sequels":
+        rows, columns, taken = (
+            part.take(fights, axis=-1) for part in (self.rows, self.columns, self.taken)
+        )
+        return self._replace(rows=rows, columns=columns, taken=taken)
+
     def narrowest_lens(self) -> Lens:
         """The lens with each kind of hit capped where more would change nothing in these fights."""
         hits, building_hits = _last_change(self.rows), _last_change(self.rows.swapaxes(0, 1))
@@ -119,7 +147,7 @@ def distinct_rows(rows: NDArray[Any]) -> tuple[Indexes, Indexes]:
     return first, which
 
 
-def _look_up(table: Indexes, *amounts: Indexes) -> Indexes:
+def _look_up(table: Indexes, *amounts: Symbols) -> Indexes:
     """As `table[amounts]`, which is several times slower."""
     flat = amounts[0]
     for amount, size in zip(amounts[1:], table.shape[1:], strict=False):

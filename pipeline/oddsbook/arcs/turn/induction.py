@@ -7,8 +7,9 @@
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import lcm
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -16,12 +17,12 @@ from numpy.typing import NDArray
 
 from oddsbook.arcs.dice import DICE_OF_A_KIND, POOL_INDEX, POOLS, Pool
 from oddsbook.arcs.one_battle import rerolls
-from oddsbook.arcs.one_battle.limbs import Integers, Wholes
+from oddsbook.arcs.one_battle.limbs import Integers, Part, Wholes, near_best
 from oddsbook.arcs.one_battle.one_roll import menu
 from oddsbook.arcs.one_battle.totals import Stakes
 from oddsbook.arcs.rules.cards import PLENTY
 from oddsbook.arcs.rules.rulebook import Reach
-from oddsbook.arcs.turn.aftermath import FLEET_SIZES, Aftermath, Prospects, distinct_rows
+from oddsbook.arcs.turn.aftermath import FLEET_SIZES, Aftermath, Prospects, Sequels, distinct_rows
 from oddsbook.arcs.turn.placements import Indexes
 from oddsbook.arcs.turn.theatre import Fights, Theatre
 from oddsbook.progress import Track, quietly
@@ -78,11 +79,10 @@ def before_battle(
     first, alike = _alike(aftermath, states)
     fights, owners = theatre.openings([axis[first] for axis in states])
     batches = list(_batches(theatre, fights))
-    chances = (aftermath.later.ways.numbers / aftermath.later.out_of).astype(np.float64)
     results = [
         _with_rerolls(aftermath, fights.only(batch), arsenal)
         if arsenal.reach
-        else _with_one_roll(aftermath, fights.only(batch), arsenal, chances, preference)
+        else _with_one_roll(aftermath, fights.only(batch), arsenal, preference)
         for arsenal, batch in track(batches, f"battle {fought + 1}")
     ]
     prospects, ranks = _ranked(stopping, results)
@@ -124,10 +124,10 @@ def _batches(theatre: Theatre, fights: Fights) -> Iterator[tuple[Arsenal, Indexe
         groups[Arsenal.of(theatre, *divmod(code, raids))].append(np.flatnonzero(codes == code))
     for arsenal, members in groups.items():
         if arsenal.reach:
-            rolls = max(rerolls.hands_to_score((), pool) for pool in arsenal.pools)
+            rolls = fmean(rerolls.hands_to_score((), pool) for pool in arsenal.pools)
         else:
             rolls = menu(theatre.lens, arsenal.pools).totals.shape[1]
-        group, size = np.concatenate(members), max(BATCH // rolls, 1)
+        group, size = np.concatenate(members), max(int(BATCH // rolls), 1)
         for start in range(0, len(group), size):
             yield arsenal, group[start : start + size]
 
@@ -136,28 +136,40 @@ def _with_one_roll(
     aftermath: Aftermath,
     fights: Fights,
     arsenal: Arsenal,
-    chances: NDArray[np.float64],
     preference: NDArray[np.int64],
 ) -> _Best:
     theatre, later = aftermath.theatre, aftermath.later
     on_offer = menu(theatre.lens, arsenal.pools)
-    ranks = aftermath.of(fights).ranks(on_offer.totals)
+    sequels = aftermath.of(fights)
+    ranks = sequels.ranks(on_offer.totals)
     preferred = preference[:, theatre.intercept_hits[fights.enemy]]
-    pools, (ways, ships) = on_offer.best(later.parts(ranks), chances.take(ranks), preferred)
+    pools, (ways, ships) = on_offer.best(
+        later.parts(ranks), aftermath.guesses(sequels, ranks), preferred
+    )
     return _Best(pools, ways, ships, on_offer.out_of * later.out_of)
 
 
 def _with_rerolls(aftermath: Aftermath, fights: Fights, arsenal: Arsenal) -> _Best:
-    sequels, later = aftermath.of(fights), aftermath.later
-    stakes = Stakes(sequels.narrowest_lens(), lambda totals: later.parts(sequels.ranks(totals)))
-    common = lcm(*(rerolls.out_of(arsenal.reach, pool) for pool in arsenal.pools))
+    """Guess every pool in floats, and count each exactly only in the fights where it contends."""
+    sequels, later, reach = aftermath.of(fights), aftermath.later, arsenal.reach
+    lens = sequels.narrowest_lens()
+
+    def mean(pool: Pool, among: Sequels, parts: Callable[[Indexes], list[Part]]) -> list[Integers]:
+        stakes = Stakes(lens, lambda totals: parts(among.ranks(totals)))
+        return rerolls.Rerolls(stakes, reach, pool).before_the_roll()
+
+    rolls = [rerolls.out_of(reach, pool) for pool in arsenal.pools]
+    guesses = [
+        mean(pool, sequels, lambda ranks: [aftermath.guesses(sequels, ranks)])[0] / out_of
+        for pool, out_of in zip(arsenal.pools, rolls, strict=True)
+    ]
+    contends, common = near_best(np.array(guesses, dtype=np.float64)), lcm(*rolls)
     base = FLEET_SIZES * common * later.out_of
-    by_pool = []
-    for pool in arsenal.pools:
-        play = rerolls.Rerolls(stakes, arsenal.reach, pool)
-        ways, ships = play.before_the_roll()
-        by_pool.append((ways * base + ships) * (common // play.out_of))
-    worth = np.array(by_pool, dtype=object)
+    worth = np.zeros(contends.shape, dtype=object)
+    for index in np.flatnonzero(contends.any(axis=1)):
+        among = np.flatnonzero(contends[index])
+        ways, ships = mean(arsenal.pools[index], sequels.only(among), later.parts)
+        worth[index, among] = (ways * base + ships) * (common // rolls[index])
     places = np.array([POOL_INDEX[pool] for pool in arsenal.pools], dtype=np.intp)
     best = worth.max(axis=0)
     return _Best(places[worth.argmax(axis=0)], best // base, best % base, common * later.out_of)

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from math import lcm
 from operator import ge
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from oddsbook.arcs.dice import POOL_INDEX, Pool, whole
+from oddsbook.arcs.dice import POOL_INDEX, POOLS, ROLLS, Pool, whole
 from oddsbook.arcs.one_battle.limbs import Part, Wholes
 from oddsbook.arcs.one_battle.one_roll import score_every_pool
 from oddsbook.arcs.one_battle.rerolls import Rerolls
@@ -26,6 +26,11 @@ from oddsbook.errors import InputError
 from oddsbook.progress import Track, quietly
 
 MAX_BATTLES = 6
+
+# The last word on a tie: fewer dice, then fewer raid dice, then fewer assault dice.
+SIMPLEST_FIRST = {
+    pool: place for place, pool in enumerate(sorted(POOLS, key=lambda p: (p.dice, p[::-1])))
+}
 
 
 class Tally(NamedTuple):
@@ -60,18 +65,16 @@ class RankedPool(NamedTuple):
         return None if lost is None else Mean(lost, self.tally.out_of)
 
 
-def check_question(battle: Battle, goal: Goal, battles: int) -> None:
+def check_question(battle: Battle, goal: Goal, battles: int, only: Pool | None) -> None:
+    """Refuse what makes no sense, before any work."""
+    if only is not None:
+        battle.legal_pools(only)
     if not 1 <= whole(battles, "the number of battles") <= MAX_BATTLES:
         raise InputError(f"a turn is planned for 1 to {MAX_BATTLES} battles, not {battles}")
     if goal == Goal():
         raise InputError("name a goal, such as clearing the ships, control, keys or trophies")
     if goal.control and battle.blight.number:
         raise InputError("Blight are not ships, so a battle with them does not decide control")
-
-
-def fewest_dice(pool: Pool) -> tuple[int, int, int]:
-    """The last word on a tie: fewer dice, then fewer raid dice, then fewer assault dice."""
-    return sum(pool), pool.raid, pool.assault
 
 
 class FirstBattle:
@@ -94,8 +97,7 @@ class FirstBattle:
         counts_ships: bool = True,
     ) -> "FirstBattle":
         """Work out the later battles, if the budget covers them and `only` or every first pool."""
-        check_question(battle, goal, battles)
-        battle.legal_pools(only)  # an illegal pool is refused before any work
+        check_question(battle, goal, battles, only)
         forces = battle.forces
         theatre = Theatre(battle.rules, goal.target(forces), Starts.of(forces), battles)
         check_efforts(budget, theatre, [effort(theatre, [(battle, only)])])
@@ -113,11 +115,12 @@ class FirstBattle:
         common = lcm(*{row.tally.out_of for row in rows})
         must_act = not (self._is_last or self.is_met_already)
 
-        def order(row: RankedPool) -> tuple[Any, ...]:
+        def order(row: RankedPool) -> tuple[int, ...]:
+            pool, _, tally = row
+            ways, losses, hits = self.merit(tally, common)
             # No dice can tie with the best when a battle is to spare, but it only puts things off.
-            puts_off = must_act and row.tally.ways > 0 and not any(row.pool)
-            ways, losses, hits = self.merit(row.tally, common)
-            return ways, losses, puts_off, hits, fewest_dice(row.pool)
+            puts_off = must_act and ways < 0 and not any(pool)
+            return ways, losses, puts_off, hits, SIMPLEST_FIRST[pool]
 
         best: dict[Pool, RankedPool] = {}
         for row in sorted(rows, key=order):
@@ -126,9 +129,9 @@ class FirstBattle:
 
     def merit(self, tally: Tally, out_of: int) -> tuple[int, int, int]:
         """Lower is better: the chance, the ships lost if battles follow, and the hits taken."""
-        scale = out_of // tally.out_of
-        losses = 0 if self._is_last else tally.ships_lost or 0
-        return -tally.ways * scale, losses * scale, tally.hits_taken * scale
+        ways, hits, lost, own = tally
+        scale = out_of // own
+        return -ways * scale, 0 if self._is_last else (lost or 0) * scale, hits * scale
 
     def stakes(self, fleet: Pieces) -> Stakes:
         """Scores whose parts come in the order of `merit`."""
@@ -138,21 +141,17 @@ class FirstBattle:
         def score(totals: Symbols) -> list[Part]:
             ways, ships = self.aftermath.later.parts(sequels.ranks(totals))
             hits = Part(avoided, self._most_hits - sequels.hits_taken(totals))
-            if not self._is_last:
-                return [ways, ships, hits]
-            return [ways, hits, ships] if self.counts_ships else [ways, hits]
+            return [ways, hits, ships] if self._is_last else [ways, ships, hits]
 
         return Stakes(sequels.narrowest_lens(), score)
 
     def tally(self, parts: Sequence[int], rolls: int) -> Tally:
         """Read the parts of a score that is summed over so many rolls."""
-        if self._is_last:
-            ways, avoided, ships = *parts[:2], parts[2] if self.counts_ships else None
-        else:
-            ways, ships, avoided = parts
+        ways, second, third = parts
+        avoided, ships = (second, third) if self._is_last else (third, second)
         later = self.aftermath.later.out_of
         hits = (self._most_hits + self._opening_hits) * rolls - avoided
-        lost = None if ships is None else self._ships * rolls * later - ships
+        lost = self._ships * rolls * later - ships if self.counts_ships else None
         return Tally(ways, hits * later, lost, rolls * later)
 
     @cached_property
@@ -166,10 +165,11 @@ class FirstBattle:
 
     def _with_one_roll(self, legal: dict[Pieces, tuple[Pool, ...]]) -> Iterator[RankedPool]:
         for fleet, pools in legal.items():
-            scores = np.transpose(score_every_pool(self.stakes(fleet))).tolist()
+            scores = list(zip(*score_every_pool(self.stakes(fleet)), strict=True))
             hit = self.battle.hit_leaving(fleet)
             for pool in pools:
-                yield RankedPool(pool, hit, self.tally(scores[POOL_INDEX[pool]], pool.out_of))
+                place = POOL_INDEX[pool]
+                yield RankedPool(pool, hit, self.tally(scores[place], ROLLS[place]))
 
     def _with_rerolls(
         self, legal: dict[Pieces, tuple[Pool, ...]], track: Track

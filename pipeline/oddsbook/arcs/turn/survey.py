@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbook.arcs.dice import POOLS, Face
+from oddsbook.arcs.dice import POOLS, ROLLS, Face
 from oddsbook.arcs.one_battle.limbs import Part, Wholes
 from oddsbook.arcs.one_battle.one_roll import score_every_pool
 from oddsbook.arcs.one_battle.totals import MOST, Lens, Stakes, Symbols
 from oddsbook.arcs.rules.goal import Goal, Target
-from oddsbook.arcs.rules.pieces import MAX_SHIPS, Buildings, Forces, Pieces
+from oddsbook.arcs.rules.pieces import MAX_SHIPS, NONE, Buildings, Forces, Pieces
 from oddsbook.arcs.rules.rulebook import Rules
 from oddsbook.arcs.turn.aftermath import Aftermath, Prospects
 from oddsbook.arcs.turn.induction import before_battle
-from oddsbook.arcs.turn.ranking import fewest_dice
+from oddsbook.arcs.turn.ranking import SIMPLEST_FIRST
 from oddsbook.arcs.turn.theatre import Starts, Theatre
 
 
@@ -72,7 +72,7 @@ def hits_taken_sums() -> NDArray[np.int64]:
     amounts = Wholes(np.arange(MOST.self_hits + 1, dtype=np.int64).astype(object))
 
     def score(totals: Symbols) -> list[Part]:
-        _, self_hits, _, intercepts, _ = totals[..., None]
+        _, self_hits, _, intercepts, _ = totals[..., None].astype(np.intp)
         return [Part(amounts, self_hits), Part(amounts, intercepts)]
 
     lens = Lens(Face(self_hits=MOST.self_hits, intercepts=1), assault_intercepts=0)
@@ -84,10 +84,9 @@ def hits_taken_sums() -> NDArray[np.int64]:
 @cache
 def _preference() -> NDArray[np.int64]:
     """Among equals: some dice before none, then the fewest hits taken, then the fewest dice."""
-    scales = np.array([POOLS[-1].out_of // pool.out_of for pool in POOLS], dtype=np.int64)
-    by_dice = np.array([fewest_dice(pool)[::-1] for pool in POOLS], dtype=np.int64).T
-    is_empty = ~by_dice.any(axis=0)
-    orders = [np.lexsort((*by_dice, hits * scales, is_empty)) for hits in hits_taken_sums().T]
+    scales = max(ROLLS) // np.array(ROLLS, dtype=np.int64)
+    by_dice = np.array([SIMPLEST_FIRST[pool] for pool in POOLS], dtype=np.int64)
+    orders = [np.lexsort((by_dice, hits * scales, by_dice == 0)) for hits in hits_taken_sums().T]
     return np.asarray(len(POOLS) - np.argsort(orders, axis=1).T, dtype=np.int64)
 
 
@@ -95,7 +94,7 @@ def _by_target(starts: Starts, goal: Goal) -> dict[Target, Starts]:
     """Starts that give the goal one meaning, such as all the fleets of one size for no losses."""
     groups: dict[Target, list[tuple[Pieces, Buildings]]] = defaultdict(list)
     for ships, buildings in product(starts.ships, starts.buildings):
-        groups[goal.target(Forces(ships, Pieces(), buildings))].append((ships, buildings))
+        groups[goal.target(Forces(ships, NONE, buildings))].append((ships, buildings))
     return {
         target: Starts(_once([s for s, _ in pairs]), starts.enemies, _once([b for _, b in pairs]))
         for target, pairs in groups.items()

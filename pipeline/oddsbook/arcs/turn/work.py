@@ -1,4 +1,7 @@
-"""Bounds the work of a turn before any of it is done."""
+"""Bounds the work of a turn before any of it is done.
+
+Each limb of each total or hand that is scored counts as one step.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -15,8 +18,8 @@ from oddsbook.arcs.turn.theatre import Theatre
 from oddsbook.dice.budget import Budget
 
 PRODUCTS_PER_STEP = 50  # a matrix product does this many in the time of one ordinary step
-STEPS_PER_HAND = 1
-BITS_PER_LIMB = 40  # a limb has from 15 bits to 60, by the size of the pool
+CONTENDERS = 1 / 8  # the share of the pools with rerolls that a guess leaves to count exactly
+BITS_PER_LIMB = 30  # a limb has from 15 bits to 60, by the size of the pool
 BYTES_PER_CHOICE = 16  # a rank of 4 bytes, with the copies that sorting the rows makes
 
 
@@ -32,11 +35,16 @@ def effort(theatre: Theatre, first_battles: Iterable[tuple[Battle, Pool | None]]
         in_use = list(_arsenals(theatre, fought))
         steps += sum(fights * _steps(theatre, arsenal, bits) for arsenal, fights in in_use)
         bits += max((_bits(arsenal) for arsenal, _ in in_use), default=0)
-    for battle, only in first_battles if theatre.rules.reroll_cards else ():
-        for fleet, pools in battle.legal_pools(only).items():
-            steps += _steps(theatre, Arsenal(pools, theatre.rules.reach(fleet)), bits)
+    steps += sum(reroll_steps(battle, only, bits) for battle, only in first_battles)
     choices = theatre.ships.choices * theatre.enemy.choices * theatre.buildings.choices
     return Effort(steps, choices * (2 * theatre.key_states - 1) * BYTES_PER_CHOICE)
+
+
+def reroll_steps(battle: Battle, only: Pool | None, bits: int = 0) -> float:
+    """Of a first battle. Without rerolls, its work is too small to count."""
+    rules = battle.rules
+    legal = battle.legal_pools(only) if rules.reroll_cards else {}
+    return sum(_hands(Arsenal(legal[fleet], rules.reach(fleet))) for fleet in legal) * _limbs(bits)
 
 
 def check_efforts(budget: Budget, theatre: Theatre, efforts: Sequence[Effort]) -> None:
@@ -63,7 +71,7 @@ def _arsenals(theatre: Theatre, fought: int) -> Iterable[tuple[Arsenal, int]]:
 def _steps(theatre: Theatre, arsenal: Arsenal, bits: int) -> float:
     """The work of one fight, where the worth of a later state has so many bits."""
     if arsenal.reach:
-        return _hands(arsenal) * _limbs(bits) * STEPS_PER_HAND
+        return _hands(arsenal) * (1 + _limbs(bits) * CONTENDERS)
     pools, totals = menu(theatre.lens, arsenal.pools).ways.shape
     return float(totals * (pools / PRODUCTS_PER_STEP + _limbs(bits)))
 
