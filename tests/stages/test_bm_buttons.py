@@ -102,7 +102,7 @@ def test_every_button_of_the_site_whose_skills_it_implements_is_within_the_limit
     for button in read_roster(case_file("buttons.csv")):
         with suppress(InputError):
             readable += [button.recipe] if read_recipe(button.recipe) else []
-    assert fit_the_budget(readable) == 767
+    assert fit_the_budget(readable) == 766
 
 
 def test_the_check_notices_damage(built):

@@ -82,15 +82,15 @@ class BitCount:
     def __init__(self, groups: int, highest: int) -> None:
         self._by_byte = np.zeros((highest // 8 + 1, groups, 256), np.int64)
 
-    def add(
-        self, masks: Masks, ways: Integers, group: NDArray[np.intp], lowest: int, highest: int
-    ) -> None:
-        """Add sets by [word, set]. Numbers outside `lowest` to `highest` may be left out."""
+    def add(self, masks: Masks, ways: Integers, group: NDArray[np.intp], lowest: int) -> None:
+        """Add sets by [word, set]. Numbers below `lowest` may be left out."""
         as_bytes = np.ascontiguousarray(masks, "<u8").view(np.uint8).reshape(len(masks), -1, 8)
+        used = np.bitwise_or.reduce(masks, axis=1).astype("<u8").view(np.uint8)
         first_bin = 256 * group
-        for place in range(lowest // 8, min(highest // 8 + 1, 8 * len(masks))):
-            bins = first_bin + as_bytes[place // 8, :, place % 8]
-            np.add.at(self._by_byte[place].reshape(-1), bins, ways)
+        for place in range(lowest // 8, min(len(self._by_byte), len(used))):
+            if used[place]:
+                bins = first_bin + as_bytes[place // 8, :, place % 8]
+                np.add.at(self._by_byte[place].reshape(-1), bins, ways)
 
     def totals(self) -> Integers:
         """Ways by [group, number]."""

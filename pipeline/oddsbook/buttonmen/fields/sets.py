@@ -144,9 +144,8 @@ class Sets:
 
     def _count(self, hands: _Hands, top: int) -> None:
         self._sum_counts[hands.dice, top] += (masks.sizes(hands.sums) - 1) @ hands.ways
-        highest = min(self._max_sides, hands.dice * top)
         reached = masks.BitCount(hands.dice + 1, self._max_sides)
-        reached.add(hands.sums, hands.ways, hands.even, top + 1, highest)
+        reached.add(hands.sums, hands.ways, hands.even, top + 1)
         rolls = np.zeros(hands.dice + 1, np.int64)
         np.add.at(rolls, hands.even, hands.ways)
         above = slice(top + 1, self._max_sides + 1)

@@ -51,7 +51,7 @@ class Tally:
             if by_bit:
                 each_row = rows.repeat(len(roll_ways))
                 by_bit.add(
-                    fields.reshape(len(fields), -1), each_ways, each_row, zero, zero + highest
+                    fields.reshape(len(fields), -1), each_ways, each_row, zero
                 )
         if by_bit:
             by_value[:, 1:] = by_bit.totals()[:, zero + 1 : zero + 1 + highest]
