@@ -9,10 +9,8 @@ import icepool
 from benchmarks.timing import Result, build_seconds, seconds
 from oddsbook.buttonmen.buttons.recipes import read_recipe
 from oddsbook.buttonmen.fields.count import count_fields
-from oddsbook.buttonmen.fields.masks import as_bits
 from oddsbook.buttonmen.fields.pairs import KINDS, Pairs
 from oddsbook.buttonmen.fields.showings import showings
-from oddsbook.buttonmen.rules.attacks import lone_targets
 from oddsbook.buttonmen.rules.dice import Die
 
 SINGLE_DICE = [Die((sides,), skills) for skills in KINDS.values() for sides in range(1, 31)]
@@ -101,7 +99,7 @@ def die_by_die(recipe):
 
 @cache
 def takes(die):
-    return [as_bits(lone_targets(die, value) - {0}) for value in range(die.size + 1)]
+    return [0, *(showing.takes for showing in showings(die))]
 
 
 def agree(by_size, pmf):

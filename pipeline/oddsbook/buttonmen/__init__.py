@@ -1,13 +1,16 @@
 """Button Men: what dice can capture, who goes first, and the best move or swing size.
 
 `rules` holds the game and `buttons` reads what players type. `fields` and `opening` count the first
-roll, `endgame` solves positions exactly, and `rounds` and `matchups` solve whole rounds.
+roll. `endgame` solves positions exactly and `rounds` in decimals; `best_move` and `matchups` ask
+them for the best move and the best swing size.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from oddsbook.buttonmen.best_move.answers import RankedMove, UnsolvedError
+    from oddsbook.buttonmen.best_move.question import solve, solve_game
     from oddsbook.buttonmen.buttons.button import ROSTER, Button
     from oddsbook.buttonmen.buttons.positions import read_position
     from oddsbook.buttonmen.buttons.replies import read_game
@@ -23,24 +26,32 @@ _HOMES = {
     "Button": "buttons.button",
     "Die": "rules.dice",
     "Position": "rules.position",
+    "RankedMove": "best_move.answers",
     "Skill": "rules.dice",
     "Special": "buttons.specials",
+    "UnsolvedError": "best_move.answers",
     "field": "fields.question",
     "initiative": "opening.question",
     "read_game": "buttons.replies",
     "read_position": "buttons.positions",
+    "solve": "best_move.question",
+    "solve_game": "best_move.question",
 }
 __all__ = [
     "ROSTER",
     "Button",
     "Die",
     "Position",
+    "RankedMove",
     "Skill",
     "Special",
+    "UnsolvedError",
     "field",
     "initiative",
     "read_game",
     "read_position",
+    "solve",
+    "solve_game",
 ]
 
 

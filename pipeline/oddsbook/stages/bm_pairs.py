@@ -1,6 +1,6 @@
 """Stage `bm-pairs`: Button Men dice alone, against each other and in pairs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from operator import attrgetter
 from typing import Annotated, Any
 
@@ -13,8 +13,7 @@ from oddsbook.answers.columns import Column, Kind, chance
 from oddsbook.buttonmen.fields.answers import FIELD_SIZE, VALUE
 from oddsbook.buttonmen.fields.masks import Integers
 from oddsbook.buttonmen.fields.pairs import KINDS, Pairs, dice_up_to
-from oddsbook.buttonmen.rules.attacks import can_trip, trip_chance
-from oddsbook.buttonmen.rules.dice import MAX_SIDES, Die, Skill
+from oddsbook.buttonmen.rules.dice import MAX_SIDES, Skill
 from oddsbook.progress import Track
 from oddsbook.stages.bm_columns import FIELD, SIZE_CHANCE, VALUE_CHANCE, field_columns
 from oddsbook.stages.columns import chance_columns
@@ -74,7 +73,7 @@ def count(settings: Settings, track: Track) -> Iterator[Batch]:
     dice = (die for skills in KINDS.values() for die in dice_up_to(settings.max_sides, skills))
     pairs = Pairs(sorted(dice, key=attrgetter("name")))
     yield DICE, _dice(pairs)
-    yield DUELS, _duels(pairs, dice_up_to(settings.max_sides, frozenset({Skill.TRIP})))
+    yield DUELS, _duels(pairs)
     every = range(len(pairs.dice))
     step = _PAIRS_IN_A_BATCH // len(every)
     for start in track(every[::step], "pairs"):
@@ -88,26 +87,24 @@ def _dice(pairs: Pairs) -> pl.DataFrame:
     return frame.with_columns(**field_columns(pairs.reach_alone().sum(axis=1), pairs.out_of))
 
 
-def _duels(pairs: Pairs, trip_dice: Sequence[Die]) -> pl.DataFrame:
-    targets = {index: die for index, die in enumerate(pairs.dice) if not die.skills}
-    captures = pairs.reach_alone() @ pairs.ways_to_show.T
-    out_of = np.outer(pairs.out_of, pairs.out_of)
-    rows = [
-        (die.name, target.name, True, int(captures[row, column]), int(out_of[row, column]))
-        for row, die in enumerate(pairs.dice)
-        for column, target in targets.items()
-    ] + [
-        (die.name, target.name, can_trip(die, target), trips.ways, trips.out_of)
-        for die in trip_dice
-        for target in targets.values()
-        for trips in [trip_chance(die, target)]
-    ]
+def _duels(pairs: Pairs) -> pl.DataFrame:
+    """A trip die rolls as the regular die of its size does. A trip with no ways is illegal."""
+    regular = [index for index, die in enumerate(pairs.dice) if not die.skills]
+    trip_dice = [pairs.dice[index].with_skills(frozenset({Skill.TRIP})) for index in regular]
+    attackers = pl.Series([die.name for die in (*pairs.dice, *trip_dice)])
+    targets = pl.Series([pairs.dice[index].name for index in regular])
+    ways = np.vstack([pairs.captures(), pairs.trips()[regular]])[:, regular]
+    out_of = np.outer(np.append(pairs.out_of, pairs.out_of[regular]), pairs.out_of[regular])
+    attacker, target = np.indices(ways.shape).reshape(2, -1)
     frame = pl.DataFrame(
-        sorted(rows), ["attacker", "target", "legal", "ways", "out_of"], orient="row"
+        {
+            "attacker": attackers.gather(attacker),
+            "target": targets.gather(target),
+            "legal": (attacker < len(pairs.dice)) | (ways.ravel() > 0),
+            **chance_columns(ways.ravel(), out_of.ravel()),
+        }
     )
-    return frame.with_columns(
-        **chance_columns(frame["ways"].to_numpy(), frame["out_of"].to_numpy())
-    )
+    return frame.sort("attacker", "target")
 
 
 def _pair_tables(pairs: Pairs, firsts: range) -> Iterator[Batch]:

@@ -6,9 +6,6 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from oddsbook.answers import measures
 from oddsbook.answers.answer import Answer
 from oddsbook.answers.columns import Column, Kind
@@ -17,7 +14,7 @@ from oddsbook.answers.measures import Measure
 from oddsbook.buttonmen.buttons import words
 from oddsbook.buttonmen.buttons.recipes import NO_CHOICE
 from oddsbook.buttonmen.fields.count import Fields
-from oddsbook.buttonmen.fields.masks import Integers
+from oddsbook.buttonmen.fields.masks import Integers, Places
 from oddsbook.dice.chance import Chance, Mean
 from oddsbook.figures import decimal
 
@@ -99,7 +96,7 @@ def _summary(ranked: Sequence[FieldMean]) -> str:
 
 class _Chart(NamedTuple):
     of: FieldMean
-    numbers: NDArray[np.intp]
+    numbers: Places
     ways: Integers
 
     def row(self, index: int) -> FieldChance:

@@ -13,12 +13,11 @@ from operator import mul
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from oddsbook.buttonmen.buttons.recipes import PICK_A_SIZE, Recipe, Setting
 from oddsbook.buttonmen.fields import bounds
 from oddsbook.buttonmen.fields.fire import FireRolls
-from oddsbook.buttonmen.fields.masks import Integers
+from oddsbook.buttonmen.fields.masks import Integers, Places
 from oddsbook.buttonmen.fields.rolls import Rolls
 from oddsbook.buttonmen.fields.showings import Showings
 from oddsbook.buttonmen.fields.spreads import Profile, SharedChoice, Spread, groups_of, scale_of
@@ -48,12 +47,12 @@ class Fields(NamedTuple):
     by_size: Integers
     by_value: Integers
 
-    def sizes(self, setting: int) -> tuple[NDArray[np.intp], Integers]:
+    def sizes(self, setting: int) -> tuple[Places, Integers]:
         """Each size that one setting's field can have, and the ways."""
         sizes = np.flatnonzero(self.by_size[setting])
         return sizes, self.by_size[setting, sizes]
 
-    def values(self, setting: int) -> tuple[NDArray[np.intp], Integers]:
+    def values(self, setting: int) -> tuple[Places, Integers]:
         """Each value from 1 to the highest within one setting's reach, and the ways."""
         highest = np.flatnonzero(self.by_value[setting]).max(initial=1)
         return np.arange(1, highest + 1, dtype=np.intp), self.by_value[setting, 1 : highest + 1]

@@ -83,11 +83,10 @@ class FireRolls:
         zero = self.scale.zero
         joint = self._joint_sums(new)
         sums, fields = np.maximum(self.sums, joint), np.maximum(self.fields, joint)
-        takes = [value for value in range(new.takes.bit_length()) if new.takes >> value & 1]
         for table, numbers, headroom in (
             (sums, new.adds, new.headroom),
             (fields, new.raises, new.headroom),
-            (fields, takes, 0),
+            (fields, masks.members(new.takes), 0),
         ):
             places = np.array(numbers, np.intp) + zero
             table[places] = np.maximum(table[places], headroom)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 Masks = NDArray[np.uint64]
 Integers = NDArray[np.int64]
+Places = NDArray[np.intp]  # to index with: these have 32 bits in a browser
 
 WORD = 64
 _BYTE_VALUES = np.arange(256, dtype=np.int64)
@@ -27,6 +28,10 @@ def words_for(highest: int) -> int:
 def as_bits(numbers: Iterable[int]) -> int:
     """One set as a Python integer."""
     return sum(1 << number for number in set(numbers))
+
+
+def members(bits: int) -> list[int]:
+    return [number for number in range(bits.bit_length()) if bits >> number & 1]
 
 
 def pack(sets: Iterable[int], words: int) -> Masks:
@@ -82,7 +87,7 @@ class BitCount:
     def __init__(self, groups: int, highest: int) -> None:
         self._by_byte = np.zeros((highest // 8 + 1, groups, 256), np.int64)
 
-    def add(self, masks: Masks, ways: Integers, group: NDArray[np.intp], lowest: int) -> None:
+    def add(self, masks: Masks, ways: Integers, group: Places, lowest: int) -> None:
         """Add sets by [word, set]. Numbers below `lowest` may be left out."""
         as_bytes = np.ascontiguousarray(masks, "<u8").view(np.uint8).reshape(len(masks), -1, 8)
         used = np.bitwise_or.reduce(masks, axis=1).astype("<u8").view(np.uint8)
@@ -107,7 +112,7 @@ def merged(table: Masks, ways: Integers) -> tuple[Masks, Integers]:
     return table.take(starts, axis=1), np.add.reduceat(ways.take(order), starts)
 
 
-def _equal_columns_together(table: Masks) -> NDArray[np.intp]:
+def _equal_columns_together(table: Masks) -> Places:
     """An order of the columns: by their total, and then by a hash of their other rows.
 
     A collision can only leave two equal columns apart, which changes no count.

@@ -65,7 +65,7 @@ class _Hands:
         at_top = self.at_top[:count] * (self.top[:count] == value) + 1
         ways = self.ways[:count] * (self.dice + 1) // at_top
         even = self.even[:count] + is_even
-        return _Hands(self.dice + 1, sums, np.full(count, value), at_top, even, ways)
+        return _Hands(self.dice + 1, sums, np.full(count, value, np.int64), at_top, even, ways)
 
 
 def _joined(parts: list[_Hands]) -> _Hands:
@@ -80,7 +80,7 @@ class Sets:
         self._max_sides, self._max_dice = max_sides, max_dice
         values = range(max_sides + 1)
         queer = Die((max_sides,), frozenset({Skill.QUEER}))
-        self._is_odd = np.array([is_shadow(queer, value) for value in values])
+        self._is_odd = np.array([is_shadow(queer, value) for value in values], np.bool_)
         # [dice, top]: distinct sums, added up over the rolls with that highest value.
         self._sum_counts = np.zeros((max_dice + 1, max_sides + 1), np.int64)
         # [dice, even, value]: rolls in which every die is below the value and no sum makes it.
@@ -92,7 +92,7 @@ class Sets:
     def field_sums(self, mix: Mix) -> tuple[Integers, Integers]:
         """Over all values, and over those in range."""
         dice = sum(mix)
-        sides = np.arange(self._max_sides + 1)
+        sides = np.arange(self._max_sides + 1, dtype=np.int64)
         every_value = sides ** (dice + 1)
         in_range = every_value - self._misses(mix)
         # A value in range is no sum if the dice below it fall short and the others are above it.
@@ -105,8 +105,8 @@ class Sets:
 
     def _misses(self, mix: Mix) -> Integers:
         """Values in range that are missed, added up over all rolls."""
-        sides, value = np.ogrid[: self._max_sides + 1, : self._max_sides + 1]
-        odd_up_to = self._is_odd.cumsum()
+        sides, value = np.indices((self._max_sides + 1,) * 2, np.int64, sparse=True)
+        odd_up_to = self._is_odd.cumsum(dtype=np.int64)
         odd_above = np.tril(odd_up_to[sides] - odd_up_to[value])
         queer_ways = sum(
             comb(mix.queer, even) * self._fall_short(mix.regular, even) * odd_above**odd
@@ -119,7 +119,7 @@ class Sets:
         """Ways by [value] for regular dice, and queer dice that show even, to miss from below."""
         dice = regular + even
         # Of the rolls with k even dice, comb(k, even) in comb(dice, even) have them in place.
-        in_place = np.array([comb(k, even) for k in range(self._max_dice + 1)])
+        in_place = np.array([comb(k, even) for k in range(self._max_dice + 1)], np.int64)
         ways: Integers = in_place @ self._short[dice] // comb(dice, even)
         return ways
 
@@ -145,8 +145,9 @@ class Sets:
     def _count(self, hands: _Hands, top: int) -> None:
         self._sum_counts[hands.dice, top] += (masks.sizes(hands.sums) - 1) @ hands.ways
         reached = masks.BitCount(hands.dice + 1, self._max_sides)
-        reached.add(hands.sums, hands.ways, hands.even, top + 1)
+        even = hands.even.astype(np.intp, copy=False)
+        reached.add(hands.sums, hands.ways, even, top + 1)
         rolls = np.zeros(hands.dice + 1, np.int64)
-        np.add.at(rolls, hands.even, hands.ways)
+        np.add.at(rolls, even, hands.ways)
         above = slice(top + 1, self._max_sides + 1)
         self._short[hands.dice, : len(rolls), above] += rolls[:, None] - reached.totals()[:, above]

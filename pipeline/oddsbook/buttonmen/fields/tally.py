@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from oddsbook.buttonmen.fields import masks
-from oddsbook.buttonmen.fields.masks import Integers, Masks
+from oddsbook.buttonmen.fields.masks import Integers, Masks, Places
 from oddsbook.buttonmen.fields.rolls import Scale
 
 
@@ -31,7 +30,7 @@ class Tally:
         return bins[:, 0], bins[:, 1], bins[:, 2:values_start], bins[:, values_start:]
 
     def of(
-        self, pieces: Iterable[tuple[Masks, Integers]], rows: NDArray[np.intp], ways: Integers
+        self, pieces: Iterable[tuple[Masks, Integers]], rows: Places, ways: Integers
     ) -> Integers:
         """Tallies by [row, bin]. Each showing of the last die has its row, and its ways."""
         zero, highest = self.scale.zero, self.scale.highest
@@ -50,9 +49,7 @@ class Tally:
                 np.add.at(tallies.reshape(-1), bins.ravel(), each_ways)
             if by_bit:
                 each_row = rows.repeat(len(roll_ways))
-                by_bit.add(
-                    fields.reshape(len(fields), -1), each_ways, each_row, zero
-                )
+                by_bit.add(fields.reshape(len(fields), -1), each_ways, each_row, zero)
         if by_bit:
             by_value[:, 1:] = by_bit.totals()[:, zero + 1 : zero + 1 + highest]
         return tallies

@@ -24,6 +24,10 @@ from oddsbook.buttonmen.rules.rerolls import rolls
 Ways = NDArray[Any]
 
 
+def integers_up_to(most: int) -> type:
+    return np.int64 if most <= np.iinfo(np.int64).max else object
+
+
 @dataclass(frozen=True)
 class Bunch:
     """`by_setting` holds each die's ways to show each value, by [setting][die]."""

@@ -1,6 +1,5 @@
 """The chances of going first at every pair of settings: as rolled, and after any reactions."""
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from math import isqrt
@@ -11,8 +10,14 @@ import numpy as np
 from oddsbook.buttonmen.buttons.recipes import PICK_A_SIZE, Recipe
 from oddsbook.buttonmen.buttons.specials import LOSES_INITIATIVE
 from oddsbook.buttonmen.opening.bunches import Bunch, Ways, bunches_of
-from oddsbook.buttonmen.opening.edges import Comparison, Edges, count_edges
-from oddsbook.buttonmen.opening.reactions import Duel, Reactors
+from oddsbook.buttonmen.opening.duel import Duel, Reactors
+from oddsbook.buttonmen.opening.edges import (
+    BYTES_FOR_A_LONG_INTEGER,
+    Comparison,
+    Edges,
+    count_edges,
+)
+from oddsbook.buttonmen.opening.reactions import ways_to_go_first
 from oddsbook.buttonmen.opening.rule import (
     can_focus,
     can_take_a_chance,
@@ -29,8 +34,7 @@ MAX_PAIRS = 10_000
 # A state of a duel takes some thirty calls into numpy, and eight sums of long integers for an edge.
 _STEPS_FOR_A_STATE = 200 * PYTHON_STEP
 _STEPS_FOR_AN_EDGE = 8 * 10
-_BYTES_FOR_A_COMEBACK = 60
-_BYTES_AT_ONCE = 200_000_000
+_BYTES_AT_ONCE = 400_000_000
 
 
 class AsRolled(NamedTuple):
@@ -91,13 +95,8 @@ def after_reactions(
     meter.spend(steps=_steps(list(duels), len(by_edges)))
     first, out_of = np.zeros(shape, object), np.zeros(shape, object)
     jobs = [(duel, some) for duel in duels for some in _batches(list(by_edges), duel)]
-    rank_of = {it.focused: {bar: 2 * n + 1 for n, bar in enumerate(it.bars)} for it in comparisons}
     for duel, some in track(jobs, "reactions"):
-        ranks = {
-            it.focused: np.array([_rank(it.bars, edges[index]) for edges in some], np.int64)
-            for index, it in enumerate(comparisons)
-        }
-        wins, in_all = duel.solve(ranks, rank_of)
+        wins, in_all = ways_to_go_first(duel, comparisons, some)
         rolls = np.array([by_edges[edges][duels[duel]] for edges in some], object)
         first[duels[duel]] += np.tensordot(wins.astype(object), rolls, 1)
         out_of[duels[duel]] += in_all * rolls.sum(axis=0)
@@ -153,10 +152,6 @@ def _steps(duels: Sequence[Duel], edges: int) -> int:
 
 
 def _batches(every: list[Edges], duel: Duel) -> Iterator[list[Edges]]:
-    step = max(1, _BYTES_AT_ONCE // (_BYTES_FOR_A_COMEBACK * duel.state_count // 2 + 1))
+    """Some edges at a time, to bound the memory. There are fewer comebacks than states."""
+    step = max(1, _BYTES_AT_ONCE // (BYTES_FOR_A_LONG_INTEGER * duel.state_count))
     return (every[start : start + step] for start in range(0, len(every), step))
-
-
-def _rank(bars: Sequence[int], edge: int) -> int:
-    """Odd on a bar and even between two, so that ranks compare as the long numbers do."""
-    return bisect_left(bars, edge) + bisect_right(bars, edge)

@@ -20,18 +20,26 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from oddsbook.buttonmen.buttons.recipes import MAX_DICE
-from oddsbook.buttonmen.opening.bunches import Bunch, Ways
+from oddsbook.buttonmen.opening.bunches import Bunch, Ways, integers_up_to
 from oddsbook.buttonmen.rules.dice import MAX_SIDES
 from oddsbook.dice.budget import PYTHON_STEP, Meter
 from oddsbook.progress import Track
 
+SIGNS = 1, -1  # of my dice in an edge, and of theirs
+
 # All of a side's dice, at any higher values, are worth under half of one die at this value.
 _BASE = 2 * MAX_DICE + 2
 _HIGHEST_VALUE = 2 * MAX_SIDES
-_STEPS_FOR_A_STATE = 40 * PYTHON_STEP  # a few calls into numpy and new keys, for each of its moves
+_FAR = _BASE ** (_HIGHEST_VALUE + 2)  # beyond every edge, to close the outermost gaps
+
+_MOVES = 4  # about how many states one state leads to
+_STEPS_FOR_A_STATE = _MOVES * 10 * PYTHON_STEP  # each move makes a new key, and calls numpy twice
+_BYTES_FOR_A_STATE = 800  # its key, with edges of some 140 bytes each, and its array's header
+BYTES_FOR_A_LONG_INTEGER = 60
 
 Key = TypeVar("Key")
 Edges = tuple[int, ...]
+Focused = tuple[bool, bool]  # whether each side has turned its focus dice down
 # Ways by [my setting, their setting], for the dice waiting in each bunch and the edges so far.
 _States = dict[tuple[tuple[int, ...], Edges], Ways]
 
@@ -45,7 +53,7 @@ class Comparison(NamedTuple):
     """An edge to follow, and its bars in order. It leaves out the focus dice of sides `focused`."""
 
     bars: Sequence[int] = (0,)
-    focused: tuple[bool, bool] = (False, False)
+    focused: Focused = (False, False)
 
 
 def count_edges(
@@ -56,8 +64,7 @@ def count_edges(
     track: Track,
 ) -> dict[Edges, Ways]:
     """The ways for each set of edges. One between two bars stands for all that are between them."""
-    most = prod(max(bunch.out_of) for bunch in bunches)
-    kind = np.int64 if most <= np.iinfo(np.int64).max else object
+    kind = integers_up_to(prod(max(bunch.out_of) for bunch in bunches))
     counter = _EdgeCounter(bunches, comparisons, kind, meter, prod(shape))
     start = tuple(bunch.count for bunch in bunches), (0,) * len(comparisons)
     states: _States = {start: np.ones(shape, kind)}
@@ -86,7 +93,7 @@ class _EdgeCounter:
         if value not in bunch.values:
             return states
         self._spend(len(states))
-        gain = -worth(value) if bunch.side else worth(value)
+        gain = SIGNS[bunch.side] * worth(value)
         gains = [
             gain * (not (bunch.is_focus and it.focused[bunch.side])) for it in self.comparisons
         ]
@@ -124,17 +131,18 @@ class _EdgeCounter:
         moved, is_final = [], True
         for edge, (bars, _) in zip(edges, self.comparisons, strict=True):
             gap = bisect_left(bars, edge - reach)
-            below = bars[gap - 1] if gap else -worth(-2)
-            above = bars[gap] if gap < len(bars) else worth(-2)
+            below = bars[gap - 1] if gap else -_FAR
+            above = bars[gap] if gap < len(bars) else _FAR
             moved.append((below + above) // 2 if above > edge + reach else edge)
             is_final &= above > edge + reach
         return tuple(moved), is_final
 
     def _spend(self, states: int) -> None:
-        each = PYTHON_STEP if self.kind is object else 1
-        size = 8 * self.pairs_of_settings * (6 if self.kind is object else 1) + 800
-        steps = states * (_STEPS_FOR_A_STATE + each * self.pairs_of_settings)
-        self.meter.spend(steps=steps, borrowed=4 * states * size)
+        steps, size = (PYTHON_STEP, BYTES_FOR_A_LONG_INTEGER) if self.kind is object else (1, 8)
+        self.meter.spend(
+            steps=states * (_STEPS_FOR_A_STATE + steps * self.pairs_of_settings),
+            borrowed=_MOVES * states * (_BYTES_FOR_A_STATE + size * self.pairs_of_settings),
+        )
 
 
 def _add(found: dict[Key, Ways], key: Key, ways: Ways) -> None:
