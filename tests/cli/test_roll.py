@@ -17,7 +17,10 @@ def rows(run):
 @pytest.fixture
 def config(tmp_path):
     path = tmp_path / "dice.toml"
-    path.write_text("[sums.families.Run]\nmax_per_die = 99\ndice.SR = [0, 0, { Hit = true }]")
+    named = '[rolls.named]\nfireball = "8d6"\n'
+    path.write_text(
+        named + "[sums.families.Run]\nmax_per_die = 99\ndice.SR = [0, 0, { Hit = true }]"
+    )
     return "--config", path
 
 
@@ -59,8 +62,12 @@ def test_one_roll_without_quotes_is_told_from_several(rows, typed, rolls):
     assert {row["roll"] for row in rows(*typed.split())} == rolls
 
 
+def test_a_roll_that_the_config_names_is_asked_for_by_name(rows, config):
+    assert rows("fireball", *config) == rows("8d6")
+
+
 def test_own_dice_need_no_build_even_if_their_family_is_too_large(rows, config):
-    [row] = rows("90 sr", *config, "--where", "hit>=1")
+    [row] = rows("90", "sr", *config, "--where", "hit>=1")
     assert chance(row) == 1 - Fraction(2, 3) ** 90
 
 

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -18,8 +18,14 @@ from oddsbook.cli.options import (
 from oddsbook.dice.budget import Budget
 from oddsbook.errors import InputError
 
-_PART_OF_A_ROLL = re.compile(
-    r"^([+*/,]|-$|(with|keep|drop|re-?roll|expl|adv|dis|[kd][hl])[a-z0-9]*$)"
+if TYPE_CHECKING:
+    from oddsbook.inputs.own_dice import Declared
+
+# Between two arguments, a sign that they are one roll: an operator, a word, or "2" and then "ram".
+_ONE_ROLL = re.compile(
+    r"\n([+*/,]|-\n|(with|keep|drop|re-?roll|exploding|(dis)?adv(antage)?|[kd][hl][0-9]*)\n)"
+    r"|^[0-9]+\n[a-z]",
+    re.IGNORECASE,
 )
 
 
@@ -59,15 +65,16 @@ def roll(
     from oddsbook.dice.rolls.questions import AmountError
     from oddsbook.dice.rolls.reading import ThresholdError
 
+    families, named = _declared(config) if config else ({}, {})
     try:
         answer = roll_odds(
-            *_joined(expressions),
+            *(named.get(typed, typed) for typed in _joined(expressions)),
             at_least=at_least,
             at_most=at_most,
-            versus=versus,
+            versus=versus and named.get(versus, versus),
             where=where or (),
             amount=amount,
-            families=_families(config) if config else None,
+            families=families,
             budget=Budget(seconds, gigabytes),
         )
     except ThresholdError as error:
@@ -81,11 +88,11 @@ def roll(
 
 def _joined(arguments: list[str]) -> list[str]:
     """A roll that was typed without quotes, such as 2d6 + 3, comes as several arguments."""
-    is_one_roll = any(_PART_OF_A_ROLL.search(argument) for argument in arguments[1:])
+    is_one_roll = _ONE_ROLL.search("\n".join([*arguments, ""]))
     return [" ".join(arguments)] if is_one_roll else arguments
 
 
-def _families(config: Path) -> dict[str, dict[str, object]]:
-    from oddsbook.inputs.own_dice import read_families
+def _declared(config: Path) -> "Declared":
+    from oddsbook.inputs.own_dice import read_declared  # a roll without a config needs no TOML
 
-    return read_families(config)
+    return read_declared(config)

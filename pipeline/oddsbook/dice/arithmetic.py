@@ -7,7 +7,7 @@ from math import gcd, lcm
 from operator import floordiv, mul, or_
 
 from oddsbook.dice import polynomials
-from oddsbook.dice.budget import PYTHON_STEP, Meter
+from oddsbook.dice.budget import Meter
 from oddsbook.dice.endless import (
     EndlessWays,
     Streak,
@@ -20,6 +20,7 @@ from oddsbook.dice.endless import (
 )
 from oddsbook.dice.keeping import kept_sum
 from oddsbook.dice.polynomials import BYTES_PER_TERM, Ways
+from oddsbook.dice.polynomials.kronecker import digits
 from oddsbook.dice.weights import in_order
 from oddsbook.errors import InputError
 
@@ -36,8 +37,10 @@ def add(first: AnyWays, second: AnyWays, meter: Meter) -> AnyWays:
 
 def total(rolls: Sequence[AnyWays], meter: Meter) -> AnyWays:
     """The sum of any number of rolls. Adding the short ones first keeps the products small."""
-    by_length = sorted(rolls, key=lambda roll: len(roll if isinstance(roll, dict) else roll.head))
-    return reduce(lambda so_far, more: add(so_far, more, meter), by_length or [{0: 1}])
+    so_far, *others = sorted(rolls, key=len) or [{0: 1}]
+    for roll in others:
+        so_far = add(so_far, roll, meter)
+    return so_far
 
 
 def subtract(first: AnyWays, second: AnyWays, meter: Meter) -> AnyWays:
@@ -119,9 +122,9 @@ def minimum(first: AnyWays, second: AnyWays, meter: Meter) -> AnyWays:
 def mixture(rolls: Sequence[tuple[AnyWays, int]], meter: Meter) -> AnyWays:
     """One of several rolls, each picked in so many ways."""
     heads, rises, falls = over_common_streaks([roll for roll, _ in rolls], meter)
-    meter.spend(steps=sum(map(len, heads)) * PYTHON_STEP)
     sizes = [sum(head.values()) for head in heads]
     common = lcm(*sizes)
+    meter.spend(steps=polynomials.term_steps(sum(map(len, heads)), digits(common)))
     mixed: Ways = {}
     for head, size, (_, picked) in zip(heads, sizes, rolls, strict=True):
         times = picked * common // size
@@ -164,7 +167,10 @@ def _longer(streak: Streak, factor: int) -> Streak:
 
 
 def _pair_by_pair(combine: Callable[[int, int], int], a: Ways, b: Ways, meter: Meter) -> Ways:
-    meter.spend(steps=len(a) * len(b) * 2 * PYTHON_STEP, borrowed=len(a) * len(b) * BYTES_PER_TERM)
+    pairs, width = len(a) * len(b), digits(sum(a.values()) * sum(b.values()))
+    meter.spend(
+        steps=3 * polynomials.term_steps(pairs, width), borrowed=pairs * (BYTES_PER_TERM + width)
+    )
     results: Ways = {}
     for second, times in b.items():
         for first, ways in a.items():

@@ -258,10 +258,7 @@ class EndlessDistribution(Distribution[int]):
 
     def listing(self, name: str = "", covering: range = range(0)) -> Listing:
         ways = self._all
-        low, high = endless.usual_range(ways, UNLISTED, self._meter())
-        if covering:
-            low, high = min(low, covering[0]), max(high, covering[-1])
-        listed = endless.clamped(ways, low, high, self._meter())
+        listed = endless.listed(ways, UNLISTED, covering, self._meter())
         return Listing(listed, name, or_more=bool(ways.rises), or_less=bool(ways.falls))
 
     def _numbers(self) -> AnyWays:

@@ -13,14 +13,13 @@ and their recurrences can be told in advance. That many coefficients then settle
 from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
-from itertools import accumulate, pairwise
-from math import ceil, gcd, isqrt, lcm, prod
-from operator import mul
+from itertools import accumulate
+from math import ceil, gcd, lcm, log, prod, sqrt
+from operator import mul, sub
 from typing import NamedTuple
 
 from oddsbook.dice.budget import PYTHON_STEP, Meter
-from oddsbook.dice.polynomials import Ways, kronecker, multiply
-from oddsbook.dice.weights import in_order
+from oddsbook.dice.polynomials import Ways, kronecker, multiply, term_steps
 from oddsbook.errors import InputError
 
 
@@ -51,7 +50,7 @@ class Streak(NamedTuple):
 
     @property
     def stops(self) -> int:
-        return self.out_of - sum(ways for _, ways in self.faces)
+        return self.out_of - sum([ways for _, ways in self.faces])
 
     @property
     def mean(self) -> Fraction:
@@ -103,43 +102,53 @@ def tails(roll: EndlessWays, low: int, high: int, meter: Meter) -> Tails:
     least = min(roll.head)
     ways, out_of = _series(roll.head, roll.rises, high - least, meter)
     left = [out_of - below for below in accumulate(ways, initial=0)]
-    return Tails([left[max(total - least, 0)] for total in range(low, high + 1)], out_of)
+    certain = [out_of] * (min(least, high + 1) - low)
+    return Tails(certain + left[max(low - least, 0) : max(high + 1 - least, 0)], out_of)
 
 
 def clamped(roll: EndlessWays, low: int, high: int, meter: Meter) -> Ways:
     """The roll with anything lower counted as `low`, and anything higher as `high`."""
     at_least, out_of = tails(roll, low + 1, high, meter)
-    steps = pairwise([out_of, *at_least, 0])
-    ways = [this - higher for this, higher in steps]
+    return _differences([out_of, *at_least, 0], low)
+
+
+def listed(roll: EndlessWays, rarity: int, covering: range, meter: Meter) -> Ways:
+    """The roll clamped where each endless tail has shrunk to one way in `rarity`, or further out
+    if that is needed to cover some totals."""
+    low = min([min(roll.head) - _reach(roll.falls, rarity), *covering[:1]])
+    high = max([max(roll.head) + _reach(roll.rises, rarity), *covering[-1:]])
+    at_least, out_of = tails(roll, low, high, meter)
+    first, last = 0, len(at_least) - 1
+    if roll.falls:
+        first = max(sum([(out_of - ways) * rarity <= out_of for ways in at_least]) - 2, 0)
+    if roll.rises:
+        last = min(sum([ways * rarity > out_of for ways in at_least]), last)
+    if covering:
+        first, last = min(first, covering[0] - low), max(last, covering[-1] - low)
+    return _differences([out_of, *at_least[first + 1 : last + 1], 0], low + first)
+
+
+def _reach(streaks: Streaks, rarity: int) -> int:
+    """A total that the streaks pass less than once in `rarity`, or near enough to end a list."""
+    mean = variance = longest = 0.0
+    for streak, count in streaks.items():
+        step, going_on = streak.faces[-1][0], 1 - streak.stops / streak.out_of
+        mean += count * step * going_on / (1 - going_on)
+        variance += count * step**2 * going_on / (1 - going_on) ** 2
+        longest = max(longest, step * log(rarity) / -log(max(going_on, 1 / rarity)))
+    return ceil(mean + 3 * sqrt(variance) + longest)
+
+
+def _differences(at_least: list[int], low: int) -> Ways:
+    ways = list(map(sub, at_least, at_least[1:]))
     common = gcd(*ways)
     return {total: n // common for total, n in enumerate(ways, low) if n}
-
-
-def usual_range(roll: EndlessWays, rarity: int, meter: Meter) -> tuple[int, int]:
-    """The totals at which an endless tail has shrunk to under one way in `rarity`."""
-    reach = 4 * (isqrt(ceil(roll.variance)) + 1)
-    while True:
-        low = round(roll.mean) - reach if roll.falls else min(roll.head)
-        high = round(roll.mean) + reach if roll.rises else max(roll.head)
-        at_least, out_of = tails(roll, low, high, meter)
-        thin = out_of // rarity
-        if out_of - at_least[0] <= thin and (at_least[-1] <= thin or not roll.rises):
-            break
-        reach *= 2
-    tail_of = dict(enumerate(at_least, low))
-    if roll.falls:
-        low = max(total - 1 for total, ways in tail_of.items() if out_of - ways <= thin)
-    if roll.rises:
-        high = min(total for total, ways in tail_of.items() if ways <= thin)
-    return low, high
 
 
 def from_tails(at_least: list[int], low: int, rises: Streaks, meter: Meter) -> EndlessWays:
     """The roll of `low` or more with these tails, which must run `degree(rises)` totals past the
     point where the streaks' recurrence takes over. The head is the series times the streaks."""
-    series = in_order(
-        {t: this - higher for t, (this, higher) in enumerate(pairwise(at_least), low)}
-    )
+    series = _differences(at_least, low)
     times_streaks = multiply(series, denominator(rises, meter), meter)
     head = {t: n for t, n in times_streaks.items() if t < low + len(at_least) - 1}
     common = gcd(*head.values())
@@ -176,23 +185,26 @@ def in_step(first: Streaks, second: Streaks) -> Streaks:
 
 def _series(head: Ways, rises: Streaks, length: int, meter: Meter) -> tuple[list[int], int]:
     """The ways of the first totals, from the head's lowest, and the ways in all."""
-    # A streak of any kind fits only so many times in these totals, so this scale keeps them whole.
-    depths = {streak: max(length, 0) // streak.faces[0][0] for streak in rises}
-    digits = kronecker.digits(max(head.values()))
-    digits += sum(depth * streak.out_of.bit_length() for streak, depth in depths.items()) // 3
-    passes = 1 + sum(count * len(streak.faces) for streak, count in rises.items())
-    meter.spend(steps=length * passes * (PYTHON_STEP + digits // 2), borrowed=length * digits)
-    scale = prod(streak.out_of**depth for streak, depth in depths.items())
-    going_on = prod(Fraction(s.out_of, s.stops) ** count for s, count in rises.items())
-    scale *= going_on.denominator
+    # A streak fits only so many times in these totals, so this scale keeps every count whole.
+    depths = {streak: max(length, 0) // streak.faces[0][0] + 1 for streak in rises}
+    bits = [depth * streak.out_of.bit_length() for streak, depth in depths.items()]
+    digits = (max(head.values()).bit_length() + 2 * max(bits, default=0)) // 3
+    passes = 1 + sum([count * len(streak.faces) for streak, count in rises.items()])
+    meter.spend(steps=length * passes * (PYTHON_STEP + digits // 4), borrowed=length * digits)
+    scale = lcm(*[streak.out_of**depth for streak, depth in depths.items()])
+    # The whole series comes to the head's sum, times out_of / stops for each streak.
+    stops = prod([streak.stops**count for streak, count in rises.items()])
+    in_all = sum(head.values()) * prod([streak.out_of**count for streak, count in rises.items()])
+    common = gcd(stops, in_all)
+    out_of, scale = scale * in_all // common, scale * stops // common
     least = min(head)
     ways = [head.get(least + place, 0) * scale for place in range(length)]
-    for faces, out_of in rises.elements():
+    for faces, sides in rises.elements():
         for place in range(faces[0][0], length):
             for face, times in faces:
                 if face <= place:
-                    ways[place] += ways[place - face] * times // out_of
-    return ways, scale * sum(head.values()) * going_on.numerator // going_on.denominator
+                    ways[place] += ways[place - face] * times // sides
+    return ways, out_of
 
 
 def _tails_after_falls(roll: EndlessWays, low: int, high: int, meter: Meter) -> Tails:
@@ -207,8 +219,9 @@ def _tails_after_falls(roll: EndlessWays, low: int, high: int, meter: Meter) -> 
     risen, out_of = tails(roll._replace(falls=Counter()), low, high + length, meter)
     both = denominator(streaks, meter)
     partial_sums = list(accumulate(both.get(power, 0) for power in range(length)))
-    weights = list(map(mul, fallen, reversed(partial_sums)))
-    digits = kronecker.digits(out_of * fallen_out_of)
-    meter.spend(steps=(high - low + 1) * length * (PYTHON_STEP + (digits // 18) ** 2))
-    ways = [sum(map(mul, weights, risen[t : t + length])) for t in range(high - low + 1)]
+    weights = {z: n for z, n in enumerate(map(mul, fallen, reversed(partial_sums))) if n}
+    ways, digits = [0] * (high - low + 1), kronecker.digits(out_of * fallen_out_of)
+    meter.spend(steps=term_steps(len(ways) * len(weights), digits))
+    for fall, weight in weights.items():
+        ways = [so_far + weight * tail for so_far, tail in zip(ways, risen[fall:], strict=False)]
     return Tails(ways, out_of * fallen_out_of * sum(both.values()))

@@ -13,6 +13,8 @@ from oddsbook.dice.polynomials import Ways
 from oddsbook.dice.weights import in_order, relabelled
 from oddsbook.errors import InputError
 
+MOST_KEPT_AMONG = 40  # dice whose explosions are added first
+
 
 def exploded(die: Ways, faces: Collection[int], worth: Worth = int) -> AnyWays:
     """The worth of one die and of all the dice that follow from it."""
@@ -63,6 +65,8 @@ def kept_after_adding(die: Ways, count: int, ranks: range, meter: Meter) -> AnyW
     dice. If all of them explode, the problem starts over, which is a streak.
     """
     highest, stopped = _split(die)
+    if count > MOST_KEPT_AMONG:
+        raise InputError(f"with !! and a keep or drop, the limit is {MOST_KEPT_AMONG} dice")
     if min(die) < 0:
         raise InputError("keeping among exploding dice with faces below zero cannot be exact")
     explodes, stops = die[highest], sum(stopped.values())

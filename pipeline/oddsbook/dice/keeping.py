@@ -7,7 +7,10 @@ in the other order. Sums are polynomials, packed into numbers as `kronecker` des
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from itertools import accumulate
 from math import comb, gcd, inf, prod
+from operator import mul
 
 from oddsbook.dice.budget import PYTHON_STEP, Meter
 from oddsbook.dice.polynomials import Ways, kronecker, product
@@ -23,12 +26,15 @@ def kept_sum(dice: Handful, ranks: range, meter: Meter, worth: Worth = int) -> W
     if not ranks:
         return {0: 1}
     if len(ranks) == rolled:
-        return product([(relabelled(die, worth), count) for die, count in dice], meter)
-    faces = sorted({face for die, _ in dice for face in die}, reverse=True)
+        return product(
+            [(die if worth is int else relabelled(die, worth), count) for die, count in dice], meter
+        )
+    faces = sorted(set().union(*[die for die, _ in dice]), reverse=True)
     if ranks.start > rolled - ranks.stop:  # nearer to the lowest die, so rank from that end
         faces, ranks = faces[::-1], range(rolled - ranks.stop, rolled - ranks.start)
     if ranks.stop == 1:
-        return in_order(relabelled(_best_die(dice, faces, meter), worth))
+        best = _best_die(dice, faces)
+        return best if worth is int and faces[0] >= faces[-1] else in_order(relabelled(best, worth))
 
     # Exponents are worths made as small as can be: 10, 20 and 40 become 0, 1 and 3.
     least = min(map(worth, faces))
@@ -38,7 +44,8 @@ def kept_sum(dice: Handful, ranks: range, meter: Meter, worth: Worth = int) -> W
     terms = len(ranks) * max(exponents.values()) + 1
     digits = terms * packing.width
     by_dealing, states = _dealing_size(dice, ranks, digits)
-    by_dropping = inf if ranks.start else _dropping_steps(dice, rolled - len(ranks), digits)
+    dropped, with_dropped = rolled - len(ranks), digits * rolled // len(ranks)
+    by_dropping = inf if ranks.start else _dropping_steps(dice, dropped, with_dropped)
     meter.spend(
         steps=min(by_dealing, by_dropping) + terms * PYTHON_STEP,
         borrowed=digits * (kronecker.BYTES_PER_DIGIT + states * (by_dealing <= by_dropping) // 2),
@@ -55,21 +62,21 @@ def ways_to_finish(unplaced: int, to_keep: int, tied: int, lower: int) -> int:
     So at least that many dice show the face, each in `tied` ways, and the rest are `lower`. The
     ways of the kept dice themselves are left for the caller to multiply in.
     """
-    too_few = (comb(unplaced, n) * tied**n * lower ** (unplaced - n) for n in range(to_keep))
-    return int(((tied + lower) ** unplaced - sum(too_few)) // tied**to_keep)
+    ways: int = (tied + lower) ** unplaced
+    for too_few in range(to_keep):
+        ways -= comb(unplaced, too_few) * tied**too_few * lower ** (unplaced - too_few)
+    return int(ways // tied**to_keep)
 
 
-def _best_die(dice: Handful, faces: Sequence[int], meter: Meter) -> Ways:
-    """The best die is at most some face when every die is."""
-    meter.spend(steps=len(faces) * len(dice) * PYTHON_STEP)
-    at_most = [1] * len(faces)
+def _best_die(dice: Handful, faces: Sequence[int]) -> Ways:
+    """The best die is no better than some face when every die is."""
+    no_better = [1] * len(faces)
+    worst_first = faces[::-1]
     for die, count in dice:
-        so_far = 0
-        for place, face in enumerate(reversed(faces)):
-            so_far += die.get(face, 0)
-            at_most[place] *= so_far**count
-    steps = zip(reversed(faces), at_most, [0, *at_most], strict=False)
-    return {face: ways - below for face, ways, below in steps}
+        so_far = accumulate([die.get(face, 0) for face in worst_first])
+        no_better = [others * ways**count for others, ways in zip(no_better, so_far, strict=True)]
+    steps = zip(worst_first, no_better, [0, *no_better], strict=False)
+    return {face: ways - worse for face, ways, worse in steps if ways > worse}
 
 
 def _by_dealing(dice: Handful, ranks: range, faces: Mapping[int, Packed]) -> Packed:
@@ -115,21 +122,19 @@ def _by_dropping(dice: Handful, ranks: range, faces: Mapping[int, Packed]) -> Pa
     """
     dropped = sum([count for _, count in dice]) - len(ranks)
     high, low = [ZERO] * len(dice), [sum(die.values()) for die, _ in dice]
+    # For each kind, and for all together: the sums of the other dice, by the number of low ones.
+    of_kind = [_by_low_dice(n, ZERO, low[kind], dropped) for kind, (_, n) in enumerate(dice)]
     total, cut_above = ZERO, [ZERO] * (dropped + 1)
     for face, x in faces.items():
-        cut_below = [ONE]  # the sums of the dice that are not low, by the number that are
         for kind, (die, count) in enumerate(dice):
-            high[kind] += die.get(face, 0) * x
-            low[kind] -= die.get(face, 0)
-            of_kind = _by_low_dice(count, high[kind], low[kind], dropped)
-            cut_below = [
-                sum(
-                    [cut_below[i] * of_kind[n - i] for i in range(min(n + 1, len(cut_below)))], ZERO
-                )
-                for n in range(dropped + 1)
-            ]
-        for low_dice, (below, above) in enumerate(zip(cut_below, cut_above, strict=True)):
-            total += (below - above).scaleb((low_dice - dropped) * x.adjusted())
+            if ways := die.get(face):
+                high[kind] += ways * x
+                low[kind] -= ways
+                of_kind[kind] = _by_low_dice(count, high[kind], low[kind], dropped)
+        cut_below = reduce(_together, of_kind)
+        for low_dice in range(dropped + 1):
+            these = cut_below[low_dice] - cut_above[low_dice]
+            total += these.scaleb((low_dice - dropped) * x.adjusted())
         cut_above = cut_below
     return total
 
@@ -138,22 +143,29 @@ def _by_low_dice(count: int, high: Packed, low: int, most: int) -> list[Packed]:
     """The terms of (high + low)**count in which at most `most` dice are low."""
     terms = [ZERO] * (most + 1)
     high_dice = high ** (count - most) if count > most else ONE
-    for low_dice in reversed(range(min(count, most) + 1)):
+    for low_dice in range(min(count, most), 0, -1):
         terms[low_dice] = comb(count, low_dice) * low**low_dice * high_dice
-        high_dice *= high if low_dice else ONE
+        high_dice *= high
+    terms[0] = high_dice
     return terms
 
 
+def _together(first: list[Packed], second: list[Packed]) -> list[Packed]:
+    """Two kinds of dice as one: their numbers of low dice add up."""
+    return [sum(map(mul, first, second[low_dice::-1]), ZERO) for low_dice in range(len(first))]
+
+
 def _dealing_size(dice: Handful, ranks: range, digits: int) -> tuple[int, int]:
-    """Bounds on the steps, and on the sums held at once. A sum is a quarter of `digits` long on
-    average, and each deal multiplies it by a count and adds it to another."""
+    """Bounds on the steps, and on the sums held at once.
+
+    A deal is some ten operations in Python, and a pass over a sum, at 19 digits to a step.
+    """
     states = min(prod([n + 1 for _, n in dice]), comb(ranks.stop - 1 + len(dice), len(dice)))
     deals = states * sum([len(die) * (min(n, ranks.stop) // 2 + 1) for die, n in dice])
-    return deals * (8 * PYTHON_STEP + digits // 8), states
+    return deals * (10 * PYTHON_STEP + digits // 19), states
 
 
 def _dropping_steps(dice: Handful, dropped: int, digits: int) -> int:
-    """Each face takes a long product for each number of low dice, or pair of them if mixed."""
-    products = (dropped + 1) * (1 + (len(dice) - 1) * (dropped + 2) // 2)
-    each = 12 * PYTHON_STEP + digits * kronecker.STEPS_PER_DIGIT // 4
-    return max([len(die) for die, _ in dice]) * products * each
+    """Each face takes a long product for each kind of die and each number of low dice."""
+    products = max([len(die) for die, _ in dice]) * len(dice) * (dropped + 1)
+    return products * (6 * PYTHON_STEP + kronecker.product_steps(digits))

@@ -121,7 +121,7 @@ class BestSix:
         """A band of one value multiplies by a single count, and a wider one by a long number."""
         width, is_wide = self._packing.width, len(bands) < len(self.score)
         digits = self._terms * width
-        each = digits * (kronecker.STEPS_PER_DIGIT // 4 if is_wide else 1 + width // 200)
+        each = kronecker.product_steps(digits // 2) if is_wide else digits * (1 + width // 200)
         steps = deals * len(bands) * _PRODUCTS_IN_A_BAND * (each + 10 * PYTHON_STEP)
         self.meter.spend(
             steps=steps + unpacked * (digits + self._terms * PYTHON_STEP),

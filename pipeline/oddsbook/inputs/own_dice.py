@@ -1,15 +1,28 @@
-"""The user's own dice, read from the config without the rest of its settings."""
+"""The user's own dice and rolls, read from the config without the rest of its settings."""
 
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from oddsbook.dice.own_dice import read_dice
 from oddsbook.errors import InputError, about
 from oddsbook.inputs.config import read_sections
 
 
-def read_families(path: Path) -> dict[str, dict[str, object]]:
-    """The dice of each family. One pool can be rolled even of a family too large to build."""
-    families = read_sections(path).get("sums", {}).get("families", {})
+class Declared(NamedTuple):
+    families: dict[str, dict[str, object]]  # the dice of each
+    named: dict[str, str]  # the expression of each roll
+
+
+def read_declared(path: Path) -> Declared:
+    """Sizes are not checked, as one pool can be rolled even of a family too large to build."""
+    sections = read_sections(path)
+    named = sections.get("rolls", {}).get("named", {})
+    if not (isinstance(named, dict) and all(isinstance(roll, str) for roll in named.values())):
+        raise InputError(f'{path}: write each roll under [rolls.named], as in fireball = "8d6"')
+    return Declared(_families(sections.get("sums", {}).get("families", {}), path), named)
+
+
+def _families(families: Any, path: Path) -> dict[str, dict[str, object]]:
     if not isinstance(families, dict):
         raise InputError(f"{path}: declare each family under [sums.families.NAME]")
     for name, family in families.items():

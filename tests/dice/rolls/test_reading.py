@@ -58,6 +58,7 @@ SPELLINGS = {
     "2d6 + d8, reroll 1s once, keep 2": "{2d6ro1+d8ro1}kh2",
     "2d6+2d8dl1": "2d6+2d8dl1",
     "4d6 drop lowest + 4d6 drop lowest": "4d6dl1+4d6dl1",
+    "-2d4 keep highest": "-2d4kh1",
     "d20 - 2d4 keep highest": "d20-2d4kh1",
 }
 
@@ -138,6 +139,7 @@ def test_a_bad_expression_is_told_why(typed, cause):
     [
         ("1000d2+1000d2", "1000d2+1001d2", "limit is 2,000"),
         ("(d4*499)d1", "(d4*500)d1", "limit is 2,000"),
+        ("40d2!!kh1", "41d2!!kh1", "limit is 40 dice"),
         ("d100000", "d100000+d1", "limit is 100,000"),
         ("d6+1000000000", "d6+1000000001", "1,000,000,000"),
         ("1000000000*1000000*d1", "1000000000*1000000*d2", "result could pass"),
@@ -151,7 +153,7 @@ def test_limits_hold_from_both_sides(inside, outside, limit):
     assert limit in refusal(outside)
 
 
-@pytest.mark.parametrize("text", ["2000d50dh500dl500", "d50000*d50000"])
+@pytest.mark.parametrize("text", ["2000d50dh500dl500", "d50000*d50000", "(d2000)d40"])
 def test_work_past_the_budget_is_refused(text):
     with pytest.raises(TooLargeError):
         roll(text)

@@ -19,6 +19,7 @@ SIEGE = {
 AMOUNTS = ["a", "a-b", "2*a+c-1", "max(0,a-b)+c", "min(a,b,2)", "a*b", "-(a+b)/2", "c", "3"]
 
 FACE = st.fixed_dictionaries({symbol: st.sampled_from([0, 0, 0, 1, 2, -1]) for symbol in "abc"})
+FEW_FACES = [(2, 0, 1), (0, 1, 2)], [(1, 2, -2), (0, 0, 0)]
 DIE = st.lists(FACE, min_size=1, max_size=4)
 
 
@@ -42,6 +43,14 @@ def test_conditions_and_amounts_match_a_list_of_every_roll(x, y, amounts, data):
     assert chance("2 x + y", dice=dice, where=where) == Fraction(sum(passes), len(passes))
     listed = Distribution(Counter(values(amounts[0], [x, x, y])))
     assert roll("2 x + y", dice=dice, amount=amounts[0]) == listed
+
+
+@given(st.integers(-1, 5), st.integers(-1, 5), st.sampled_from([">=", "<=", "==", "!="]))
+def test_totals_that_are_only_counted_so_far_give_the_same_chance(first, second, sign):
+    x, y = ([dict(zip("abc", face, strict=True)) for face in die] for die in FEW_FACES)
+    where = f"a{sign}{first} and {second}{sign}b and c{sign}1"
+    passes = values(where, [x, x, x, y, y])
+    assert chance("3x+2y", dice={"x": x, "y": y}, where=where) == Fraction(sum(passes), len(passes))
 
 
 @pytest.mark.parametrize("pool", ["2 ram + 1 bow", "2RAM+Bow", "ram + 1 bow + 0 bows + ram"])

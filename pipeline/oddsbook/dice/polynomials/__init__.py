@@ -9,10 +9,12 @@ picks the quickest exact method, and needs no numpy. `arrays` counts many pools 
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
-from math import comb, gcd
+from math import comb, gcd, prod
+from operator import mul
 
 from oddsbook.dice.budget import DEFAULT_BUDGET, PYTHON_STEP, Meter
 from oddsbook.dice.polynomials import kronecker
+from oddsbook.dice.polynomials.kronecker import MOST_WORDS, WORD, as_words, from_words
 from oddsbook.dice.weights import in_order
 
 Ways = dict[int, int]  # the ways to roll each total that can come up, lowest total first
@@ -24,7 +26,7 @@ BYTES_PER_TERM = 150  # an entry of a dict, with its two integers
 def product(dice: Iterable[tuple[Mapping[int, int], int]], meter: Meter | None = None) -> Ways:
     """The total of so many of each die: `product([(d6, 2), (d8, 1)])` is 2d6 + d8."""
     meter = meter or default_meter()
-    powers = [power(die, count, meter) for die, count in dice] or [{0: 1}]
+    powers = [power(in_order(die), count, meter) for die, count in dice] or [{0: 1}]
     return reduce(lambda total, more: multiply(total, more, meter), sorted(powers, key=len))
 
 
@@ -38,23 +40,23 @@ def symbol_product(
     """
     meter = meter or default_meter()
     places = range(len(next(iter(dice[0][0]))))
-    least = [sum(count * min(face[p] for face in die) for die, count in dice) for p in places]
-    most = [sum(count * max(face[p] for face in die) for die, count in dice) for p in places]
+    by_place = [(list(zip(*die, strict=True)), count) for die, count in dice]
+    least = [sum(count * min(amounts[p]) for amounts, count in by_place) for p in places]
+    most = [sum(count * max(amounts[p]) for amounts, count in by_place) for p in places]
     radixes = [high - low + 1 for low, high in zip(least, most, strict=True)]
+    units = [prod(radixes[p + 1 :]) for p in places]
 
     def number(amounts: Sequence[int]) -> int:
-        return reduce(lambda so_far, p: so_far * radixes[p] + amounts[p], places, 0)
+        return sum(map(mul, amounts, units))
 
-    totals = product(
-        [({number(f): n for f, n in die.items()}, count) for die, count in dice], meter
-    )
+    numbered = [({number(face): n for face, n in die.items()}, count) for die, count in dice]
+    totals = product(numbered, meter)
     meter.spend(steps=len(totals) * len(places) * PYTHON_STEP)
     lowest = number(least)
-    numbers, columns = [total - lowest for total in totals], []
-    for low, radix in zip(reversed(least), reversed(radixes), strict=True):
-        columns.append([low + n % radix for n in numbers])
-        numbers = [n // radix for n in numbers]
-    return dict(zip(zip(*reversed(columns), strict=True), totals.values(), strict=True))
+    columns = [
+        [least[p] + (total - lowest) // units[p] % radixes[p] for total in totals] for p in places
+    ]
+    return dict(zip(zip(*columns, strict=True), totals.values(), strict=True))
 
 
 def multiply(first: Ways, second: Ways, meter: Meter) -> Ways:
@@ -64,27 +66,33 @@ def multiply(first: Ways, second: Ways, meter: Meter) -> Ways:
     if len(first) == 1:
         ((shift, times),) = first.items()
         return {total + shift: ways * times for total, ways in second.items()}
-    packing = kronecker.Packing(sum(first.values()) * sum(second.values()))
-    span = _span(first) + _span(second) + 1
-    pairs = len(first) * len(second)
-    by_terms, by_packing = _term_steps(pairs, packing.width), _packing_steps(span, packing.width)
-    if by_terms <= by_packing or min(*first.values(), *second.values()) < 0:
+    out_of, least = sum(first.values()) * sum(second.values()), min(first) + min(second)
+    span, pairs = max(first) + max(second) - least + 1, len(first) * len(second)
+    can_pack = min(first.values()) > 0 and min(second.values()) > 0
+    if can_pack and out_of < WORD and span <= min(MOST_WORDS, pairs):
+        return from_words(as_words(first) * as_words(second), least, span)
+    packing = kronecker.Packing(out_of)
+    by_terms, by_packing = term_steps(pairs, packing.width), _packing_steps(span, packing.width)
+    if by_terms <= by_packing or not can_pack:
         meter.spend(steps=by_terms, borrowed=_memory(min(pairs, span), packing.width))
         return _term_by_term(first, second)
     meter.spend(steps=by_packing, borrowed=_memory(span, packing.width * kronecker.BYTES_PER_DIGIT))
     with kronecker.exactly():
         packed = packing.pack(first, min(first)) * packing.pack(second, min(second))
-        return packing.unpack(packed, min(first) + min(second))
+        return packing.unpack(packed, least)
 
 
-def power(die: Mapping[int, int], count: int, meter: Meter) -> Ways:
+def power(die: Ways, count: int, meter: Meter) -> Ways:
     """The sum of `count` rolls of one die."""
     if count <= 1:
-        return dict(sorted(die.items())) if count else {0: 1}
-    # Faces of 10, 20 and 40 are counted as 0, 1 and 3.
+        return die if count else {0: 1}
     least = min(die)
+    span = count * (max(die) - least) + 1
+    if span <= MOST_WORDS and sum(die.values()) ** count < WORD:
+        return from_words(as_words(die) ** count, count * least, span)
+    # Faces of 10, 20 and 40 are counted as 0, 1 and 3.
     gap = gcd(*[face - least for face in die]) or 1
-    totals = _power_from_zero({(f - least) // gap: die[f] for f in sorted(die)}, count, meter)
+    totals = _power_from_zero({(face - least) // gap: n for face, n in die.items()}, count, meter)
     return {count * least + total * gap: ways for total, ways in totals.items()}
 
 
@@ -94,7 +102,7 @@ def default_meter() -> Meter:
 
 def _power_from_zero(die: Ways, count: int, meter: Meter) -> Ways:
     packing = kronecker.Packing(sum(die.values()) ** count)
-    span, width = count * _span(die) + 1, packing.width
+    span, width = count * max(die) + 1, packing.width
     unordered_rolls = comb(len(die) + count - 1, count)
     if unordered_rolls * count < span:  # most totals in the span cannot come up
         return reduce(lambda total, _: multiply(total, die, meter), range(count - 1), die)
@@ -121,7 +129,7 @@ def _power_by_recurrence(die: Ways, count: int) -> Ways:
     right = _term_by_term({face: count * face * n for face, n in die.items()}, second_difference)
     earlier = [(back, right.get(back, 0), left.get(back, 0)) for back in {*left, *right} - {0}]
     ways = [die[0] ** count]
-    for total in range(1, count * _span(die) + 1):
+    for total in range(1, count * max(die) + 1):
         terms = [(r - (total - i) * lf) * ways[total - i] for i, r, lf in earlier if i <= total]
         ways.append(sum(terms) // (total * die[0]))
     return {total: n for total, n in enumerate(ways) if n}
@@ -136,18 +144,14 @@ def _term_by_term(first: Ways, second: Ways) -> Ways:
     return in_order(totals)
 
 
-def _span(ways: Ways) -> int:
-    return next(reversed(ways)) - next(iter(ways))
-
-
-def _term_steps(pairs: int, width: int) -> int:
+def term_steps(pairs: int, width: int) -> int:
     """Python multiplies two integers nine digits by nine, and each has half the width."""
     return pairs * (PYTHON_STEP + (width // 18) ** 2)
 
 
 def _packing_steps(span: int, width: int) -> int:
     """Each term is written out, multiplied, and read back."""
-    return span * (3 * PYTHON_STEP + width * kronecker.STEPS_PER_DIGIT)
+    return span * 3 * PYTHON_STEP + kronecker.product_steps(span * width)
 
 
 def _memory(terms: int, bytes_each: int) -> int:

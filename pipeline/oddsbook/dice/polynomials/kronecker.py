@@ -5,9 +5,11 @@ on the polynomial. At x = 100, a d3 is x + x**2 + x**3 = 01 01 01 00. Its square
 01 02 03 02 01 00 00, which spells out the ways to roll 6, 5, 4, 3 and 2 on two dice.
 
 The numbers are Decimals, which multiply long operands much faster than ints do. Calculate with
-them inside `with exactly():`, where nothing is ever rounded.
+them inside `with exactly():`, where nothing is ever rounded. Only a small polynomial is quicker as
+an int with x = 2**64, since its coefficients are then machine words that need no converting.
 """
 
+import struct
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal, Inexact, localcontext
@@ -16,10 +18,10 @@ from math import ceil, log10
 Packed = Decimal
 ZERO, ONE = Packed(0), Packed(1)
 
-# Multiplying long Decimals takes about this many of the budget's steps for each digit of the
-# product, and this many bytes while it lasts.
-STEPS_PER_DIGIT = 20
-BYTES_PER_DIGIT = 6
+BYTES_PER_DIGIT = 6  # of a product, while it is being made
+
+WORD = 2**64
+MOST_WORDS = 1000  # past which ints multiply more slowly than Decimals
 
 _EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[Inexact])
 
@@ -31,6 +33,25 @@ def exactly() -> AbstractContextManager[Context]:
 def digits(number: int) -> int:
     """Enough decimal digits to write the number."""
     return ceil(number.bit_length() * log10(2))
+
+
+def product_steps(digits: int) -> int:
+    """The budget's steps for a product of so many digits.
+
+    They grow with its square, until a number-theoretic transform takes over at 20 for a digit.
+    """
+    return digits * min(1 + digits // 2500, 20)
+
+
+def as_words(ways: Mapping[int, int]) -> int:
+    """The polynomial at x = WORD, divided by its lowest power of x."""
+    counts = [ways.get(total, 0) for total in range(min(ways), max(ways) + 1)]
+    return int.from_bytes(struct.pack(f"<{len(counts)}Q", *counts), "little")
+
+
+def from_words(packed: int, least: int, terms: int) -> dict[int, int]:
+    counts = struct.unpack(f"<{terms}Q", packed.to_bytes(8 * terms, "little"))
+    return {total: ways for total, ways in enumerate(counts, least) if ways}
 
 
 class Packing:

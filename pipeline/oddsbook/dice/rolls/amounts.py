@@ -33,6 +33,23 @@ def mixes_in(amount: Tree) -> Iterator[Mix]:
         yield mix
 
 
+def far_enough(leads: Sequence[Tree]) -> dict[Mix, int]:
+    """For each mix that is only ever set against numbers, a total that is past all of them.
+
+    A lead is one side of a condition less the other. For wall-3, the answer is the same at 4 as
+    at any higher total.
+    """
+    past: dict[Mix, int] = {}
+    needed_whole: set[Mix] = set()
+    for lead in leads:
+        if (multiples := _multiples(lead)) is None:
+            needed_whole.update(mixes_in(lead))
+        else:
+            mix = _mix(multiples)
+            past[mix] = max(past.get(mix, 0), abs(multiples[_CONSTANT]) + 1)
+    return {mix: total for mix, total in past.items() if mix not in needed_whole}
+
+
 def values_of(amount: Tree, totals: Mapping[Mix, Sequence[int]], outcomes: int) -> list[int]:
     """The amount in each outcome, given the totals of its mixes in each."""
     if (multiples := _multiples(amount)) is not None:

@@ -92,12 +92,13 @@ def _chart(
     listings = [distribution.listing(name) for name, distribution in named]
     if len(named) == 1:
         title = f"{title}\n{named[0][1].summary().capitalize()}"
-        drawing = [chart.draw(listings, values.name)]
+        drawing: list[display.Block] = [chart.draw(listings, values.name)]
     else:
         # An exploding roll goes on beside the others, for as long as any of them has rows.
         ends = [end for listing in listings for end in (listing.values[0], listing.values[-1])]
         beside = [one.listing(name, range(min(ends), max(ends) + 1)) for name, one in named]
-        drawing = [_means(named, names.name), chart.draw(beside, values.name)]
+        caption = f"The chance of each {values.name}, and of at least that:"
+        drawing = [_means(named, names.name), caption, chart.draw(beside, values.name)]
     rows = chart.Outcomes(listings)
     return RollChart(rows, chart.layout(*keys), title, drawing=drawing, distributions=named)
 

@@ -1,7 +1,7 @@
 """Refuses, before any counting, a roll that reads well but is senseless or past the limits."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from oddsbook.dice.rolls.spelling import spell, spell_modifier
 from oddsbook.dice.rolls.tree import (
@@ -31,7 +31,8 @@ MAX_RESULT = 10**15
 _STEPS = {Rerolling: 0, Exploding: 1, Clamping: 2, Keeping: 2, Counting: 3}
 
 
-class RollSize(NamedTuple):
+@dataclass(slots=True)
+class RollSize:
     """Bounds on a roll, as if nothing exploded."""
 
     dice: int
@@ -78,10 +79,10 @@ def _size(tree: Tree) -> RollSize:
                     reach *= size.reach
                 elif isinstance(factor, int) and factor:
                     reach = -(-reach // abs(factor))
-            return _together(sizes)._replace(reach=reach)
+            return replace(_together(sizes), reach=reach)
         case Extreme(_, arguments):
             sizes = list(map(check, arguments))
-            return _together(sizes)._replace(reach=max(size.reach for size in sizes))
+            return replace(_together(sizes), reach=max(size.reach for size in sizes))
         case Group(members):
             _check_group(tree)
             return _together(list(map(check, members)))
@@ -91,7 +92,12 @@ def _size(tree: Tree) -> RollSize:
 
 
 def _together(sizes: Sequence[RollSize]) -> RollSize:
-    return RollSize(*map(sum, zip(*sizes, strict=True)))
+    total = RollSize(0, 0, 0)
+    for size in sizes:
+        total.dice += size.dice
+        total.sides += size.sides
+        total.reach += size.reach
+    return total
 
 
 def _dice_size(dice: Dice) -> RollSize:
@@ -107,18 +113,14 @@ def _dice_size(dice: Dice) -> RollSize:
     highest = of_die.reach
     if modifiers:
         _check_order(dice)
-        if isinstance(count, int | None) and not any(_adds_dice(one) for one in modifiers):
+        if count is None or isinstance(count, int):
             _check_keeps(rolled.reach, modifiers)
-        highest = max([highest, *(abs(m.number) for m in modifiers if isinstance(m, Clamping))])
+        highest = max([highest] + [abs(m.number) for m in modifiers if isinstance(m, Clamping)])
     return RollSize(
         rolled.dice + of_die.dice + rolled.reach,
         rolled.sides + of_die.sides + rolled.reach * sides,
         rolled.reach * highest,
     )
-
-
-def _adds_dice(modifier: Modifier) -> bool:
-    return isinstance(modifier, Exploding) and not modifier.compounds
 
 
 def _check_order(dice: Dice) -> None:
@@ -145,6 +147,8 @@ def _check_order(dice: Dice) -> None:
 def _check_keeps(count: int, modifiers: Sequence[Modifier]) -> None:
     ranks = range(count)
     for keeping in modifiers:
+        if isinstance(keeping, Exploding) and not keeping.compounds:
+            return  # there may be any number of dice
         if not isinstance(keeping, Keeping):
             continue
         if keeping.rule[0] == "k" and keeping.number > len(ranks):

@@ -8,7 +8,7 @@ from oddsbook.dice.arithmetic import AnyWays
 from oddsbook.dice.budget import Meter
 from oddsbook.dice.endless import EndlessWays, clamped
 from oddsbook.dice.keeping import Worth, kept_sum
-from oddsbook.dice.polynomials import Ways
+from oddsbook.dice.polynomials import BYTES_PER_TERM, Ways
 from oddsbook.dice.rolls.spelling import spell, spell_modifier
 from oddsbook.dice.rolls.tree import (
     Clamping,
@@ -84,7 +84,15 @@ def _each_case(number: Tree, roll: Callable[[int], AnyWays], meter: Meter) -> An
     cases = count_ways(number, meter)
     if not isinstance(cases, dict):
         raise InputError("an exploding number of dice or of sides cannot be counted exactly")
-    return arithmetic.mixture([(roll(case), ways) for case, ways in cases.items()], meter)
+    (most, ways_of_most), *others = reversed(cases.items())
+    spent, largest = meter.steps, roll(most)
+    # Terms and digits both grow with the case, so on average one takes a third of the largest.
+    head, share = arithmetic.as_endless(largest).head, len(others) / 3
+    memory = len(head) * (BYTES_PER_TERM + max(head.values()).bit_length() // 8)
+    meter.budget.check(
+        meter.work, steps=(meter.steps - spent) * share, memory=memory * share, advice=meter.advice
+    )
+    return arithmetic.mixture([(largest, ways_of_most), *((roll(c), n) for c, n in others)], meter)
 
 
 def _faces(die: int | ListedDie, modifiers: Sequence[Modifier]) -> Ways:

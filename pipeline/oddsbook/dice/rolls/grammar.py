@@ -83,7 +83,7 @@ class Parser:
                 terms.append((sign, self.product(last)))
             else:
                 break
-        return Sum(tuple(terms)) if len(terms) > 1 else terms[0][1]
+        return Sum(tuple(terms)) if len(terms) > 1 or terms[0][0] == "-" else terms[0][1]
 
     def product(self, first: Tree) -> Tree:
         factors = [("*", first)]
@@ -131,7 +131,7 @@ class Parser:
             return self.named_dice(count, name)
         if scanner.take(_DIE):
             return Dice(count, self.die(), self.modifiers())
-        if scanner.peek().isalpha() and not self.ends_in_words():
+        if isinstance(count, int | None) and scanner.peek().isalpha() and not self.ends_in_words():
             listed = ", ".join(name for name in self.dice if "." not in name)
             known = f"the dice are {listed}" if listed else _NO_OWN_DICE
             raise scanner.error(f"no die has that name; {known}")

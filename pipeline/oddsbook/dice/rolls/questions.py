@@ -36,7 +36,10 @@ def roll(
     The expression may name `dice` of your own. If they have several symbols, `amount` says what
     to count, such as "hits" or "max(0,hits-evades)".
     """
-    return _Asked(expression, _named(dice, {}), budget).distribution(amount)
+    if dice or amount:
+        return _Asked(expression, _named(dice, {}), budget).distribution(amount)
+    with about(_quoted(expression)):
+        return counted(count_ways(read_roll(expression), _meter(budget)), RESULT, budget)
 
 
 def roll_odds(
@@ -85,8 +88,8 @@ class _Asked:
     """A roll that has been read. Whatever goes wrong with it is said to be about its text."""
 
     def __init__(self, typed: str, dice: Mapping[str, NamedDie], budget: Budget) -> None:
-        self.subject = repr(typed if len(typed) <= 60 else f"{typed[:57]}...")
-        self.meter = Meter(budget, "counting it", "roll fewer dice, or smaller ones")
+        self.subject = _quoted(typed)
+        self.meter = _meter(budget)
         with about(self.subject):
             self.tree = read_roll(typed, dice)
         self.has_symbols = bool(dice) and has_symbols(self.tree)
@@ -191,6 +194,14 @@ def _readings(rolls: Sequence[_Asked], amount: str | None = None) -> str:
         elif len(rolls) == 1:
             lines.append(one.name)
     return "\n".join([*dict.fromkeys(lines), *([f"Counting {amount}"] if amount else [])])
+
+
+def _quoted(typed: str) -> str:
+    return repr(typed if len(typed) <= 60 else f"{typed[:57]}...")
+
+
+def _meter(budget: Budget) -> Meter:
+    return Meter(budget, "counting it", "roll fewer dice, or smaller ones")
 
 
 def _named(dice: OwnDice | None, families: Families) -> dict[str, NamedDie]:

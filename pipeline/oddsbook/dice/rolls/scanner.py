@@ -9,6 +9,7 @@ MAX_LENGTH = 1000
 MAX_NUMBER = 1_000_000_000
 
 _NUMBER = re.compile(r"[0-9]+")
+_PARTED_DIGITS = re.compile(r"[0-9]\s+[0-9]")
 _LOOKALIKES = {
     "\N{MINUS SIGN}": "-",
     "\N{EN DASH}": "-",
@@ -38,6 +39,7 @@ class Scanner:
         self.typed = typed
         self.text = "".join((typed.lower() if typed.isascii() else _plain(typed)).split())
         self.place = 0
+        self._parts_digits = _PARTED_DIGITS.search(typed)
 
     def peek(self) -> str:
         """The next character, or nothing at the end."""
@@ -65,7 +67,7 @@ class Scanner:
         if not (found := self.take(_NUMBER)):
             return None
         start, end = found.span()
-        for inside in range(start + 1, end):
+        for inside in range(start + 1, end if self._parts_digits else 0):
             if self.follows_a_space(inside):
                 raise self.ambiguous("two numbers stand side by side", inside, inside, "+")
         if (number := int(found[0])) > MAX_NUMBER:

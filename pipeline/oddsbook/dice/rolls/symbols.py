@@ -11,8 +11,8 @@ from math import prod
 from oddsbook.dice.budget import PYTHON_STEP, Meter
 from oddsbook.dice.chance import Chance
 from oddsbook.dice.own_dice import RESULT, by_plain_name, read_dice, symbols_of
-from oddsbook.dice.polynomials import Ways, symbol_product
-from oddsbook.dice.rolls.amounts import Mix, mixes_in, values_of
+from oddsbook.dice.polynomials import Amounts, Ways, symbol_product
+from oddsbook.dice.rolls.amounts import Mix, far_enough, mixes_in, values_of
 from oddsbook.dice.rolls.counting import count_ways
 from oddsbook.dice.rolls.grammar import NamedDie
 from oddsbook.dice.rolls.tree import (
@@ -86,7 +86,8 @@ class SymbolPool:
 
     def _chance_of_all(self, requirements: Sequence[Requirement]) -> Chance:
         leads = [Sum((("+", left), ("-", right))) for left, _, right in requirements]
-        totals, counts = self._totals(mix for lead in leads for mix in mixes_in(lead))
+        mixes = [mix for lead in leads for mix in mixes_in(lead)]
+        totals, counts = self._totals(mixes, far_enough(leads))
         passing = counts
         for lead, requirement in zip(leads, requirements, strict=True):
             holds, values = (
@@ -105,18 +106,41 @@ class SymbolPool:
         }
         return dice | (asked & {RESULT})
 
-    def _totals(self, asked: Iterable[Mix]) -> tuple[dict[Mix, Sequence[int]], list[int]]:
-        """Each joint outcome of some mixes: a column of totals for each, and a column of ways."""
+    def _totals(
+        self, asked: Iterable[Mix], enough: Mapping[Mix, int] = {}
+    ) -> tuple[dict[Mix, Sequence[int]], list[int]]:
+        """Each joint outcome of some mixes: a column of totals for each, and a column of ways.
+
+        Where no face takes away from a mix, or none adds, its total may stop at `enough`.
+        """
         mixes = list(dict.fromkeys(asked)) or [frozenset()]
 
-        def totals(face: Mapping[str, int]) -> tuple[int, ...]:
+        def totals(face: Mapping[str, int]) -> Amounts:
             return tuple(sum(times * face.get(s, 0) for s, times in mix) for mix in mixes)
 
         dice = [(weigh(map(totals, die.faces)), die.number) for die in self.dice]
-        numbered = lowest_terms(relabelled(self.numbered, lambda n: totals({RESULT: n})))
-        joint = symbol_product([*dice, (numbered, 1)], self.meter)
-        self.meter.spend(steps=len(joint) * len(mixes) * 2 * PYTHON_STEP)
+        dice.append((lowest_terms(relabelled(self.numbered, lambda n: totals({RESULT: n}))), 1))
+        shown = zip(*(face for die, _ in dice for face in die), strict=True)
+        limits = [
+            enough.get(mix) if min(amounts) >= 0 or max(amounts) <= 0 else None
+            for mix, amounts in zip(mixes, shown, strict=True)
+        ]
+        joint = {totals({}): 1}
+        for kind in dice:
+            of_kind = _within(symbol_product([kind], self.meter), limits)
+            joint = _within(symbol_product([(joint, 1), (of_kind, 1)], self.meter), limits)
+            self.meter.spend(steps=(len(joint) + len(of_kind)) * len(mixes) * 4 * PYTHON_STEP)
         return dict(zip(mixes, zip(*joint, strict=True), strict=True)), list(joint.values())
+
+
+def _within(ways: dict[Amounts, int], limits: Sequence[int | None]) -> dict[Amounts, int]:
+    """Stop each total at its limit, on either side of zero."""
+
+    def stopped(totals: Amounts) -> Amounts:
+        pairs = zip(totals, limits, strict=True)
+        return tuple([min(max(total, -most), most) if most else total for total, most in pairs])
+
+    return relabelled(ways, stopped) if any(limits) else ways
 
 
 def _named(name: str, faces: Sequence[Mapping[str, int]], symbols: Sequence[str]) -> NamedDie:

@@ -38,15 +38,9 @@ class Keeping(NamedTuple):
 
     def of(self, ranks: range) -> range:
         """What is left of some dice, which are ranked from the highest."""
-        named = min(self.number, len(ranks))
-        others = len(ranks) - named
-        left = {
-            "kh": ranks[:named],
-            "kl": ranks[others:],
-            "dh": ranks[named:],
-            "dl": ranks[:others],
-        }
-        return left[self.rule]
+        keeps, highest = self.rule[0] == "k", self.rule[1] == "h"
+        cut = self.number if highest else max(len(ranks) - self.number, 0)
+        return ranks[:cut] if keeps == highest else ranks[cut:]
 
 
 class Counting(NamedTuple):

@@ -55,6 +55,9 @@ def read_words(scanner: Scanner) -> Modifier | Advantage | None:
 
 def apply_words(terms: Terms, words: Modifier | Advantage) -> None:
     """Put the modifier on those terms of a sum that it speaks of."""
+    match terms[-1]:
+        case "+", Sum(((("-", _) as negative),)):  # the first term of "-2d4 keep highest"
+            terms[-1] = negative
     if isinstance(words, Advantage):
         _give_advantage(terms, words.keeping)
         return
@@ -91,15 +94,15 @@ def _spoken_of(terms: Terms, kind: type) -> list[int]:
 
 def _give_advantage(terms: Terms, keeping: Keeping) -> None:
     """It is the d20 that is rolled twice, or else the only die that there is."""
-    rolled = {place: term for place, (_, term) in enumerate(terms) if not isinstance(term, int)}
-    d20s = {place: t for place, t in rolled.items() if isinstance(t, Dice) and t.die == 20}
-    (place, term), *others = (d20s or rolled or {0: 0}).items()
+    rolled = [(p, term) for p, (_, term) in enumerate(terms) if not isinstance(term, int)]
+    d20s = [(p, term) for p, term in rolled if isinstance(term, Dice) and term.die == 20]
+    (place, term), *others = d20s or rolled or [(0, 0)]
     if others or not isinstance(term, Dice) or term.number not in (None, 1):
         raise InputError(
             "advantage is for a single die, as in d20 with advantage; "
             "the higher of two whole rolls is max(A,B), and the lower is min(A,B)"
         )
-    if any(isinstance(modifier, Keeping) for modifier in term.modifiers):
+    if Keeping in map(type, term.modifiers):
         raise InputError("a die has advantage or disadvantage only once")
     # A die that explodes is compared with its explosions, and not each of them by itself.
     own = [m._replace(compounds=True) if isinstance(m, Exploding) else m for m in term.modifiers]
