@@ -71,3 +71,17 @@ def test_a_bad_block_in_the_users_table_is_named_by_every_command(tables):
         assert "your own table notes is damaged" in outcome.stdout + outcome.stderr
     tables.sql("drop table notes")
     assert tables.is_whole()
+
+
+@pytest.mark.parametrize("command", [["build", "sums"], ["clean", "--all"]])
+def test_an_edited_csv_is_set_aside(tables, command):
+    (tables.path / "dice_sums.csv").write_text("mine")
+    assert "kept as dice_sums.before-1.csv" in tables(*command).stderr
+    assert [name for name in tables.files() if "before" in name] == ["dice_sums.before-1.csv"]
+    assert tables.files()["dice_sums.before-1.csv"] == b"mine"
+
+
+def test_the_users_view_of_a_file_can_be_queried(tables, tmp_path):
+    (tmp_path / "mine.csv").write_text("n\n7\n")
+    tables.sql(f"create view mine as from '{tmp_path}/mine.csv'")
+    assert tables("query", "set threads = 1; from mine", "--format", "csv").stdout == "n\n7\n"

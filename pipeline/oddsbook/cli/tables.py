@@ -3,6 +3,7 @@
 import shutil
 import sys
 import textwrap
+from collections.abc import Iterator
 from decimal import Decimal
 from functools import partial
 from itertools import islice
@@ -13,7 +14,7 @@ import typer
 
 from oddsbook.answers.display import grid
 from oddsbook.cli.options import TABLES, ConfigOption, Format, FormatOption, OutOption, path_option
-from oddsbook.cli.output import Exact, say, show, stream
+from oddsbook.cli.output import Exact, say, stream
 from oddsbook.errors import InputError
 from oddsbook.progress import with_bar
 
@@ -144,22 +145,21 @@ def tables(out: OutOption = TABLES, output: FormatOption = Format.TABLE) -> None
     oddsbook tables
     """
     from oddsbook.store.database import open_tables
-    from oddsbook.store.query import contents
+    from oddsbook.store.query import Entry, contents
 
     with open_tables(out) as connection:
         entries = contents(connection)
     if not entries:
         raise InputError(f"no tables in {out}: run `oddsbook build`")
+    if output is not Format.TABLE:
+        stream(Entry._fields, entries, output)
+        return
     room = max(40, shutil.get_terminal_size((120, 0)).columns - 44)
     lines = [
         (name, kind, None if rows is None else f"{rows:,}", textwrap.fill(meaning or "", room))
         for name, kind, rows, meaning in entries
     ]
-    show(
-        [entry._asdict() for entry in entries],
-        output,
-        lambda: grid(["name", "kind", "rows", "meaning"], lines),
-    )
+    print(grid(Entry._fields, lines))
 
 
 def query(
@@ -179,16 +179,24 @@ def query(
     """
     from oddsbook.store.database import open_tables
     from oddsbook.store.query import run_read_only
+    from oddsbook.store.records import is_in_older_format, read_records
 
     sql = _read_sql(sql, file)
-    with open_tables(out) as connection, run_read_only(connection, sql) as (columns, fetched):
-        rows = (list(map(partial(_cell, output), row, columns.values())) for row in fetched)
-        if output is not Format.TABLE:
-            stream(list(columns), rows, output)
-            return
-        print(grid(list(columns), islice(rows, MAX_ROWS_ON_SCREEN)))
-        if next(rows, None) is not None:
-            say(f"these are the first {MAX_ROWS_ON_SCREEN:,} rows: --format csv prints them all")
+    with open_tables(out) as connection:
+        if is_in_older_format(read_records(connection)):
+            say(f"long integers in {out} compare as text until you run `oddsbook build`")
+        with run_read_only(connection, sql) as (columns, rows):
+            cells = (list(map(partial(_cell, output), row, columns.values())) for row in rows)
+            _print_rows(list(columns), cells, output)
+
+
+def _print_rows(columns: list[str], rows: Iterator[list[object]], output: Format) -> None:
+    if output is not Format.TABLE:
+        stream(columns, rows, output)
+        return
+    print(grid(columns, islice(rows, MAX_ROWS_ON_SCREEN)))
+    if next(rows, None) is not None:
+        say(f"these are the first {MAX_ROWS_ON_SCREEN:,} rows: --format csv prints them all")
 
 
 def _read_sql(sql: str | None, file: Path | None) -> str:

@@ -112,6 +112,3 @@ def to_settings(stage: str, section: Section) -> StageSettings:
 def _keys(stage: str) -> tuple[str, ...]:
     keys: tuple[str, ...] = load_stage(stage).settings.__struct_fields__
     return keys
-
-
-_read_sections = read_sections

@@ -21,7 +21,14 @@ from oddsbook.store.database import Connection
 from oddsbook.store.ddl import define
 from oddsbook.store.folder import Folder, locked
 from oddsbook.store.plan import Order, as_recorded, plan
-from oddsbook.store.records import FORMAT_VERSION, Records, StageRecord, file_names, write_records
+from oddsbook.store.records import (
+    FORMAT_VERSION,
+    Records,
+    StageRecord,
+    file_names,
+    is_in_older_format,
+    write_records,
+)
 from oddsbook.store.saved import SavedWork
 from oddsbook.store.sql_files import definitions
 from oddsbook.store.users_work import additions_kept
@@ -57,7 +64,7 @@ def _update(folder: Folder, request: Request, run: Run) -> list[str]:
 
 
 def _announce(folder: Folder, gone: list[str]) -> None:
-    if folder.is_in_older_format:
+    if is_in_older_format(folder.records):
         folder.say(
             f"moving {folder.path} to format {FORMAT_VERSION}, which counts each stage again"
         )
@@ -70,6 +77,8 @@ def _announce(folder: Folder, gone: list[str]) -> None:
 def _write_draft(folder: Folder, orders: Mapping[str, Order], run: Run) -> Records:
     counted = [name for name, order in orders.items() if order.must_count]
     records = dict(folder.records)
+    if is_in_older_format(records):  # which cannot tell all the user's changes from its own work
+        folder.left_behind.append("the database as it was before the move")
     with folder.draft(without=counted) as draft, additions_kept(folder, counted, draft):
         for name, order in orders.items():
             if order.must_count:

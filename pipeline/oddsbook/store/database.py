@@ -1,6 +1,5 @@
 """Opens the database, and quotes what goes into its SQL."""
 
-import fcntl
 import glob
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,6 +41,8 @@ def connect(path: Path, *, writable: bool = False) -> Connection:
     except duckdb.ResourceInUseException as error:  # by a connection in this very process
         raise in_use from error
     except duckdb.Error as error:
+        import fcntl  # not at the top, as Windows lacks it
+
         # DuckDB raises one class of error for a locked file and for a damaged one. So take the
         # lock that it needs, and see whether it still fails.
         with path.open("r+b" if writable else "rb") as file:
@@ -85,20 +86,10 @@ def frugally(connection: Connection) -> Connection:
 
 
 @contextmanager
-def open_tables(folder: Path, stage: str | None = None) -> Iterator[Connection]:
-    """Open a built folder for reading. If a stage is named, it must have been built."""
+def open_tables(folder: Path) -> Iterator[Connection]:
+    """Open a built folder for reading, with DuckDB's errors turned into one line."""
     with plain_errors(), connect(find(folder)) as connection:
-        if stage is not None and stage not in built_stages(connection):
-            raise InputError(f"{stage} is not built in {folder}: run `oddsbook build {stage}`")
         yield connection
-
-
-def built_stages(connection: Connection) -> list[str]:
-    try:
-        rows = connection.execute(f"select stage from {SCHEMA}.stages").fetchall()
-    except duckdb.CatalogException:
-        return []
-    return [stage for (stage,) in rows]
 
 
 def catalog(connection: Connection) -> dict[tuple[str, str], str | None]:

@@ -6,7 +6,7 @@ commit: after a kill, the next build discards the files if it had not happened, 
 """
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import count
@@ -22,7 +22,7 @@ from oddsbook.store import database, descriptor, format_1
 from oddsbook.store.damage import damage, unreadable_tables
 from oddsbook.store.database import Connection, DamagedError, identifier
 from oddsbook.store.interrupts import interrupts
-from oddsbook.store.records import FORMAT_VERSION, Records, read_records
+from oddsbook.store.records import FileRecord, Records, read_records
 
 LOCK = ".oddsbook-lock"
 SCRATCH = ".oddsbook-scratch"
@@ -63,10 +63,6 @@ class Folder:
             sources = format_1.given_keys(stage, settings)
         return Given({key: settings.get(key) for key in sources}, sources)
 
-    @property
-    def is_in_older_format(self) -> bool:
-        return any(record.format_version < FORMAT_VERSION for record in self.records.values())
-
     @cached_property
     def damage(self) -> dict[str, list[str]]:
         return damage(self.current, self.path, self.records) if self.current else {}
@@ -99,15 +95,11 @@ class Folder:
             yield connection
             connection.execute("checkpoint")  # closing would too, but hides a full disk
 
-    def publish(self, removing: Iterable[str] = ()) -> None:
+    def publish(self, removing: Collection[str] = ()) -> None:
         """Move all that is in the scratch folder into place, with no stop for Ctrl-C."""
         if self.current is None and self.database.exists():
             raise InputError(f"another program created {self.database} meanwhile: build again")
-        if self.left_behind:
-            aside = self._unused_name("before")
-            self._copy_database(self.scratch / aside.name).replace(aside)
-            for what in self.left_behind:
-                self.say(f"{what} is kept in {aside}")
+        self._set_aside({*removing, *(file.name for file in self.scratch.iterdir())})
         with interrupts(wait=True):
             for name in removing:
                 (self.path / name).unlink(missing_ok=True)
@@ -122,11 +114,28 @@ class Folder:
         self.current, self.records, self.damage, self.left_behind = None, {}, {}, []
         shutil.rmtree(self.scratch)
         self.scratch.mkdir()
-        aside = self._unused_name("damaged")
+        aside = _unused_name(self.database, "damaged")
         if self._log.exists():
             self._log.rename(f"{aside}.wal")
         self.database.rename(aside)
         self.say(f"{self.database} cannot be read; it is kept as {aside.name}")
+
+    def _set_aside(self, going: Collection[str]) -> None:
+        """Keep a copy of the user's work, wherever it is about to be replaced or removed."""
+        if self.left_behind:
+            aside = _unused_name(self.database, "before")
+            self._copy_database(self.scratch / aside.name).replace(aside)
+            for what in self.left_behind:
+                self.say(f"{what} is kept in {aside}")
+        # The descriptor counts too, as a `git pull` brings new CSVs with their new hashes.
+        built = {resource.hash.removeprefix("sha256:") for resource in self.described.resources}
+        built |= {
+            f.sha256 for r in self.records.values() for t in r.tables for f in t.files.values()
+        }
+        for csv in (self.path / name for name in sorted(going) if name.endswith(".csv")):
+            if csv.is_file() and FileRecord.of(csv).sha256 not in built:
+                aside = shutil.copyfile(csv, _unused_name(csv, "before"))
+                self.say(f"your version of {csv.name} is kept as {aside.name}")
 
     def _open(self) -> None:
         if self._log.exists():
@@ -144,13 +153,14 @@ class Folder:
         shutil.copymode(self.database, path)
         return path
 
-    def _unused_name(self, why: str) -> Path:
-        names = (self.path / f"oddsbook.{why}-{number}.duckdb" for number in count(1))
-        return next(name for name in names if not name.exists())
-
     @property
     def _log(self) -> Path:
         return self.path / f"{database.FILE}.wal"
+
+
+def _unused_name(path: Path, why: str) -> Path:
+    names = (path.with_stem(f"{path.stem}.{why}-{number}") for number in count(1))
+    return next(name for name in names if not name.exists())
 
 
 def _settle(path: Path) -> None:

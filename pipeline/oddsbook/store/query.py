@@ -15,6 +15,16 @@ from oddsbook.store.database import Connection, DamagedError, catalog, identifie
 from oddsbook.store.own_files import with_copies
 from oddsbook.store.records import read_records
 
+# The rest are locked, since some, such as those of the profiler, write a file whatever is allowed.
+_HARMLESS_SETTINGS = [
+    "default_null_order",
+    "default_order",
+    "integer_division",
+    "memory_limit",
+    "threads",
+    "TimeZone",
+]
+
 
 @contextmanager
 def run_read_only(
@@ -48,6 +58,7 @@ def _confine(connection: Connection, sql: str, sandbox: Path) -> str:
     connection.execute(
         f"""
         set temp_directory = {literal(sandbox)};  -- which stays open to the engine
+        set allowed_configs = {_HARMLESS_SETTINGS};
         set enable_external_access = false;
         set lock_configuration = true;
         """

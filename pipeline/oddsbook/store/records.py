@@ -14,7 +14,7 @@ import msgspec
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.errors import InputError
 from oddsbook.stages.schema import Table
-from oddsbook.store.database import SCHEMA, Connection, DamagedError, built_stages, literal
+from oddsbook.store.database import SCHEMA, Connection, DamagedError, literal
 from oddsbook.store.ddl import sql_type
 
 FORMAT_VERSION = 2
@@ -70,14 +70,18 @@ def check_format(version: int) -> None:
         raise InputError(f"these tables are in format {version}: upgrade oddsbook to use them")
 
 
+def is_in_older_format(records: Records) -> bool:
+    return any(record.format_version < FORMAT_VERSION for record in records.values())
+
+
 def read_records(connection: Connection) -> Records:
     try:
-        if not built_stages(connection):
-            return {}
         query = f"select stage, format_version, record from {SCHEMA}.stages"
         rows = connection.execute(query).fetchall()
-        check_format(max(version or 0 for _, version, _ in rows))
+        check_format(max((version or 0 for _, version, _ in rows), default=0))
         return {stage: msgspec.json.decode(text or "", type=StageRecord) for stage, _, text in rows}
+    except duckdb.CatalogException:  # nothing was ever built in it
+        return {}
     except (duckdb.Error, msgspec.DecodeError) as error:
         raise DamagedError(f"{SCHEMA}.stages") from error
 

@@ -24,36 +24,33 @@ def additions_kept(folder: Folder, stages: Collection[str], draft: Connection) -
     old = folder.current
     if old is None:
         return
-    if folder.is_in_older_format:  # whose records cannot tell the user's comments from its own
-        folder.left_behind.append("the database as it was before the move")
     for stage in (stage for stage in stages if stage in folder.records):
-        record = folder.records[stage]
-        folder.left_behind += _changes(folder, old, record, stage in folder.damage)
-        for what, statement in _additions(old, record):
+        folder.left_behind += (f"your version of {n}" for n in sorted(_changed(folder, old, stage)))
+        for what, statement in _additions(old, folder.records[stage]):
             if not runs(draft, statement):
                 folder.left_behind.append(what)
     folder.left_behind += refresh_views(old, draft, folder.our_objects())
 
 
-def _changes(
-    folder: Folder, old: Connection, record: StageRecord, is_damaged: bool
-) -> Iterator[str]:
-    comments = catalog(old)
-    constrained = old.execute(
-        "select table_name from duckdb_constraints()"
-        f" where {_HERE} and constraint_type <> 'NOT NULL'"
-    ).fetchall()
-    for table in record.tables:
-        name = table.table.name
-        if (name, "table") in comments and (
-            comments[name, "table"] is None
-            or (name,) in constrained
-            or (is_damaged and is_altered(old, folder.path, table))
-        ):
-            yield f"your version of {name}"
-    for file in map(SqlFile.of_definition, record.sql):
-        if comments.get((file.name, file.kind), file.meaning) != file.meaning:
-            yield f"your version of {file.name}"
+def _changed(folder: Folder, old: Connection, stage: str) -> set[str]:
+    """The stage's tables, views and macros that are no longer as it built them."""
+    record, comments = folder.records[stage], catalog(old)
+    present = record.objects & comments.keys()
+    replaced = {name for name, kind in present if comments[name, kind] is None}
+    redefined = {
+        file.name
+        for file in map(SqlFile.of_definition, record.sql)
+        if comments.get((file.name, file.kind), file.meaning) != file.meaning
+    }
+    keys = f"""
+        select table_name from duckdb_constraints() where {_HERE} and constraint_type <> 'NOT NULL'
+    """
+    constrained = {name for (name,) in old.execute(keys).fetchall() if (name, "table") in present}
+    tables = (
+        t for t in record.tables if stage in folder.damage and (t.table.name, "table") in present
+    )
+    altered = {t.table.name for t in tables if is_altered(old, folder.path, t)}
+    return replaced | redefined | constrained | altered
 
 
 def _additions(old: Connection, record: StageRecord) -> Iterator[tuple[str, str]]:
