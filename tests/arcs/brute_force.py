@@ -61,20 +61,18 @@ def repair(ships, most):
 
 
 class BruteForce:
-    def __init__(self, case):
+    def __init__(self, case, minds_losses=True):
         self.blight = "blight" in case
         groups = "ships", "blight" if self.blight else "enemy", "cities", "starports"
         self.start = (*(tuple(case.get(group, (0, 0))) for group in groups), False)
         self.cards, self.goal = case.get("cards", {}), case.get("goal", {})
         self.battles, self.no_buildings = case.get("battles", 1), case.get("no_buildings", False)
+        self.minds_losses = minds_losses
         for name in ("worth", "roll", "play", "settle"):
             setattr(self, name, cache(getattr(self, name)))
 
     def merit(self, score):
-        """One battle alone prefers fewer hits to fewer losses, and a longer turn the reverse."""
-        costs = score.hits_taken, score.ships_lost
-        first, second = costs if self.battles == 1 else costs[::-1]
-        return score.chance, -first, -second
+        return score.chance, -score.ships_lost * self.minds_losses, -score.hits_taken
 
     def pool_scores(self, state=None, battles=None):
         """The score of every legal pool."""
@@ -152,7 +150,7 @@ class BruteForce:
         taken, endings = self.endings(fight, roll, has_assault)
         hits = taken + self.railgun(state)
         scores = (Score(*self.worth(ending, battles - 1), hits) for ending in endings)
-        return max(scores, key=self.merit)
+        return max(scores, key=lambda score: (score.chance, -score.ships_lost))
 
     def endings(self, fight, roll, has_assault):
         """The hits taken, and every state that placing the hits can leave, after repairs."""

@@ -1,7 +1,7 @@
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from oddsbook.arcs import FACES, Battle, Face, Goal, advice, best_pools
+from oddsbook.arcs import FACES, Battle, Face, Goal, advice, trade_off
 from oddsbook.arcs.rules.notation import write_dice
 from tests.arcs.battles import battle_of, cases, rank, score
 from tests.arcs.brute_force import KINDS, BruteForce
@@ -53,7 +53,7 @@ def test_the_placement_is_legal_and_the_next_question_has_the_chance_that_is_lef
     (state,) = {ending for ending in endings if ending[:4] == (ships, enemy, *buildings)}
     lost = sum(case["ships"]) - ships.number
     if then := standing.then:
-        best = best_pools(then.battle, then.goal, battles=then.battles)[0]
+        best = trade_off(then.battle, then.goal, battles=then.battles)[0]
         assert (best.chance, lost + best.ships_lost) == score(standing)[:2]
     else:
         assert (brute_force.meets_goal(state), lost) == score(standing)[:2]
@@ -75,6 +75,14 @@ def test_a_hit_is_rerolled_when_it_would_destroy_a_city():
     battle = Battle(2, "0,1", cities="0,1", cards="skirmishers=2")
     best, _ = advice(battle, Goal(clear=True, no_outrage=True), "skirmish=h,h")
     assert (write_dice(best.reroll), 2 * best.chance) == ("skirmish=h", 1)
+
+
+def test_a_reroll_that_sheds_hits_but_risks_a_ship_is_not_advised():
+    # A self-hit only damages the ship. A new roll averages 5/6 of a hit, but may be intercepted.
+    battle = Battle(1, 2, cards="seeker-torpedoes")
+    best, reroll = advice(battle, Goal(clear=True), "assault=hs")
+    assert best.card is None
+    assert score(reroll).hits_taken < score(best).hits_taken
 
 
 def test_among_equal_placements_no_ship_is_lost_and_no_city_falls():

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oddsbook.arcs.one_battle.limbs import Part, Scores, Wholes, first_best, keep_better
+from oddsbook.arcs.one_battle.limbs import ScorePart, Scores, Wholes, first_best, keep_better
 
 NEAR_A_POWER = st.builds(
     lambda bits, off: max(2**bits + off, 0), st.integers(0, 130), st.integers(-1, 1)
@@ -13,7 +13,9 @@ PAIRS = st.lists(st.tuples(NEAR_A_POWER, NEAR_A_POWER), min_size=2, max_size=6)
 @given(PAIRS, st.integers(1, 2**37))
 def test_scores_multiply_and_compare_as_tuples_of_integers_do(pairs, factor):
     every = np.arange(len(pairs))
-    parts = [Part(Wholes(np.array(part, dtype=object)), every) for part in zip(*pairs, strict=True)]
+    parts = [
+        ScorePart(Wholes(np.array(part, dtype=object)), every) for part in zip(*pairs, strict=True)
+    ]
     scores = Scores.of(parts, bits=24)
     for _ in range(3):
         scores = scores.with_room(factor)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from oddsbook.arcs import Battle, Goal, best_pools, trade_off
 from oddsbook.arcs.one_battle import limbs, rerolls
-from oddsbook.arcs.turn import induction
+from oddsbook.arcs.turn import later_battle
 from oddsbook.dice.budget import Budget
 from oddsbook.errors import TooLargeError
 from tests import reference
@@ -28,11 +28,12 @@ def chance(case, pool=None):
 
 
 def assert_matches_brute_force(case):
-    rows, brute_force = rank(case), BruteForce(case)
-    expected = brute_force.pool_scores()
-    merits = [brute_force.merit(expected[row.pool])[:2] for row in rows]
+    rows, is_one_battle = rank(case), case.get("battles", 1) == 1
+    has_losses = rows[0].ships_lost is not None
+    expected = BruteForce(case, minds_losses=has_losses).pool_scores()
+    merits = [(row.chance, -(row.hits_taken if is_one_battle else row.ships_lost)) for row in rows]
     assert merits == sorted(merits, reverse=True)
-    if rows[0].ships_lost is None:
+    if not has_losses:
         expected = {pool: each._replace(ships_lost=None) for pool, each in expected.items()}
     assert {row.pool: score(row) for row in rows} == expected
 
@@ -53,8 +54,8 @@ def test_every_reference_case_has_its_chance_and_best_pools(name):
         (2, 1, 1, 15),
         (2, 2, 1, 15),
         (2, 4, 1, 10),
-        (3, 0, 2, 12),
-        (2, 0, 3, 15),
+        (3, 0, 2, 6),
+        (2, 0, 3, 10),
         (1, 1, 6, 10),
         (2, 1, 2, 10),
         (2, 2, 2, 4),
@@ -95,10 +96,10 @@ def test_the_best_opening_changes_with_the_battles_to_come():
     assert f"{chance(case | {'battles': 3}, (0, 4, 0)):.4f}" == "0.6879"
 
 
-def test_a_battle_to_spare_is_not_spent_on_rolling_nothing():
-    # The raid must destroy the city or succeed, so a second battle adds nothing.
-    case = {"ships": 1, "cities": (0, 1), "goal": {"keys": 2}, "battles": 2}
-    case |= {"cards": {"irregular": 2}, "ships": (0, 1), "goal": {"keys": 1}}
+def test_a_battle_to_spare_is_not_spent_on_an_idle_pool():
+    # Every raid face destroys the ship or wins the key, so a second battle adds nothing.
+    case = {"ships": (0, 1), "cities": 1, "cards": {"irregular": 2}, "battles": 2}
+    case |= {"goal": {"keys": 1}}
     rows = rank(case)
     assert (rows[0].pool, rows[0].chance) == ((0, 0, 1), chance(case, (0, 0, 0)))
 
@@ -108,7 +109,7 @@ def test_floats_that_rule_out_no_pool_and_small_batches_change_nothing(monkeypat
     case = {**EVERY_SYMBOL, "ships": (3, 1), "battles": 6, "cards": cards}
     expected = list(rank(case))
     monkeypatch.setattr(limbs, "CLEARLY_WORSE", 1)
-    monkeypatch.setattr(induction, "BATCH", 10_000)
+    monkeypatch.setattr(later_battle, "BATCH", 10_000)
     assert list(rank(case)) == expected
 
 

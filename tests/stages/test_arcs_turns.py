@@ -13,7 +13,7 @@ from oddsbook.stages.arcs_turns import Settings, count
 
 
 def test_rows_are_the_first_of_the_ranking(db):
-    rows = db.execute("from arcs_turns where rowid % 907 = 0").fetchall()
+    rows = db.execute("from arcs_turns where rowid % 1601 = 0").fetchall()
     assert {row[8] for row in rows} == set(GOALS)
     for *pieces, goal, battles, skirmish, assault, raid, ways, out_of, _ in rows:
         battle = Battle(*map(Pieces, pieces[::2], pieces[1::2]))

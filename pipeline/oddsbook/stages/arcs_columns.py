@@ -11,7 +11,7 @@ from oddsbook.answers.columns import Column, Kind
 from oddsbook.arcs.dice import KINDS, POOLS
 from oddsbook.arcs.rules.goal import Goal
 from oddsbook.arcs.rules.pieces import Buildings, Pieces
-from oddsbook.arcs.turn.theatre import Starts
+from oddsbook.arcs.turn.states import Starts
 
 _RAIDS = {"1 key": 1, "2 keys": 2, "3 keys": 3, "4 keys": 4}
 GOALS = {

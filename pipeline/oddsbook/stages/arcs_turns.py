@@ -11,8 +11,8 @@ from msgspec import Meta
 from oddsbook.answers.columns import Column, Kind, chance
 from oddsbook.arcs.rules.pieces import MAX_BUILDINGS, MAX_SHIPS
 from oddsbook.arcs.turn.ranking import MAX_BATTLES
+from oddsbook.arcs.turn.states import Starts
 from oddsbook.arcs.turn.survey import Survey, survey
-from oddsbook.arcs.turn.theatre import Starts
 from oddsbook.errors import InputError
 from oddsbook.progress import Track
 from oddsbook.stages import arcs_columns as shared
@@ -41,8 +41,8 @@ class Settings(StageSettings, frozen=True):
 TURNS = Table(
     "arcs_turns",
     "The first pool most likely to meet a goal within several battles in a row, without cards, "
-    "against a defender who has a building somewhere. Ties go to fewer ships lost, then to fewer "
-    "hits taken and fewer dice. The pool is empty where the goal is impossible or already met.",
+    "against a defender who has a building somewhere. Ties go to fewer ships lost, then as "
+    "in the command's ranking. The pool is empty where the goal is impossible or already met.",
     key=(
         *shared.ATTACKER,
         *shared.DEFENDER,

@@ -20,11 +20,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsbook.arcs.dice import Face
-from oddsbook.arcs.one_battle.limbs import Limbs, keep_better
+from oddsbook.arcs.one_battle.limbs import Indexes, Limbs, keep_better
 from oddsbook.arcs.one_battle.totals import Lens, Symbols, distinct
 
 Hand = tuple[int, ...]  # sorted indexes of faces
-Indexes = NDArray[np.intp]
 
 
 @dataclass(frozen=True)

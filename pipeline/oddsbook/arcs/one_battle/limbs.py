@@ -19,6 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Limbs = NDArray[np.int64]  # axes: limb, any others
+Indexes = NDArray[np.intp]
 Integers = NDArray[np.object_]  # Python's own, of any length
 
 INT64_BITS = 63
@@ -57,11 +58,11 @@ class Rounded(NamedTuple):
         return self.numbers[None]
 
 
-class Part(NamedTuple):
+class ScorePart(NamedTuple):
     """One part of many scores: `wholes.numbers[places]`."""
 
     wholes: Wholes | Rounded
-    places: NDArray[np.intp]
+    places: Indexes
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Scores:
     bounds: tuple[int, ...]
 
     @classmethod
-    def of(cls, parts: Sequence[Part], bits: int) -> "Scores":
+    def of(cls, parts: Sequence[ScorePart], bits: int) -> "Scores":
         """From parts of one shape, the one that matters most first."""
         cut = [wholes.limbs(bits).take(places, axis=1) for wholes, places in parts[::-1]]
         bounds = tuple(wholes.largest for wholes, _ in parts[::-1])
@@ -152,7 +153,7 @@ def near_best(guesses: NDArray[np.float64]) -> NDArray[np.bool_]:
     return np.asarray(guesses > best - np.abs(best) * CLEARLY_WORSE)
 
 
-def first_best(limbs: Sequence[NDArray[Any]] | Limbs) -> NDArray[np.intp]:
+def first_best(limbs: Sequence[NDArray[Any]] | Limbs) -> Indexes:
     """The first option with the highest score, in each column. Axes: limb, option, column."""
     level = limbs[-1] == limbs[-1].max(axis=0)
     for limb in reversed(limbs[:-1]):

@@ -17,7 +17,7 @@ from oddsbook.arcs.dice import POOL_INDEX, POOLS, ROLLS, Pool
 from oddsbook.arcs.one_battle.limbs import (
     FLOAT_BITS,
     Integers,
-    Part,
+    ScorePart,
     Scores,
     first_best,
     near_best,
@@ -34,7 +34,7 @@ def score_every_pool(stakes: Stakes) -> list[Integers]:
     return scores.holding(sums.reshape(-1, len(POOLS)).astype(np.int64)).integers()
 
 
-class Menu(NamedTuple):
+class PoolTable(NamedTuple):
     """Some pools to choose from, with their ways all out of one number."""
 
     pools: NDArray[np.intp]  # places in POOLS
@@ -43,7 +43,7 @@ class Menu(NamedTuple):
     out_of: int
 
     def best(
-        self, parts: Sequence[Part], guesses: Part, preference: NDArray[np.int64]
+        self, parts: Sequence[ScorePart], guesses: ScorePart, preference: NDArray[np.int64]
     ) -> tuple[NDArray[np.intp], list[Integers]]:
         """The best pool of each battle, as a place in POOLS, and the parts of its score.
 
@@ -56,7 +56,7 @@ class Menu(NamedTuple):
             contenders = self._contenders(guesses.wholes.numbers.take(guesses.places))
             possible = np.flatnonzero(ways[contenders].any(axis=0))
             pools, ways = pools[contenders], ways[contenders][:, possible]
-            parts = [Part(wholes, places[possible]) for wholes, places in parts]
+            parts = [ScorePart(wholes, places[possible]) for wholes, places in parts]
         scores = Scores.of(parts, bits)
         scores = scores.holding((ways @ scores.limbs.astype(np.float64)).astype(np.int64)).carry()
         best = first_best([preference[pools], *scores.limbs])
@@ -71,7 +71,7 @@ class Menu(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def menu(lens: Lens, pools: tuple[Pool, ...]) -> Menu:
+def pool_table(lens: Lens, pools: tuple[Pool, ...]) -> PoolTable:
     symbols, every_pool = whole_pools(lens)
     places = np.array([POOL_INDEX[pool] for pool in pools], dtype=np.intp)
     rolls = [pool.out_of for pool in pools]
@@ -79,4 +79,6 @@ def menu(lens: Lens, pools: tuple[Pool, ...]) -> Menu:
     ways = every_pool.T[places]
     possible = np.flatnonzero(ways.any(axis=0))
     scales = out_of / np.array(rolls, dtype=np.float64)
-    return Menu(places, symbols[:, possible], ways.take(possible, axis=1) * scales[:, None], out_of)
+    return PoolTable(
+        places, symbols[:, possible], ways.take(possible, axis=1) * scales[:, None], out_of
+    )

@@ -15,7 +15,7 @@ from oddsbook.arcs.rules.cards import CARDS, card_named
 from oddsbook.arcs.rules.goal import Goal
 from oddsbook.arcs.rules.notation import read_dice, write_dice
 from oddsbook.arcs.rules.pieces import Forces, Pieces
-from oddsbook.arcs.turn.advice import Ending, Play, plays
+from oddsbook.arcs.turn.advice import BattleEnd, Play, plays
 from oddsbook.arcs.turn.ranking import FirstBattle
 from oddsbook.dice.budget import DEFAULT_BUDGET, Budget
 from oddsbook.dice.chance import Mean
@@ -96,9 +96,9 @@ def _reroll(best: Play, standing: Play, battles: int) -> list[str]:
         if not theirs.ways:
             gained = "As they lie, the dice miss the goal, so all of that chance is gained."
     else:
-        saves_hits = battles == 1 or ours.ships_lost == theirs.ships_lost
-        hits, ships = (Mean((theirs[n] or 0) - (ours[n] or 0), ours.out_of) for n in (1, 2))
-        saved = f"{decimal(hits)} hits" if saves_hits else f"{decimal(ships)} ships"
+        ships = Mean((theirs.ships_lost or 0) - (ours.ships_lost or 0), ours.out_of)
+        hits = Mean(theirs.hits_taken - ours.hits_taken, ours.out_of)
+        saved = f"{decimal(ships)} ships" if ships else f"{decimal(hits)} hits"
         state = "The chance is the same" if ours.ways else "The goal is out of reach"
         gained = f"{state} either way, but this saves {saved} on average."
     return [
@@ -119,7 +119,7 @@ def _keep(play: Play, has_cards: bool) -> str:
     )
 
 
-def _placing(battle: Battle, play: Play, ending: Ending) -> list[str]:
+def _placing(battle: Battle, play: Play, ending: BattleEnd) -> list[str]:
     (fleet,) = (f for f in battle.fleets() if battle.hit_leaving(f) == play.railgun_hit)
     enemy = ("Blight", "Blight") if battle.blight.number else ("ship", "ships")
     nouns = ("ship", "ships"), enemy, ("city", "cities"), ("starport", "starports")

@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from oddsbook.answers import measures
@@ -14,9 +15,10 @@ from oddsbook.arcs.rules.battle import Battle
 from oddsbook.arcs.rules.goal import Goal
 from oddsbook.arcs.rules.notation import PoolLike, read_pool
 from oddsbook.arcs.rules.pieces import MAX_SHIPS, Pieces
+from oddsbook.arcs.turn.best_placements import BestPlacements
 from oddsbook.arcs.turn.induction import after_first_battle
 from oddsbook.arcs.turn.ranking import FirstBattle, check_question
-from oddsbook.arcs.turn.theatre import Starts, Theatre
+from oddsbook.arcs.turn.states import Starts, StateSpace
 from oddsbook.arcs.turn.work import check_efforts, effort
 from oddsbook.dice.budget import DEFAULT_BUDGET, Budget
 from oddsbook.dice.chance import Chance
@@ -33,7 +35,7 @@ _FEWEST = Column(
 )
 
 
-class Threat(NamedTuple):
+class ThreatChance(NamedTuple):
     """The attacker's best chance at one goal, and the first pool that gives it."""
 
     threat: str
@@ -51,39 +53,31 @@ def defend(
     pool: PoolLike | None = None,
     budget: Budget = DEFAULT_BUDGET,
     track: Track = quietly,
-) -> Answer[Threat]:
+) -> Answer[ThreatChance]:
     """The attacker's best chance to clear the ships, take control, destroy a city or get keys.
 
     `battle.ships` attack, as everywhere, and open with `pool` if it is given. With `under`, such
     as "10%", it also finds the fewest fresh ships that would hold each chance below that.
     """
-    only, limit = (
-        None if pool is None else read_pool(pool),
-        None if under is None else _limit(under),
-    )
-    goals = _threats(battle, keys)
-    for goal in goals.values():
-        check_question(battle, goal, battles, only)
+    only = None if pool is None else read_pool(pool)
+    limit = None if under is None else _limit(under)
     garrisons = [] if limit is None else _garrisons(battle)
-    starts = Starts.of(battle.forces)._replace(enemies=tuple(b.enemy for b in [battle, *garrisons]))
-    theatres = [
-        Theatre(battle.rules, g.target(battle.forces), starts, battles) for g in goals.values()
-    ]
-    firsts = [(each, only) for each in [battle, *garrisons]]
-    check_efforts(budget, theatres[0], [effort(theatre, firsts) for theatre in theatres])
-    rows = []
-    for name, theatre in zip(goals, theatres, strict=True):
-        aftermath = after_first_battle(theatre, True, track)
-        chances = (_attack(FirstBattle(each, aftermath), only, track)[0] for each in garrisons)
-        safe = (
-            g.enemy.fresh
-            for g, chance in zip(garrisons, chances, strict=True)
-            if chance < (limit or 0)
-        )
-        rows.append(
-            Threat(name, *_attack(FirstBattle(battle, aftermath), only, track), next(safe, None))
-        )
-    return _answer(rows, battles, only, limit)
+    every = [battle, *garrisons]
+    starts = Starts.of(battle.forces)._replace(enemies=tuple(each.enemy for each in every))
+    spaces = {}
+    for name, goal in _threats(battle, keys).items():
+        check_question(battle, goal, battles, only)
+        spaces[name] = StateSpace(battle.rules, goal.target(battle.forces), starts, battles)
+    efforts = [effort(space, [(each, only) for each in every]) for space in spaces.values()]
+    check_efforts(budget, battle.rules, battles, efforts)
+
+    def threat(name: str) -> ThreatChance:
+        """One induction serves every garrison, since they share their later states."""
+        attack = partial(_attack, after_first_battle(spaces[name], True, track), only, track)
+        holding = (each.enemy.fresh for each in garrisons if attack(each)[0] < (limit or 0))
+        return ThreatChance(name, *attack(battle), next(holding, None))
+
+    return _answer(list(map(threat, spaces)), battles, only, limit)
 
 
 def _threats(battle: Battle, keys: int) -> dict[str, Goal]:
@@ -101,7 +95,10 @@ def _garrisons(battle: Battle) -> list[Battle]:
     return [battle.with_forces(forces._replace(enemy=Pieces(fresh))) for fresh in sizes]
 
 
-def _attack(first: FirstBattle, only: Pool | None, track: Track) -> tuple[Chance, Pool]:
+def _attack(
+    placed: BestPlacements, only: Pool | None, track: Track, battle: Battle
+) -> tuple[Chance, Pool]:
+    first = FirstBattle(battle, placed)
     if first.is_met_already and only is None:
         return Chance(1), Pool()
     best = first.rank(only, track)[0]
@@ -118,9 +115,9 @@ def _limit(under: str | float | Fraction) -> Fraction:
 
 
 def _answer(
-    rows: list[Threat], battles: int, only: Pool | None, limit: Fraction | None
-) -> Answer[Threat]:
-    layout: list[Measure[Threat]] = [
+    rows: list[ThreatChance], battles: int, only: Pool | None, limit: Fraction | None
+) -> Answer[ThreatChance]:
+    layout: list[Measure[ThreatChance]] = [
         measures.plain(_THREAT, lambda row: row.threat),
         measures.chance("for the attacker to do this", lambda row: row.chance),
         measures.exactly(lambda row: row.chance),
@@ -138,5 +135,5 @@ def _answer(
     return Answer(rows, layout, title, notes)
 
 
-def _ships_to_hold(row: Threat) -> str:
+def _ships_to_hold(row: ThreatChance) -> str:
     return f"not even {MAX_SHIPS}" if row.fewest_ships is None else str(row.fewest_ships)

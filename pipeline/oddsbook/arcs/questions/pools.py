@@ -25,11 +25,14 @@ from oddsbook.progress import Track, quietly
 
 ON_SCREEN = 10
 TRADE_OFF = "The trade-off: no other pool beats these on both chance and ships lost."
+QUICK = STEPS_PER_SECOND // 2
+_NO_TRADE_OFF = "There is no trade-off: no pool with any chance loses fewer ships."
+_SLOW_TRADE_OFF = "The trade-off takes longer with this many rerolls, so ask for it on its own."
 _POOL = pool_measures(lambda row: row.pool)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Ranking(Answer[RankedPool]):
+class PoolRanking(Answer[RankedPool]):
     """Ranked pools, and below them those of the trade-off, if there is one."""
 
     unbeaten: Sequence[RankedPool] = ()
@@ -59,23 +62,25 @@ def best_pools(
     There may be up to `battles` in a row. Every later pool, reroll and hit placement is the best.
     """
     only = None if pool is None else read_pool(pool)
-    # One battle's ranking needs no losses, so they are left out where they would add a second.
-    counts_ships = battles != 1 or reroll_steps(battle, only) < 2 * STEPS_PER_SECOND
-    first = FirstBattle.planned(battle, goal, battles, only, budget, track, counts_ships)
-    rows = first.rank(only, track)
+    first = FirstBattle.planned(battle, goal, battles, only, budget, track, battles != 1)
+    rows = thrifty = first.rank(only, track)
+    if battles == 1:
+        # One battle is ranked by hits taken. A second pass, if quick, plays for fewer losses.
+        is_quick = reroll_steps(battle, only) < QUICK
+        thrifty = FirstBattle.planned(battle, goal, 1, only, budget).rank(only) if is_quick else []
+        if not battle.rules.reroll_cards:  # then both passes play alike, so the losses belong here
+            by_pool = {row.pool: row for row in thrifty}
+            rows = [by_pool[row.pool] for row in rows]
     layout = _layout(battle, battles)
-    if counts_ships:
+    if rows[0].ships_lost is not None:
         layout.append(tallies.SHIPS_LOST if battles > 1 else tallies.SHIPS_LOST.for_people())
     title = _verdict(first, rows[0], only)
     if only is None and (not rows[0].chance or _needs_no_roll(rows[0])):
-        return Ranking(rows, layout, title, on_screen=0)
-    unbeaten = _one_of_each(_unbeaten(rows)) if counts_ships else []
-    notes = _notes(goal)
-    if not counts_ships:
-        notes.append("With this many rerolls the trade-off is slow, so ask for it on its own.")
-    elif only is None and len(unbeaten) == 1:
-        notes.append("There is no trade-off: no pool with any chance loses fewer ships.")
-    return Ranking(rows, layout, title, notes, ON_SCREEN, unbeaten)
+        return PoolRanking(rows, layout, title, on_screen=0)
+    unbeaten, notes = _one_of_each(_unbeaten(thrifty)), _notes(goal)
+    if only is None and len(unbeaten) < 2:
+        notes.append(_NO_TRADE_OFF if thrifty else _SLOW_TRADE_OFF)
+    return PoolRanking(rows, layout, title, notes, ON_SCREEN, unbeaten)
 
 
 def trade_off(
@@ -129,7 +134,7 @@ def _notes(goal: Goal) -> list[str]:
 
 
 def _verdict(first: FirstBattle, best: RankedPool, only: Pool | None) -> str:
-    battles, dice = first.theatre.battles, dice_in_words(best.pool)
+    battles, dice = first.space.battles, dice_in_words(best.pool)
     if not best.tally.ways:
         return _impossible(first, only)
     lines = (
@@ -146,13 +151,13 @@ def _verdict(first: FirstBattle, best: RankedPool, only: Pool | None) -> str:
 
 
 def _impossible(first: FirstBattle, only: Pool | None) -> str:
-    theatre = first.theatre
-    within = f"The goal is impossible in {battles_in_words(theatre.battles)}"
+    space = first.space
+    within = f"The goal is impossible in {battles_in_words(space.battles)}"
     if only:
-        return f"{within} {'with' if theatre.battles == 1 else 'after'} {dice_in_words(only)}."
+        return f"{within} {'with' if space.battles == 1 else 'after'} {dice_in_words(only)}."
     lines = [f"{within}: no legal pool can meet it."]
-    raid = theatre.rules.raid_limit(first.battle.forces.buildings)
-    if theatre.target.keys and raid.rule:
+    raid = space.rules.raid_limit(first.battle.forces.buildings)
+    if space.target.keys and raid.rule:
         lines.append(f"Only raid dice show keys, and {raid.rule}.")
     if first.is_met_already:
         lines.append("It is met already, if you do not battle at all.")

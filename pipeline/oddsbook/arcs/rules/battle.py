@@ -69,8 +69,10 @@ class Battle:
     def with_forces(self, forces: Forces) -> Self:
         """A later battle against the same defender."""
         ships, enemy, (cities, starports) = forces
-        later = {"blight" if self.blight.number else "enemy": enemy, "railgun_hit": None}
-        return replace(self, ships=ships, cities=cities, starports=starports, **later)  # type: ignore[arg-type]
+        if self.blight.number:
+            return replace(self, ships=ships, blight=enemy)
+        later = replace(self, railgun_hit=None)
+        return replace(later, ships=ships, enemy=enemy, cities=cities, starports=starports)
 
     def fleets(self) -> list[Pieces]:
         """The ships that can be left to collect dice, once any opening hit is placed."""

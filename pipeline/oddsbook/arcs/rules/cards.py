@@ -136,7 +136,7 @@ def _split(text: str) -> tuple[str, int | None]:
 def _checked(text: str, number: int | None) -> tuple[str, int | None]:
     card, typed = CARDS[name := card_named(text)], _plain(text)
     if not card.counts:
-        if number not in (None, True) or type(number) is int:
+        if number is not None and number is not True:
             raise InputError(f"the card {typed} takes no number")
         return name, None
     if number is None or whole(number, f"the number of {typed}") > card.most:

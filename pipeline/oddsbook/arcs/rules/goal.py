@@ -55,7 +55,7 @@ class Goal:
         )
 
 
-class Census(NamedTuple):
+class PiecesLeft(NamedTuple):
     """The pieces left in the system, as numbers or as arrays that broadcast together."""
 
     ships: Any
@@ -66,7 +66,7 @@ class Census(NamedTuple):
     buildings: Any
 
     @classmethod
-    def of(cls, forces: Forces) -> "Census":
+    def of(cls, forces: Forces) -> "PiecesLeft":
         ships, enemy, built = forces
         counts = ships.number, ships.fresh, enemy.number, enemy.fresh
         return cls(*counts, built.cities.number, built.number)
@@ -83,7 +83,7 @@ class Target(NamedTuple):
     most_cities: int
     most_defenders: int
 
-    def is_met(self, left: Census, has_keys: Any) -> Any:
+    def is_met(self, left: PiecesLeft, has_keys: Any) -> Any:
         return (
             self.is_open(left)
             & ((not self.clear) | (left.enemy == 0))
@@ -93,7 +93,7 @@ class Target(NamedTuple):
             & (left.enemy + left.buildings <= self.most_defenders)
         )
 
-    def is_open(self, left: Census) -> Any:
+    def is_open(self, left: PiecesLeft) -> Any:
         """Whether nothing has been destroyed that had to be kept."""
         return (left.ships >= self.fewest_ships) & (left.cities >= self.fewest_cities)
 

@@ -12,9 +12,9 @@ from oddsbook.arcs.one_battle.hands import Hands
 from oddsbook.arcs.one_battle.limbs import Scores
 from oddsbook.arcs.one_battle.rerolls import Rerolls
 from oddsbook.arcs.rules.battle import Battle
-from oddsbook.arcs.rules.goal import Census, Goal
+from oddsbook.arcs.rules.goal import Goal, PiecesLeft
 from oddsbook.arcs.rules.pieces import Forces, Pieces
-from oddsbook.arcs.turn.ranking import FirstBattle, Tally
+from oddsbook.arcs.turn.ranking import FirstBattle, PlayTotals
 from oddsbook.dice.chance import Chance
 
 
@@ -27,7 +27,7 @@ class NextQuestion(NamedTuple):
     used: tuple[str, ...] = ()
 
 
-class Ending(NamedTuple):
+class BattleEnd(NamedTuple):
     """How a battle ends: the pieces once the hits are `placed`, and once any are `repaired`."""
 
     placed: Forces
@@ -42,8 +42,8 @@ class Play(NamedTuple):
     card: str | None
     reroll: Dice
     railgun_hit: str | None
-    tally: Tally
-    ending: Ending | None
+    tally: PlayTotals
+    ending: BattleEnd | None
     then: NextQuestion | None
 
     @property
@@ -62,9 +62,9 @@ def plays(first: FirstBattle, goal: Goal, rolled: Dice, used: tuple[str, ...]) -
     rerolls = Rerolls(first.stakes(fleet), reach, pool)
     rolls = rerolls.out_of // pool.out_of
 
-    def order(option: tuple[Dice, Tally]) -> tuple[tuple[int, ...], int]:
+    def order(option: tuple[Dice, PlayTotals]) -> tuple[tuple[int, ...], int]:
         dice, tally = option
-        return first.merit(tally, tally.out_of), sum(map(len, dice))
+        return tally.merit(tally.out_of), sum(map(len, dice))
 
     found = [_standing(first, goal, fleet, rolled, rerolls)]
     for card in rerolls.reach:
@@ -72,7 +72,7 @@ def plays(first: FirstBattle, goal: Goal, rolled: Dice, used: tuple[str, ...]) -
             (dice, first.tally(score, rolls)) for dice, score in _uses(rerolls, card, rolled)
         ]
         dice, tally = min(options, key=order)
-        again = NextQuestion(battle, goal, first.theatre.battles, (*used, card))
+        again = NextQuestion(battle, goal, first.space.battles, (*used, card))
         found.append(Play(card, dice, hit, tally, None, again))
     return sorted(found, key=lambda play: order((play.reroll, play.tally)))
 
@@ -80,7 +80,7 @@ def plays(first: FirstBattle, goal: Goal, rolled: Dice, used: tuple[str, ...]) -
 def _standing(
     first: FirstBattle, goal: Goal, fleet: Pieces, rolled: Dice, rerolls: Rerolls
 ) -> Play:
-    battle, battles_left = first.battle, first.theatre.battles - 1
+    battle, battles_left = first.battle, first.space.battles - 1
     rolls = rerolls.out_of // rerolls.pool.out_of
     places = tuple(map(Hands.place, rerolls.hands, rolled))
     (score,) = _read(rerolls.scores(frozenset()), [places])
@@ -92,25 +92,25 @@ def _standing(
     return Play(None, ((), (), ()), battle.hit_leaving(fleet), tally, ending, then)
 
 
-def _best_ending(first: FirstBattle, fleet: Pieces, rolled: Dice) -> Ending:
-    """The best prospects. Among equals: the fewest losses, no Outrage, and the most trophies."""
-    theatre, start = first.theatre, first.battle.forces
-    rules, target = theatre.rules, theatre.target
+def _best_ending(first: FirstBattle, fleet: Pieces, rolled: Dice) -> BattleEnd:
+    """The highest worth. Among equals: the fewest losses, no Outrage, and the most trophies."""
+    space, start = first.space, first.battle.forces
+    rules, target = space.rules, space.target
     roll = Face(*map(sum, zip(Face(), *chain.from_iterable(rolled), strict=True)))
     intercepts = roll.intercepts + rules.assault_intercepts * len(rolled[1])
     ignored, strike = rules.ignored_intercepts(start.ships), rules.intercept_hits(start.enemy)
     taken = rules.hits_taken(roll.self_hits, intercepts, ignored, strike)
     on_ships, on_buildings = rules.hits_dealt(roll.hits, roll.building_hits, start.enemy.health)
 
-    def ending(placed: Forces) -> Ending:
-        ships, enemy = theatre.ships.settled(placed.ships), theatre.enemy.settled(placed.enemy)
+    def ending(placed: Forces) -> BattleEnd:
+        ships, enemy = space.ships.settled(placed.ships), space.enemy.settled(placed.enemy)
         left = Forces(ships, enemy, placed.buildings)
         has_keys = roll.keys >= target.keys and ships.number > 0
-        return Ending(placed, left, has_keys, bool(target.is_met(Census.of(left), has_keys)))
+        return BattleEnd(placed, left, has_keys, bool(target.is_met(PiecesLeft.of(left), has_keys)))
 
-    def merit(end: Ending) -> tuple[int, ...]:
+    def merit(end: BattleEnd) -> tuple[int, ...]:
         left = end.repaired
-        rank = first.aftermath.later.ranks[theatre.state(left, end.has_keys)]
+        rank = first.placed.later.ranks[space.state(left, end.has_keys)]
         return int(rank), left.ships.number, left.buildings.cities.number, -left.defenders
 
     options = fleet.after(taken), start.enemy.after(on_ships), start.buildings.after(on_buildings)

@@ -11,10 +11,10 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from oddsbook.arcs.one_battle.limbs import Indexes
 from oddsbook.arcs.rules.pieces import Buildings, Pieces
 
 T = TypeVar("T", Pieces, Buildings)
-Indexes = NDArray[np.intp]
 
 
 class Placements(Generic[T]):

@@ -9,16 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsbook.arcs.dice import POOL_INDEX, POOLS, ROLLS, Pool, whole
-from oddsbook.arcs.one_battle.limbs import Part, Wholes
+from oddsbook.arcs.one_battle.limbs import ScorePart, Wholes
 from oddsbook.arcs.one_battle.one_roll import score_every_pool
 from oddsbook.arcs.one_battle.rerolls import Rerolls
 from oddsbook.arcs.one_battle.totals import Stakes, Symbols
 from oddsbook.arcs.rules.battle import Battle
 from oddsbook.arcs.rules.goal import Goal
 from oddsbook.arcs.rules.pieces import Pieces
-from oddsbook.arcs.turn.aftermath import Aftermath, Sequels
+from oddsbook.arcs.turn.best_placements import BestPlacements, RollRanks
 from oddsbook.arcs.turn.induction import after_first_battle
-from oddsbook.arcs.turn.theatre import Starts, Theatre
+from oddsbook.arcs.turn.states import Starts, StateSpace
 from oddsbook.arcs.turn.work import check_efforts, effort
 from oddsbook.dice.budget import Budget
 from oddsbook.dice.chance import Chance, Mean
@@ -33,7 +33,7 @@ SIMPLEST_FIRST = {
 }
 
 
-class Tally(NamedTuple):
+class PlayTotals(NamedTuple):
     """What a play leads to, summed over all `out_of` ways."""
 
     ways: int  # to meet the goal
@@ -41,13 +41,19 @@ class Tally(NamedTuple):
     ships_lost: int | None  # in the whole turn, if they were counted
     out_of: int
 
+    def merit(self, common: int) -> tuple[int, int, int]:
+        """Out of a `common` number, and lower is better: the chance, the losses, then the hits."""
+        ways, hits, lost, out_of = self
+        scale = common // out_of
+        return -ways * scale, (lost or 0) * scale, hits * scale
+
 
 class RankedPool(NamedTuple):
     """A first pool, with the kind of ship that should take any hit of Railgun Arrays."""
 
     pool: Pool
     railgun_hit: str | None
-    tally: Tally
+    tally: PlayTotals
 
     @property
     def chance(self) -> Chance:
@@ -77,12 +83,20 @@ def check_question(battle: Battle, goal: Goal, battles: int, only: Pool | None) 
         raise InputError("Blight are not ships, so a battle with them does not decide control")
 
 
-class FirstBattle:
-    """A battle whose every result has a known worth, with the best play in any later ones."""
+def puts_off(pool: Pool, wants_keys: bool) -> bool:
+    """With a battle to spare, an idle pool can tie with the best. It would waste an action."""
+    return not (pool.raid if wants_keys else pool.dice)
 
-    def __init__(self, battle: Battle, aftermath: Aftermath, counts_ships: bool = True) -> None:
-        self.battle, self.aftermath, self.counts_ships = battle, aftermath, counts_ships
-        self.theatre, self._is_last = aftermath.theatre, aftermath.theatre.battles == 1
+
+class FirstBattle:
+    """A battle whose every result has a known worth, with the best play in any later ones.
+
+    Unless it `counts_ships`, plays of equal chance are told apart by their hits taken alone.
+    """
+
+    def __init__(self, battle: Battle, placed: BestPlacements, counts_ships: bool = True) -> None:
+        self.battle, self.placed, self.counts_ships = battle, placed, counts_ships
+        self.space = placed.space
         self._ships, self._opening_hits = battle.ships.number, battle.opening_hits
 
     @classmethod
@@ -99,69 +113,61 @@ class FirstBattle:
         """Work out the later battles, if the budget covers them and `only` or every first pool."""
         check_question(battle, goal, battles, only)
         forces = battle.forces
-        theatre = Theatre(battle.rules, goal.target(forces), Starts.of(forces), battles)
-        check_efforts(budget, theatre, [effort(theatre, [(battle, only)])])
-        return cls(battle, after_first_battle(theatre, counts_ships, track), counts_ships)
+        space = StateSpace(battle.rules, goal.target(forces), Starts.of(forces), battles)
+        check_efforts(budget, space.rules, battles, [effort(space, [(battle, only)])])
+        return cls(battle, after_first_battle(space, counts_ships, track), counts_ships)
 
     @property
     def is_met_already(self) -> bool:
-        return bool(self.theatre.is_met[self.theatre.state(self.battle.forces)])
+        return bool(self.space.is_met[self.space.state(self.battle.forces)])
 
     def rank(self, only: Pool | None = None, track: Track = quietly) -> list[RankedPool]:
         """Every legal pool, or `only` one, best first. Each comes with its best opening."""
         legal = self.battle.legal_pools(only)
-        has_rerolls = self.theatre.rules.reroll_cards
+        has_rerolls = self.space.rules.reroll_cards
         rows = list(self._with_rerolls(legal, track) if has_rerolls else self._with_one_roll(legal))
         common = lcm(*{row.tally.out_of for row in rows})
-        must_act = not (self._is_last or self.is_met_already)
+        must_act = self.space.battles > 1 and not self.is_met_already
 
         def order(row: RankedPool) -> tuple[int, ...]:
             pool, _, tally = row
-            ways, losses, hits = self.merit(tally, common)
-            # No dice can tie with the best when a battle is to spare, but it only puts things off.
-            puts_off = must_act and ways < 0 and not any(pool)
-            return ways, losses, puts_off, hits, SIMPLEST_FIRST[pool]
+            ways, losses, hits = tally.merit(common)
+            is_idle = must_act and ways < 0 and puts_off(pool, self.space.target.keys > 0)
+            return ways, losses, is_idle, hits, SIMPLEST_FIRST[pool]
 
         best: dict[Pool, RankedPool] = {}
         for row in sorted(rows, key=order):
             best.setdefault(row.pool, row)
         return list(best.values())
 
-    def merit(self, tally: Tally, out_of: int) -> tuple[int, int, int]:
-        """Lower is better: the chance, the ships lost if battles follow, and the hits taken."""
-        ways, hits, lost, own = tally
-        scale = out_of // own
-        return -ways * scale, 0 if self._is_last else (lost or 0) * scale, hits * scale
-
     def stakes(self, fleet: Pieces) -> Stakes:
-        """Scores whose parts come in the order of `merit`."""
-        sequels = self._sequels[fleet]
+        """Scores whose parts come in the order of `PlayTotals.merit`."""
+        by_roll = self._by_roll[fleet]
         avoided = Wholes(np.arange(self._most_hits + 1, dtype=np.int64).astype(object))
 
-        def score(totals: Symbols) -> list[Part]:
-            ways, ships = self.aftermath.later.parts(sequels.ranks(totals))
-            hits = Part(avoided, self._most_hits - sequels.hits_taken(totals))
-            return [ways, hits, ships] if self._is_last else [ways, ships, hits]
+        def score(totals: Symbols) -> list[ScorePart]:
+            ways, ships = self.placed.later.parts(by_roll.ranks(totals))
+            hits = ScorePart(avoided, self._most_hits - by_roll.hits_taken(totals))
+            return [ways, ships, hits]
 
-        return Stakes(sequels.narrowest_lens(), score)
+        return Stakes(by_roll.narrowest_lens(), score)
 
-    def tally(self, parts: Sequence[int], rolls: int) -> Tally:
+    def tally(self, parts: Sequence[int], rolls: int) -> PlayTotals:
         """Read the parts of a score that is summed over so many rolls."""
-        ways, second, third = parts
-        avoided, ships = (second, third) if self._is_last else (third, second)
-        later = self.aftermath.later.out_of
+        ways, ships, avoided = parts
+        later = self.placed.later.out_of
         hits = (self._most_hits + self._opening_hits) * rolls - avoided
         lost = self._ships * rolls * later - ships if self.counts_ships else None
-        return Tally(ways, hits * later, lost, rolls * later)
+        return PlayTotals(ways, hits * later, lost, rolls * later)
 
     @cached_property
-    def _sequels(self) -> dict[Pieces, Sequels]:
+    def _by_roll(self) -> dict[Pieces, RollRanks]:
         forces = self.battle.forces
-        return {f: self.aftermath.of(self.theatre.fight(forces, f)) for f in self.battle.fleets()}
+        return {f: self.placed.of(self.space.fight(forces, f)) for f in self.battle.fleets()}
 
     @cached_property
     def _most_hits(self) -> int:
-        return max(int(sequels.taken.max()) for sequels in self._sequels.values())
+        return max(int(by_roll.taken.max()) for by_roll in self._by_roll.values())
 
     def _with_one_roll(self, legal: dict[Pieces, tuple[Pool, ...]]) -> Iterator[RankedPool]:
         for fleet, pools in legal.items():
@@ -174,7 +180,7 @@ class FirstBattle:
     def _with_rerolls(
         self, legal: dict[Pieces, tuple[Pool, ...]], track: Track
     ) -> Iterator[RankedPool]:
-        stakes, reach = {fleet: self.stakes(fleet) for fleet in legal}, self.theatre.rules.reach
+        stakes, reach = {fleet: self.stakes(fleet) for fleet in legal}, self.space.rules.reach
         for pool in track(sorted(set().union(*legal.values())), "pools"):
             plays = {f: Rerolls(stakes[f], reach(f), pool) for f in legal if pool in legal[f]}
             for fleet in _unbeaten(plays):

@@ -10,16 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsbook.arcs.dice import POOLS, ROLLS, Face
-from oddsbook.arcs.one_battle.limbs import Part, Wholes
+from oddsbook.arcs.one_battle.limbs import ScorePart, Wholes
 from oddsbook.arcs.one_battle.one_roll import score_every_pool
 from oddsbook.arcs.one_battle.totals import MOST, Lens, Stakes, Symbols
 from oddsbook.arcs.rules.goal import Goal, Target
 from oddsbook.arcs.rules.pieces import MAX_SHIPS, NONE, Buildings, Forces, Pieces
 from oddsbook.arcs.rules.rulebook import Rules
-from oddsbook.arcs.turn.aftermath import Aftermath, Prospects
+from oddsbook.arcs.turn.best_placements import BestPlacements, Worths
 from oddsbook.arcs.turn.induction import before_battle
-from oddsbook.arcs.turn.ranking import SIMPLEST_FIRST
-from oddsbook.arcs.turn.theatre import Starts, Theatre
+from oddsbook.arcs.turn.ranking import SIMPLEST_FIRST, puts_off
+from oddsbook.arcs.turn.states import Starts, StateSpace
 
 
 class Survey(NamedTuple):
@@ -42,22 +42,23 @@ def survey(starts: Starts, goal: Goal, battles: int) -> list[Survey]:
         for _ in range(battles)
     ]
     for target, part in _by_target(starts, goal).items():
-        theatre = Theatre(Rules(), target, part, battles)
+        space = StateSpace(Rules(), target, part, battles)
         places = np.ix_(*map(_places, starts, part))
-        for into, (prospects, pools) in zip(found, _each_length(theatre), strict=True):
+        for into, (worths, pools) in zip(found, _each_length(space), strict=True):
             into.pools[places] = _of_starts(part, pools)
-            into.ranks[places] = _of_starts(part, prospects.ranks) + len(into.ways)
-            into.ways.extend(prospects.ways.numbers)
-            into.out_of.extend([prospects.out_of] * len(prospects.ways.numbers))
+            into.ranks[places] = _of_starts(part, worths.ranks) + len(into.ways)
+            into.ways.extend(worths.ways.numbers)
+            into.out_of.extend([worths.out_of] * len(worths.ways.numbers))
     return found
 
 
-def _each_length(theatre: Theatre) -> Iterator[tuple[Prospects, NDArray[np.int16]]]:
-    """The prospects and the best pools with one battle to go, then two, and so on."""
-    prospects = Prospects.on_stopping(theatre, counts_ships=theatre.battles > 1)
-    for fought in reversed(range(theatre.battles)):
-        prospects, pools = before_battle(Aftermath(theatre, prospects), fought, _preference())
-        yield prospects, pools
+def _each_length(space: StateSpace) -> Iterator[tuple[Worths, NDArray[np.int16]]]:
+    """The worths and the best pools with one battle to go, then two, and so on."""
+    worths = Worths.on_stopping(space, counts_ships=space.battles > 1)
+    preference = _preference(space.target.keys > 0)
+    for fought in reversed(range(space.battles)):
+        worths, pools = before_battle(BestPlacements(space, worths), fought, preference)
+        yield worths, pools
 
 
 def _of_starts(starts: Starts, by_state: NDArray[Any]) -> NDArray[Any]:
@@ -71,9 +72,9 @@ def hits_taken_sums() -> NDArray[np.int64]:
     """Over all the rolls of each of POOLS. Axes: pool, hits of an intercept."""
     amounts = Wholes(np.arange(MOST.self_hits + 1, dtype=np.int64).astype(object))
 
-    def score(totals: Symbols) -> list[Part]:
+    def score(totals: Symbols) -> list[ScorePart]:
         _, self_hits, _, intercepts, _ = totals[..., None].astype(np.intp)
-        return [Part(amounts, self_hits), Part(amounts, intercepts)]
+        return [ScorePart(amounts, self_hits), ScorePart(amounts, intercepts)]
 
     lens = Lens(Face(self_hits=MOST.self_hits, intercepts=1), assault_intercepts=0)
     self_hits, intercepted = np.array(score_every_pool(Stakes(lens, score)), dtype=np.int64)
@@ -82,11 +83,12 @@ def hits_taken_sums() -> NDArray[np.int64]:
 
 
 @cache
-def _preference() -> NDArray[np.int64]:
-    """Among equals: some dice before none, then the fewest hits taken, then the fewest dice."""
+def _preference(wants_keys: bool) -> NDArray[np.int64]:
+    """Among equals: not putting things off, then the fewest hits taken, then the fewest dice."""
     scales = max(ROLLS) // np.array(ROLLS, dtype=np.int64)
     by_dice = np.array([SIMPLEST_FIRST[pool] for pool in POOLS], dtype=np.int64)
-    orders = [np.lexsort((by_dice, hits * scales, by_dice == 0)) for hits in hits_taken_sums().T]
+    is_idle = np.array([puts_off(pool, wants_keys) for pool in POOLS], dtype=np.bool_)
+    orders = [np.lexsort((by_dice, hits * scales, is_idle)) for hits in hits_taken_sums().T]
     return np.asarray(len(POOLS) - np.argsort(orders, axis=1).T, dtype=np.int64)
 
 

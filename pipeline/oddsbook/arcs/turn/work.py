@@ -11,10 +11,11 @@ import numpy as np
 
 from oddsbook.arcs.dice import Pool
 from oddsbook.arcs.one_battle import rerolls
-from oddsbook.arcs.one_battle.one_roll import menu
+from oddsbook.arcs.one_battle.one_roll import pool_table
 from oddsbook.arcs.rules.battle import Battle
-from oddsbook.arcs.turn.induction import Arsenal
-from oddsbook.arcs.turn.theatre import Theatre
+from oddsbook.arcs.rules.rulebook import Rules
+from oddsbook.arcs.turn.later_battle import DiceOnOffer
+from oddsbook.arcs.turn.states import StateSpace
 from oddsbook.dice.budget import Budget
 
 PRODUCTS_PER_STEP = 50  # a matrix product does this many in the time of one ordinary step
@@ -28,51 +29,53 @@ class Effort(NamedTuple):
     memory: float
 
 
-def effort(theatre: Theatre, first_battles: Iterable[tuple[Battle, Pool | None]]) -> Effort:
+def effort(space: StateSpace, first_battles: Iterable[tuple[Battle, Pool | None]]) -> Effort:
     """Of the later battles, and of some first battles, each with one pool or with them all."""
     steps, bits = 0.0, 0
-    for fought in range(theatre.battles - 1, 0, -1):
-        in_use = list(_arsenals(theatre, fought))
-        steps += sum(fights * _steps(theatre, arsenal, bits) for arsenal, fights in in_use)
-        bits += max((_bits(arsenal) for arsenal, _ in in_use), default=0)
+    for fought in range(space.battles - 1, 0, -1):
+        in_use = list(_offers(space, fought))
+        steps += sum(fights * _steps(space, offer, bits) for offer, fights in in_use)
+        bits += max((_bits(offer) for offer, _ in in_use), default=0)
     steps += sum(reroll_steps(battle, only, bits) for battle, only in first_battles)
-    choices = theatre.ships.choices * theatre.enemy.choices * theatre.buildings.choices
-    return Effort(steps, choices * (2 * theatre.key_states - 1) * BYTES_PER_CHOICE)
+    choices = space.ships.choices * space.enemy.choices * space.buildings.choices
+    return Effort(steps, choices * (2 * space.key_states - 1) * BYTES_PER_CHOICE)
 
 
 def reroll_steps(battle: Battle, only: Pool | None, bits: int = 0) -> float:
     """Of a first battle. Without rerolls, its work is too small to count."""
     rules = battle.rules
     legal = battle.legal_pools(only) if rules.reroll_cards else {}
-    return sum(_hands(Arsenal(legal[fleet], rules.reach(fleet))) for fleet in legal) * _limbs(bits)
+    return sum(_hands(DiceOnOffer(legal[fleet], rules.reach(fleet))) for fleet in legal) * _limbs(
+        bits
+    )
 
 
-def check_efforts(budget: Budget, theatre: Theatre, efforts: Sequence[Effort]) -> None:
-    """Refuse turns like the theatre's, to be planned one after another, if past the budget."""
+def check_efforts(budget: Budget, rules: Rules, battles: int, efforts: Sequence[Effort]) -> None:
+    """Refuse turns of one kind, to be planned one after another, if past the budget."""
     work, advice = "planning this battle", ""
-    if theatre.battles > 1:
-        work, advice = f"planning {theatre.battles} battles", "plan fewer"
-        if theatre.rules.reroll_cards:
+    if battles > 1:
+        work, advice = f"planning {battles} battles", "plan fewer"
+        if rules.reroll_cards:
             work, advice = f"{work} with rerolls", f"{advice}, or leave out a reroll card"
     steps, memory = zip(*efforts, strict=True)
     budget.check(work, steps=sum(steps), memory=max(memory), advice=advice)
 
 
-def _arsenals(theatre: Theatre, fought: int) -> Iterable[tuple[Arsenal, int]]:
-    """Each arsenal of a battle, and a bound on its fights."""
-    openings = 1 + theatre.rules.number("railgun-arrays")
-    by_raid = theatre.worth_a_battle(fought).sum(axis=0, dtype=np.int64)
-    for most_raid in np.unique(theatre.most_raid).tolist():
-        states = by_raid[theatre.most_raid == most_raid].sum(axis=0, dtype=np.int64)
+def _offers(space: StateSpace, fought: int) -> Iterable[tuple[DiceOnOffer, int]]:
+    """Each offer of dice in a battle, and a bound on the fights that have it."""
+    openings = 1 + space.rules.number("railgun-arrays")
+    by_raid = space.worth_a_battle(fought).sum(axis=0, dtype=np.int64)
+    for most_raid in np.unique(space.most_raid).tolist():
+        states = by_raid[space.most_raid == most_raid].sum(axis=0, dtype=np.int64)
         for ships in np.flatnonzero(states).tolist():
-            yield Arsenal.of(theatre, ships, most_raid), openings * int(states[ships])
+            yield DiceOnOffer.of(space, ships, most_raid), openings * int(states[ships])
 
 
-def _steps(theatre: Theatre, arsenal: Arsenal, bits: int) -> float:
+def _steps(space: StateSpace, offer: DiceOnOffer, bits: int) -> float:
     """The work of one fight, where the worth of a later state has so many bits."""
-    if arsenal.reach:
-        return _hands(arsenal) * (1 + _limbs(bits) * CONTENDERS)
-    pools, totals = menu(theatre.lens, arsenal.pools).ways.shape
+    if offer.reach:
+        return _hands(offer) * (1 + _limbs(bits) * CONTENDERS)
+    pools, totals = pool_table(space.lens, offer.pools).ways.shape
     return float(totals * (pools / PRODUCTS_PER_STEP + _limbs(bits)))
 
 
@@ -82,10 +85,10 @@ def _limbs(bits: int) -> int:
 
 
 @lru_cache(maxsize=256)
-def _hands(arsenal: Arsenal) -> int:
-    return sum(rerolls.hands_to_score(arsenal.reach, pool) for pool in arsenal.pools)
+def _hands(offer: DiceOnOffer) -> int:
+    return sum(rerolls.hands_to_score(offer.reach, pool) for pool in offer.pools)
 
 
 @lru_cache(maxsize=256)
-def _bits(arsenal: Arsenal) -> int:
-    return max(rerolls.out_of(arsenal.reach, pool) for pool in arsenal.pools).bit_length()
+def _bits(offer: DiceOnOffer) -> int:
+    return max(rerolls.out_of(offer.reach, pool) for pool in offer.pools).bit_length()

@@ -11,19 +11,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsbook.arcs.dice import SYMBOLS
-from oddsbook.arcs.one_battle.limbs import Part, Rounded, Wholes
+from oddsbook.arcs.one_battle.limbs import Indexes, Rounded, ScorePart, Wholes
 from oddsbook.arcs.one_battle.totals import Lens, Symbols
 from oddsbook.arcs.rules.pieces import MAX_SHIPS
-from oddsbook.arcs.turn.placements import Indexes
-from oddsbook.arcs.turn.theatre import Fights, Theatre
+from oddsbook.arcs.turn.states import Fights, StateSpace
 
 FLEET_SIZES = MAX_SHIPS + 1
+_WON_BEFORE = 2  # the keys' place among the columns, after missing (0) and just rolled (1)
 NEGLIGIBLE = (
     2.0**-900
 )  # no turn has 2**700 ways, so this is lost in the rounding of any one of them
 
 
-class Prospects(NamedTuple):
+class Worths(NamedTuple):
     """What each state is worth under the best play: its chance first, and then the ships kept."""
 
     ranks: NDArray[Any]  # of each state
@@ -32,43 +32,47 @@ class Prospects(NamedTuple):
     out_of: int
 
     @classmethod
-    def on_stopping(cls, theatre: Theatre, counts_ships: bool) -> "Prospects":
+    def on_stopping(cls, space: StateSpace, counts_ships: bool) -> "Worths":
         """Unless it `counts_ships`, every fleet counts as none, which is less work."""
         sizes = FLEET_SIZES if counts_ships else 1
-        ranks = theatre.is_met * np.uint8(sizes) + (theatre.census.ships % sizes).astype(np.uint8)
+        ranks = space.is_met * np.uint8(sizes) + (space.left.ships % sizes).astype(np.uint8)
         ways, ships = np.divmod(np.arange(2 * sizes, dtype=np.int64), sizes)
         return cls(ranks, Wholes(ways.astype(object)), Wholes(ships.astype(object)), 1)
 
-    def parts(self, ranks: Indexes) -> list[Part]:
-        return [Part(self.ways, ranks), Part(self.ships, ranks)]
+    def parts(self, ranks: Indexes) -> list[ScorePart]:
+        return [ScorePart(self.ways, ranks), ScorePart(self.ships, ranks)]
 
 
-class Aftermath:
-    """The best rank that each choice of placements offers, given the prospects after a battle."""
+class BestPlacements:
+    """The best rank that each choice of placements offers, given the worths after a battle.
 
-    def __init__(self, theatre: Theatre, later: Prospects) -> None:
-        self.theatre, self.later = theatre, later
+    They form a table. A row is a choice on the defender's side. A column is a choice among the
+    attacker's ships, with the keys missing, just rolled or won before.
+    """
+
+    def __init__(self, space: StateSpace, later: Worths) -> None:
+        self.space, self.later = space, later
         ranks = later.ranks
-        if theatre.target.keys:
-            # Keys are missing, rolled just now, or won before. Fresh ones need a ship to count.
+        if space.target.keys:
+            # Keys that were just rolled count only if a ship is left.
             missing, won = ranks[:, :, 0], ranks[:, :, 1]
-            ranks = np.stack([missing, np.where(theatre.census.ships, won, missing), won], axis=2)
-        best = theatre.enemy.best(theatre.buildings.best(theatre.ships.best(ranks, 3), 1), 0)
-        # A row is one choice on the defender's side. Rows that are equal become one.
-        rows = best.reshape(theatre.enemy.choices * theatre.buildings.choices, -1)
+            ranks = np.stack([missing, np.where(space.left.ships, won, missing), won], axis=2)
+        best = space.enemy.best(space.buildings.best(space.ships.best(ranks, 3), 1), 0)
+        # Equal rows become one, which later shows the defenders and the totals that are alike.
+        rows = best.reshape(space.enemy.choices * space.buildings.choices, -1)
         first, which = distinct_rows(rows)
         self._table = rows[first].ravel()
-        self._row_starts = which.reshape(theatre.enemy.choices, -1) * rows.shape[1]
+        self._row_starts = which.reshape(space.enemy.choices, -1) * rows.shape[1]
 
-    def guesses(self, sequels: "Sequels", ranks: Indexes) -> Part:
+    def guesses(self, by_roll: "RollRanks", ranks: Indexes) -> ScorePart:
         """The chances of some ranks as floats, for comparing the pools of each fight.
 
         Floats cannot tell apart chances near 1. So where the goal is likely even after a blank
         roll, they hold the chance less 1.
         """
-        blank = sequels.ranks(np.zeros((len(SYMBOLS), 1), dtype=np.int16))
+        blank = by_roll.ranks(np.zeros((len(SYMBOLS), 1), dtype=np.int16))
         is_likely = self._rounded.numbers[blank] > 1 / 2
-        return Part(self._rounded, ranks + is_likely * np.intp(len(self.later.ways.numbers)))
+        return ScorePart(self._rounded, ranks + is_likely * np.intp(len(self.later.ways.numbers)))
 
     @cached_property
     def _rounded(self) -> Rounded:
@@ -79,36 +83,35 @@ class Aftermath:
 
     def rows(self, enemy: Indexes, buildings: Indexes) -> Indexes:
         """Where the row for some defenders starts. Axes: hits, building hits, defender."""
-        theatre, enough = self.theatre, self.theatre.lens.enough
-        on_ships, on_buildings = theatre.rules.hits_dealt(
+        space, enough = self.space, self.space.lens.enough
+        on_ships, on_buildings = space.rules.hits_dealt(
             _up_to(enough.hits)[:, None, None],
             _up_to(enough.building_hits)[:, None],
-            theatre.enemy_health[enemy],
+            space.enemy_health[enemy],
         )
         choices = (
-            theatre.enemy.choice(enemy, on_ships),
-            theatre.buildings.choice(buildings, on_buildings),
+            space.enemy.choice(enemy, on_ships),
+            space.buildings.choice(buildings, on_buildings),
         )
         return np.asarray(self._row_starts[choices])
 
-    def of(self, fights: Fights) -> "Sequels":
-        theatre, enough = self.theatre, self.theatre.lens.enough
-        taken = theatre.rules.hits_taken(
+    def of(self, fights: Fights) -> "RollRanks":
+        """The row and the column that each amount of each symbol leads to, in some fights."""
+        space, enough = self.space, self.space.lens.enough
+        taken = space.rules.hits_taken(
             _up_to(enough.self_hits)[:, None, None],
             _up_to(enough.intercepts)[:, None],
-            theatre.ignored_intercepts[fights.ships],
-            theatre.intercept_hits[fights.enemy],
+            space.ignored_intercepts[fights.ships],
+            space.intercept_hits[fights.enemy],
         )
         rolled = _up_to(enough.keys)[:, None] == enough.keys
-        keys = np.where(fights.has_keys, np.intp(2), rolled & (enough.keys > 0))
-        columns = (
-            theatre.ships.choice(fights.fleet, taken)[:, :, None] + keys * theatre.ships.choices
-        )
+        keys = np.where(fights.has_keys, np.intp(_WON_BEFORE), rolled & (enough.keys > 0))
+        columns = space.ships.choice(fights.fleet, taken)[:, :, None] + keys * space.ships.choices
         rows = self.rows(fights.enemy, fights.buildings)
-        return Sequels(self._table, rows, columns, taken, theatre.lens)
+        return RollRanks(self._table, rows, columns, taken, space.lens)
 
 
-class Sequels(NamedTuple):
+class RollRanks(NamedTuple):
     """Where each roll leads, in each of some fights. Their axis always comes last."""
 
     table: NDArray[Any]
@@ -127,7 +130,7 @@ class Sequels(NamedTuple):
         _, self_hits, _, intercepts, _ = totals
         return _look_up(self.taken, self_hits, intercepts)
 
-    def only(self, fights: Indexes) -> "Sequels":
+    def only(self, fights: Indexes) -> "RollRanks":
         rows, columns, taken = (
             part.take(fights, axis=-1) for part in (self.rows, self.columns, self.taken)
         )

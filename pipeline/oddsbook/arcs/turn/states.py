@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsbook.arcs.dice import Face
+from oddsbook.arcs.one_battle.limbs import Indexes
 from oddsbook.arcs.one_battle.totals import MOST, Lens
-from oddsbook.arcs.rules.goal import Census, Target
+from oddsbook.arcs.rules.goal import PiecesLeft, Target
 from oddsbook.arcs.rules.pieces import MAX_BUILDINGS, MAX_SHIPS, Buildings, Forces, Pieces
 from oddsbook.arcs.rules.rulebook import Rules
-from oddsbook.arcs.turn.placements import Indexes, placements
+from oddsbook.arcs.turn.placements import placements
 
 
 class Starts(NamedTuple):
@@ -43,7 +44,9 @@ class Fights(NamedTuple):
         return Fights(*(indexes[which] for indexes in self))
 
 
-class Theatre:
+class StateSpace:
+    """The arrays here are indexed by state, or by the one axis that they depend on."""
+
     def __init__(self, rules: Rules, target: Target, starts: Starts, battles: int) -> None:
         self.rules, self.target, self.battles = rules, target, battles
         railgun = rules.number("railgun-arrays")
@@ -57,7 +60,7 @@ class Theatre:
         self.shape = (*axes, len(self.ships.states))
 
         ships, enemies, buildings = self.ships.states, self.enemy.states, self.buildings.states
-        self.census = Census(
+        self.left = PiecesLeft(
             _each(ships, lambda left: left.number),
             _each(ships, lambda left: left.fresh),
             _each(enemies, lambda left: left.number)[:, None, None, None],
@@ -66,7 +69,7 @@ class Theatre:
             _each(buildings, lambda left: left.number)[:, None, None],
         )
         has_keys = np.arange(self.key_states, dtype=np.intp)[:, None] > 0
-        self.is_met: NDArray[np.bool_] = target.is_met(self.census, has_keys)
+        self.is_met: NDArray[np.bool_] = target.is_met(self.left, has_keys)
         self.ignored_intercepts = _each(ships, rules.ignored_intercepts)
         self.intercept_hits = _each(enemies, rules.intercept_hits)
         self.enemy_health = _each(enemies, lambda left: left.health)
@@ -83,7 +86,7 @@ class Theatre:
 
     def worth_a_battle(self, fought: int) -> NDArray[np.bool_]:
         """The states, after some battles, where another is both possible and of any use."""
-        left = self.census
+        left = self.left
         worth = ~self.is_met & self.target.is_open(left)
         worth &= (left.ships > 0) & (left.enemy + left.buildings > 0)
         worth[self.enemy.reached[fought] :] = False
