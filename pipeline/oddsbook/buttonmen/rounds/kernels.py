@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 
 from oddsbook.buttonmen.rounds import lanes
 from oddsbook.buttonmen.rounds.fixed_point import LANES, ONE, Blocks, Codes, Flags, Indexes
-from oddsbook.buttonmen.rounds.lanes import QUAD, larger, load, store
+from oddsbook.buttonmen.rounds.lanes import larger, load, store
 
 NO_MOVE = -1  # below every value
 
 # Both stay out of Python's lock. Only the entry points need a wrapper for Python, and a cache.
-_entry = njit(cache=True, nogil=True, no_cfunc_wrapper=True, error_model="numpy")
-_inner = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, error_model="numpy", forceinline=True)
+_entry = njit(cache=True, nogil=True, no_cfunc_wrapper=True, error_model="numpy", _nrt=False)
+_inner = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, error_model="numpy", _nrt=False, forceinline=True)
 
 
 class CaptureArrays(NamedTuple):
@@ -91,14 +91,12 @@ def _capture(captures: CaptureArrays, way: int, first: int, tile: int, scratch: 
         if cells[cell, LANES] != block:
             block = cells[cell, LANES]
             for link in range(1, count + 1):
-                after = load(table, block * height + links[link, 1])
+                row = block * height + links[link, 1]
+                lanes.prefetch(table, row + height)
+                after = load(table, row)
                 store(maxima, link, larger(load(maxima, links[link, 0]), after))
         # The table has the other side's rolls across the lanes, and the tile has the mover's.
-        for column in range(0, LANES, QUAD):
-            best = lanes.transposed(maxima, best_link, cells[cell, LANES + 1], column)
-            for step in range(QUAD):
-                other = cells[cell, column + step]
-                store(values, other, larger(load(values, other), best[step]))
+        lanes.raise_to_columns(values, cells[cell], maxima, best_link[cells[cell, LANES + 1]])
 
 
 @_inner

@@ -8,6 +8,7 @@ numba checks only kernels.py for changes: after editing this file, touch that on
 """
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 from llvmlite import ir
@@ -64,6 +65,10 @@ def _repeated(builder: Any, number: Any) -> Any:
     return _shuffled(builder, single, single, [0] * LANES)
 
 
+def _larger(builder: Any, first: Any, second: Any) -> Any:
+    return builder.select(builder.icmp_signed(">", first, second), first, second)
+
+
 @intrinsic
 def table_at(_: Any, address: Any) -> Any:
     """The 32-bit numbers from an address on."""
@@ -92,8 +97,7 @@ def in_every_lane(_: Any, number: Any) -> Any:
 
 @intrinsic
 def larger(_: Any, first: Any, second: Any) -> Any:
-    signature = _VALUES(_VALUES, _VALUES)
-    return _writing(signature, lambda b, x, y: b.select(b.icmp_signed(">", x, y), x, y))
+    return _writing(_VALUES(_VALUES, _VALUES), _larger)
 
 
 @intrinsic
@@ -129,23 +133,43 @@ def rounded(_: Any, total: Any) -> Any:
 
 
 @intrinsic
-def transposed(_: Any, rows: Any, picks: Any, which: Any, first: Any) -> Any:
-    """QUAD columns from `first` on, of the matrix whose rows are `rows[picks[which]]`."""
+def prefetch(_: Any, rows: Any, row: Any) -> Any:
+    """Start to bring a row into the cache. A row that does not exist does no harm."""
 
-    def write(builder: Any, start: Any, picks: Any, which: Any, first: Any) -> Any:
-        pieces = []
-        for lane in range(LANES):
-            pick = builder.bitcast(_address(builder, picks, which, _INT64(lane)), picks.type)
-            row = builder.sext(builder.load(pick), _INT64)
-            pieces.append(builder.load(_address(builder, start, row, first, QUAD), align=4))
-        while len(pieces) > 2:  # join them end to end
-            both = range(2 * pieces[0].type.count)
-            pairs = zip(pieces[::2], pieces[1::2], strict=True)
-            pieces = [_shuffled(builder, left, right, both) for left, right in pairs]
-        columns = ir.ArrayType(_VALUES.ir, QUAD)(ir.Undefined)
-        for column in range(QUAD):
-            values = _shuffled(builder, pieces[0], pieces[1], range(column, QUAD * LANES, QUAD))
-            columns = builder.insert_value(columns, values, column)
-        return columns
+    def write(builder: Any, start: Any, row: Any) -> None:
+        address = builder.bitcast(_address(builder, start, row), start.type)
+        arguments = [address, _INT32(0), _INT32(2), _INT32(1)]  # to read, in the second level, data
+        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [start.type], kind), arguments)
 
-    return _writing(types.UniTuple(_VALUES, QUAD)(rows, picks, types.int64, types.int64), write)
+    return _writing(types.none(rows, types.int64), write)
+
+
+@intrinsic
+def raise_to_columns(_: Any, rows: Any, places: Any, matrix: Any, picks: Any) -> Any:
+    """`rows[places] = maximum(rows[places], matrix[picks].T)`, as in numpy."""
+
+    def write(b: Any, rows: Any, places: Any, matrix: Any, picks: Any) -> None:
+        sources, targets = (
+            [b.sext(b.load(b.gep(listed, [_INT64(lane)])), _INT64) for lane in range(LANES)]
+            for listed in (picks, places)
+        )
+        for column, lane in product(range(0, LANES, QUAD), repeat=2):
+            square = [
+                b.load(_address(b, matrix, row, _INT64(column), QUAD), align=4)
+                for row in sources[lane : lane + QUAD]
+            ]
+            for row, values in zip(targets[column:], _transposed(b, square), strict=False):
+                address = _address(b, rows, row, _INT64(lane), QUAD)
+                b.store(_larger(b, b.load(address, align=4), values), address, align=4)
+
+    return _writing(types.none(rows, places, matrix, picks), write)
+
+
+def _transposed(builder: Any, square: list[Any]) -> list[Any]:
+    """Two perfect shuffles of the rows of a 4 by 4 matrix make them its columns."""
+    for _ in range(2):
+        pairs = (square[0], square[2]), (square[1], square[3])
+        halves = [0, 4, 1, 5], [2, 6, 3, 7]
+        square = [_shuffled(builder, *pair, half) for pair in pairs for half in halves]
+    return square
