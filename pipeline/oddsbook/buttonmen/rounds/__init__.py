@@ -3,11 +3,19 @@
 A question is first planned, which gives its cost and imports no numba, and then solved.
 """
 
-from oddsbook.buttonmen.rounds.job import Job
+from oddsbook.buttonmen.rounds.job import Cost, Job
 from oddsbook.buttonmen.rounds.moves import plan_moves
 from oddsbook.buttonmen.rounds.states import UnplayableError
-from oddsbook.buttonmen.rounds.whole import plan_round
+from oddsbook.buttonmen.rounds.whole import estimate_round, plan_round
 
 METHOD_VERSION = 1  # goes up whenever a value could change, so that saved ones are counted again
 
-__all__ = ["METHOD_VERSION", "Job", "UnplayableError", "plan_moves", "plan_round"]
+__all__ = [
+    "METHOD_VERSION",
+    "Cost",
+    "Job",
+    "UnplayableError",
+    "estimate_round",
+    "plan_moves",
+    "plan_round",
+]

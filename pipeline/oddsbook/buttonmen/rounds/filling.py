@@ -20,6 +20,7 @@ from oddsbook.buttonmen.rounds.fixed_point import (
     in_blocks,
 )
 from oddsbook.buttonmen.rounds.openings import OpeningTable
+from oddsbook.buttonmen.rounds.reactions import ReactionTable
 from oddsbook.buttonmen.rounds.schedule import Batch
 from oddsbook.buttonmen.rounds.squads import Lineups, distinct
 from oddsbook.buttonmen.rounds.tables import ValueTable
@@ -51,8 +52,9 @@ event.register("numba:compile", _CompileNotice())
 
 
 class Filler:
-    def __init__(self, pool: Executor, threads: int, side: Callable[[Any], int]) -> None:
-        self._pool, self._threads, self._side = pool, threads, side
+    def __init__(self, pool: Executor, threads: int) -> None:
+        self._pool, self._threads = pool, threads
+        self._spare: list[Blocks] = []
 
     def fill(self, batch: Batch) -> None:
         if len(batch.tables) == 1:
@@ -60,14 +62,24 @@ class Filler:
         else:
             self._sweep(batch)
         for table in batch.spent:
+            if isinstance(table, TurnTable):
+                self._spare.append(table.blocks)
             del table.blocks
 
+    def _room(self, blocks: int, rows: int) -> Blocks:
+        """Fresh memory is slow to touch, and the next table is often shaped like one just spent."""
+        shapes = [spare.shape[:2] for spare in self._spare]
+        if (blocks, rows) in shapes:
+            return self._spare.pop(shapes.index((blocks, rows)))
+        self._spare.clear()
+        return _aligned(blocks, rows)
+
     def _sweep(self, batch: Batch) -> None:
-        """Value iteration. It starts with one side losing every trip, and rounding keeps order, so
-        each sweep can only raise that side's values: it must come to rest.
+        """Value iteration. It starts with every trip lost for me, and rounding keeps order, so
+        each sweep can only raise my values: it must come to rest.
         """
         for trip in batch.trips:
-            start = ONE * self._side(trip.standing.mover)
+            start = 0 if trip.standing.mover.is_mine else ONE
             trip.blocks = in_blocks(np.full((len(trip.rows), len(trip.columns)), start, np.int32))
         in_order = sorted(batch.tables, key=lambda table: table.moment)
         change = ONE
@@ -81,12 +93,15 @@ class Filler:
 
     def _fill(self, table: ValueTable) -> None:
         if isinstance(table, TripTable):
+            self._spare.clear()
             table.blocks = _trip_values(table)
+        elif isinstance(table, ReactionTable):
+            table.fill()
         elif isinstance(table, OpeningTable):
             table.totals = np.zeros((block_count(len(table.columns)), LANES), np.float64)
             self._play(table, kernels.weigh_tiles, table.initiative, table.totals)
         elif isinstance(table, TurnTable):
-            table.blocks = _aligned(block_count(len(table.columns)), len(table.rows))
+            table.blocks = self._room(block_count(len(table.columns)), len(table.rows))
             means = table.averages.ends, table.averages.terms, table.averages.kept
             self._play(table, kernels.fill_tiles, means, table.blocks)
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 Indexes = NDArray[np.int32]
 Codes = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+Doubles = NDArray[np.float64]
 # By [block, row, lane]. Column c is lane c % LANES of block c // LANES.
 Blocks = NDArray[np.int32]
 
@@ -52,3 +53,7 @@ def in_blocks(matrix: NDArray[np.integer]) -> Blocks:
     padded = np.zeros((rows, block_count(columns) * LANES), np.int32)
     padded[:, :columns] = matrix
     return np.ascontiguousarray(padded.reshape(rows, -1, LANES).swapaxes(0, 1))
+
+
+def from_blocks(blocks: Blocks, columns: int) -> Indexes:
+    return blocks.swapaxes(0, 1).reshape(blocks.shape[1], -1)[:, :columns]

@@ -1,23 +1,49 @@
 """A question that has been planned: what it will cost, and the call that answers it."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Generic, TypeVar
+from contextlib import contextmanager
+from typing import Generic, NamedTuple, TypeVar
 
 from oddsbook.buttonmen.rounds.fixed_point import UNIT
 from oddsbook.buttonmen.rounds.planner import Planner
 from oddsbook.buttonmen.rounds.schedule import Batch, error_bound, peak_memory, schedule
 from oddsbook.buttonmen.rounds.states import UnplayableError
 from oddsbook.buttonmen.rounds.tables import ValueTable
-from oddsbook.dice.budget import GIGABYTE, STEPS_PER_SECOND
+from oddsbook.dice.budget import GIGABYTE, STEPS_PER_SECOND, Meter
+from oddsbook.errors import TooLargeError
 from oddsbook.progress import Track, quietly
 
 T = TypeVar("T")
 
 MAX_ERROR = 0.00001
-_PROGRAM_BYTES = 200_000_000  # Python, numpy and numba themselves
+PROGRAM_BYTES = 200_000_000  # Python, numpy and numba themselves
 _TICKS = 100  # of a progress bar
+
+
+class Cost(NamedTuple):
+    steps: float
+    memory: float  # in bytes
+
+    @property
+    def seconds(self) -> float:
+        """Of one core, roughly."""
+        return self.steps / STEPS_PER_SECOND
+
+
+@contextmanager
+def refusing_with(rough: Cost, meter: Meter) -> Iterator[None]:
+    """If even the plan is past the budget, the estimate is the best figure to give."""
+    try:
+        yield
+    except TooLargeError:
+        meter.budget.check(
+            meter.work,
+            steps=max(rough.steps, 2 * meter.steps),
+            memory=max(rough.memory, 2 * meter.memory),
+        )
+        raise
 
 
 class Job(Generic[T]):
@@ -33,7 +59,7 @@ class Job(Generic[T]):
         tables = [table for batch in self._batches for table in batch.tables]
         self._scratch = max((table.scratch for table in tables), default=1)
         self.steps = meter.steps + sum(batch.steps for batch in self._batches)
-        self.memory = _PROGRAM_BYTES + meter.memory + peak_memory(self._batches) + 2 * self._scratch
+        self.memory = PROGRAM_BYTES + meter.memory + peak_memory(self._batches) + 2 * self._scratch
         meter.budget.check(meter.work, steps=self.steps, memory=self.memory)
         self.error_bound = error_bound(self._batches) + UNIT  # for the doubles of the last mean
         if self.error_bound > MAX_ERROR:
@@ -55,7 +81,7 @@ class Job(Generic[T]):
         threads = int(min(threads or os.cpu_count() or 1, 2 + spare / self._scratch))
         # Threads of its own, which end with it, leave the process safe to fork.
         with ThreadPoolExecutor(threads) as pool:
-            filler = Filler(pool, threads, self._planner.side)
+            filler = Filler(pool, threads)
             for batches in track(self._ticks(), "tables"):
                 for batch in batches:
                     filler.fill(batch)

@@ -19,7 +19,13 @@ NO_MOVE = -1  # below every value
 
 # Both stay out of Python's lock. Only the entry points need a wrapper for Python, and a cache.
 _entry = njit(cache=True, nogil=True, no_cfunc_wrapper=True, error_model="numpy", _nrt=False)
-_inner = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, error_model="numpy", _nrt=False, forceinline=True)
+_inner = njit(
+    no_cpython_wrapper=True,
+    no_cfunc_wrapper=True,
+    error_model="numpy",
+    _nrt=False,
+    forceinline=True,
+)
 
 
 class CaptureArrays(NamedTuple):
@@ -183,11 +189,10 @@ def weigh_tiles(
     ranks, other_ranks, chances = initiative
     for tile in range(start, stop):
         _play(captures, lookups, tile, scratch)
+        own = load(ranks, tile)
         for other in range(len(chances)):
-            for lane in range(LANES):
-                ahead = other_ranks[other] - ranks[tile * LANES + lane]
-                halves = min(max(ahead + 1, 0), 2)  # a tie is a toss of a coin
-                totals[tile, lane] += halves * scratch.values[other, lane] * (chances[other] / 2)
+            halves = lanes.halves_first(own, lanes.in_every_lane(other_ranks[other]))
+            lanes.add_product(totals[tile], chances[other] / 2, halves, load(scratch.values, other))
 
 
 @_entry

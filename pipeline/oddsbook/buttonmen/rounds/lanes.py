@@ -4,7 +4,7 @@ numba turns only long, simple loops into the processor's vector instructions. Th
 ask LLVM for them outright, and LLVM picks the widest that the machine has. An intrinsic takes the
 types of its arguments, and returns its signature with a function that writes its instructions.
 
-numba checks only kernels.py for changes: after editing this file, touch that one.
+numba's cache notices changes only to kernels.py, so a change here needs one there too.
 """
 
 from collections.abc import Callable
@@ -61,7 +61,8 @@ def _shuffled(builder: Any, first: Any, second: Any, picks: range | list[int]) -
 
 
 def _repeated(builder: Any, number: Any) -> Any:
-    single = builder.insert_element(_VALUES.ir(ir.Undefined), number, _INT32(0))
+    empty = ir.VectorType(number.type, LANES)(ir.Undefined)
+    single = builder.insert_element(empty, number, _INT32(0))
     return _shuffled(builder, single, single, [0] * LANES)
 
 
@@ -133,6 +134,31 @@ def rounded(_: Any, total: Any) -> Any:
 
 
 @intrinsic
+def halves_first(_: Any, ranks: Any, other_ranks: Any) -> Any:
+    """2 where the first rank is the lower, 1 where they tie, and 0 otherwise."""
+
+    def write(b: Any, ranks: Any, others: Any) -> Any:
+        return b.add(
+            *(b.zext(b.icmp_signed(test, ranks, others), _VALUES.ir) for test in ("<", "<="))
+        )
+
+    return _writing(_VALUES(_VALUES, _VALUES), write)
+
+
+@intrinsic
+def add_product(_: Any, totals: Any, factor: Any, counts: Any, values: Any) -> Any:
+    """`totals += factor * (counts * values)`, in doubles. The counts are 2 at most."""
+
+    def write(b: Any, totals: Any, factor: Any, counts: Any, values: Any) -> None:
+        factors = _repeated(b, factor)
+        address = b.bitcast(totals, factors.type.as_pointer())
+        terms = b.fmul(factors, b.uitofp(b.mul(counts, values), factors.type))
+        b.store(b.fadd(b.load(address, align=8), terms), address, align=8)
+
+    return _writing(types.none(totals, types.float64, _VALUES, _VALUES), write)
+
+
+@intrinsic
 def prefetch(_: Any, rows: Any, row: Any) -> Any:
     """Start to bring a row into the cache. A row that does not exist does no harm."""
 
@@ -140,7 +166,9 @@ def prefetch(_: Any, rows: Any, row: Any) -> Any:
         address = builder.bitcast(_address(builder, start, row), start.type)
         arguments = [address, _INT32(0), _INT32(2), _INT32(1)]  # to read, in the second level, data
         kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
-        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [start.type], kind), arguments)
+        builder.call(
+            builder.module.declare_intrinsic("llvm.prefetch", [start.type], kind), arguments
+        )
 
     return _writing(types.none(rows, types.int64), write)
 

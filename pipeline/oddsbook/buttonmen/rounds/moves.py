@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from oddsbook.buttonmen.rounds.estimates import rough_cost
 from oddsbook.buttonmen.rounds.fixed_point import UNIT, final_values
-from oddsbook.buttonmen.rounds.job import Job
+from oddsbook.buttonmen.rounds.job import Job, refusing_with
 from oddsbook.buttonmen.rounds.planner import Planner
 from oddsbook.buttonmen.rounds.squads import Lineups, Squad
 from oddsbook.buttonmen.rounds.states import (
@@ -32,14 +33,16 @@ def plan_moves(
 ) -> Job[list[DecimalChance]]:
     """The mover's chance to win after each of these legal moves, with a draw as half a win."""
     check_skills(position.mine + position.theirs)
-    mine, theirs = (Squad([*map(states_of, dice)]) for dice in (position.mine, position.theirs))
+    mine = Squad([*map(states_of, position.mine)], is_mine=True)
+    theirs = Squad([*map(states_of, position.theirs)], is_mine=False)
     specials = position.my_specials, position.their_specials
-    planner = Planner(mine, theirs, specials, Meter(budget, "solving this in decimals"))
+    planner = Planner([mine, theirs], specials, Meter(budget, "solving this in decimals"))
     standing = Standing(mine, theirs, scoring.banked(position))
     entries = [_entry(planner, standing, position, move) for move in moves]
     for entry in entries:
         planner.want(*entry)
-    planner.finish()
+    with refusing_with(rough_cost(mine, theirs, skipped=3), planner.meter):
+        planner.finish()
 
     def read(error: float) -> list[DecimalChance]:
         return [
@@ -53,7 +56,7 @@ def _entry(
     planner: Planner, standing: Standing, position: Position, move: Move
 ) -> tuple[ValueTable, Lineups, Lineups]:
     """The table that has a move's value, with its row and its column."""
-    mine, theirs, banked = standing
+    mine, theirs, _ = standing
     states = [_state_after(move, place, die) for place, die in enumerate(position.mine)]
     row = _lineup(mine, position.mine, states)
     left = [die for place, die in enumerate(position.theirs) if place not in move.targets]
@@ -67,7 +70,7 @@ def _entry(
         return planner.trip(standing, tripper, *target), row, column
     if move.attack is not Attack.PASS:
         gain = sum(scoring.if_captured(target, attackers) for target in targets)
-        return planner.turn(Standing(squad, mine, -banked - gain), Moment.TURN), row, column
+        return planner.turn(standing.capturing(squad, gain), Moment.TURN), row, column
     if position.passed:
         return DecidedTable(int(final_values(int(2 * position.lead)))), row, column
     return planner.turn(standing.turned(), Moment.LAST_CHANCE), row, column

@@ -4,7 +4,7 @@ Near an opening most dice still show what they did, so those tables are small pa
 could be. Nothing here looks at a value of the game: the plan is complete before the work starts.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import cache, lru_cache, partial
 from heapq import heappop, heappush
 
@@ -15,7 +15,7 @@ from oddsbook.buttonmen.rounds.states import DieStates, as_rerolled
 from oddsbook.buttonmen.rounds.tables import DecidedTable, Moment, Standing, ValueTable
 from oddsbook.buttonmen.rounds.tactics import Reach, Tactics, Tripper
 from oddsbook.buttonmen.rounds.trips import TripTable
-from oddsbook.buttonmen.rounds.turns import TurnTable
+from oddsbook.buttonmen.rounds.turns import STEPS_A_TABLE, TurnTable
 from oddsbook.buttonmen.rounds.victims import Threat, Victims
 from oddsbook.buttonmen.rules import scoring
 from oddsbook.buttonmen.rules.dice import Die
@@ -26,18 +26,19 @@ from oddsbook.dice.budget import STEPS_PER_SECOND, Meter
 SMALL_TABLE = 1_000_000
 # Planning goes on this long after the budget is passed, to be able to say how much is needed.
 _PATIENCE = 2 * STEPS_PER_SECOND
+_BYTES_A_TABLE = 5000  # of Python objects
 
 _Planned = TurnTable | TripTable
 
 
 class Planner:
-    def __init__(
-        self, mine: Squad, theirs: Squad, specials: tuple[Specials, Specials], meter: Meter
-    ):
+    def __init__(self, squads: Sequence[Squad], specials: Sequence[Specials], meter: Meter) -> None:
         self.meter = meter
-        self._starts = mine, theirs
-        self._skill_attacks = makes_skill_attacks(*specials), makes_skill_attacks(*specials[::-1])
-        self._threats = Threat(mine, theirs), Threat(theirs, mine)
+        mine, theirs = squads
+        # By whether the side is mine:
+        self._opponents = mine, theirs
+        self._skill_attacks = makes_skill_attacks(*specials[::-1]), makes_skill_attacks(*specials)
+        self._threats = Threat(theirs, mine), Threat(mine, theirs)
         self._tables: dict[Hashable, ValueTable] = {}
         self._queue: list[tuple[int, int, int, _Planned]] = []
         self._waiting: set[ValueTable] = set()
@@ -48,8 +49,8 @@ class Planner:
         self.victims, self._stakes = cache(self._victims), cache(self._stakes_of)
         self._decided = cache(DecidedTable)
 
-    def turn(self, standing: Standing, moment: Moment, part: Lineups | None = None) -> ValueTable:
-        """`part` keeps a large table for these columns apart, so that it can be dropped early."""
+    def turn(self, standing: Standing, moment: Moment, part: Hashable = None) -> ValueTable:
+        """`part` keeps a large table apart from others like it, so that it can be dropped early."""
         key = standing, moment, None if self.is_small(standing) else part
         return self._table(key, standing, -1, partial(TurnTable, standing, moment))
 
@@ -76,11 +77,7 @@ class Planner:
             table = heappop(self._queue)[-1]
             self._waiting.remove(table)
             rows, columns = map(_union, (table.wanted_rows, table.wanted_columns))
-            if (
-                self.is_small(table.standing)
-                and isinstance(table, TurnTable)
-                and not table.is_opening
-            ):
+            if table.may_widen and self.is_small(table.standing):
                 rows, columns = rows.widened, columns.widened
             if table.steps and (rows, columns) == (table.rows, table.columns):
                 continue
@@ -88,20 +85,17 @@ class Planner:
             table.rows, table.columns = rows, columns
             table.plan(self)
             self._steps += table.steps
-            self.meter.spend(steps=10_000)
+            self.meter.spend(steps=STEPS_A_TABLE, kept=_BYTES_A_TABLE)
             if self.meter.steps > _PATIENCE and not self.meter.budget.allows(steps=self._steps):
                 self.meter.spend(steps=self._steps)
 
     def start_afresh(self) -> None:
-        """Share no large table with what is planned so far, so that both need not be held."""
-        kept = self._tables.items()
-        self._tables = {k: table for k, table in kept if isinstance(table, DecidedTable)}
+        """Share no table with what is planned so far, so that both need not be held at once."""
+        self.finish()
+        self._tables.clear()
 
     def is_small(self, standing: Standing) -> bool:
         return standing.mover.roll_count * standing.other.roll_count <= SMALL_TABLE
-
-    def side(self, squad: Squad) -> int:
-        return 0 if squad.kin is self._starts[0].kin else 1
 
     def _table(
         self, key: Hashable, standing: Standing, sign: int, make: Callable[[], ValueTable]
@@ -118,19 +112,19 @@ class Planner:
 
     def _stakes_of(self, squad: Squad) -> tuple[int, int]:
         """The least and the most that these dice can add to their side's final lead."""
-        captors = self._starts[1 - self.side(squad)].dice
+        captors = self._opponents[squad.is_mine].dice
         stakes = [_stakes(die, captors) for die in squad.dice]
         return sum(map(min, stakes)), sum(map(max, stakes))
 
     def _tactics(self, squad: Squad) -> Tactics:
-        return Tactics(squad, self._skill_attacks[self.side(squad)])
+        return Tactics(squad, self._skill_attacks[squad.is_mine])
 
     def _reach(self, rolls: Lineups) -> Reach:
-        most = self._threats[self.side(rolls.squad)].most
+        most = self._threats[rolls.squad.is_mine].most
         return Reach(self.tactics(rolls.squad), rolls, most, self.meter)
 
     def _victims(self, rolls: Lineups) -> list[Victims]:
-        return self._threats[1 - self.side(rolls.squad)].victims(rolls, self.meter)
+        return self._threats[not rolls.squad.is_mine].victims(rolls, self.meter)
 
 
 def _union(lists: set[Lineups]) -> Lineups:

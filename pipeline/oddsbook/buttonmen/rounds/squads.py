@@ -16,6 +16,8 @@ from oddsbook.buttonmen.rounds.fixed_point import Codes, Flags, Indexes
 from oddsbook.buttonmen.rounds.states import DieStates, Picking, Rolling, UnplayableError
 
 MAX_DICE = 10  # a side's skill attacks double with each die
+WORTH_KEEPING = 4096  # a longer index takes little time beside its use, and much memory
+_SORTING_COST = 16  # sorting and finding a code takes as long as clearing this many array places
 
 
 class Squad:
@@ -23,10 +25,12 @@ class Squad:
     the picks and rolls still to come, so a sorted list has each lineup after all that it leads to.
     """
 
-    def __init__(self, dice: Sequence[DieStates], kin: "dict[object, Squad] | None" = None) -> None:
-        self.dice = tuple(sorted(dice))
-        self.kin = {} if kin is None else kin  # every squad of this side
-        self.kin[self.dice] = self
+    def __init__(
+        self, dice: Sequence[DieStates], is_mine: bool, kin: "dict[object, Squad] | None" = None
+    ) -> None:
+        self.dice, self.is_mine = tuple(sorted(dice)), is_mine
+        self._kin = {} if kin is None else kin  # every squad of this side
+        self._kin[self.dice] = self
         self._lists: dict[bytes, Lineups] = {}
         sizes = [len(die.states) for die in self.dice]
         self.depth_step = prod(sizes)
@@ -52,7 +56,7 @@ class Squad:
 
     def of(self, dice: Sequence[DieStates]) -> "Squad":
         """The one squad of this side that has these dice."""
-        return self.kin.get(tuple(sorted(dice))) or Squad(dice, self.kin)
+        return self._kin.get(tuple(sorted(dice))) or Squad(dice, self.is_mine, self._kin)
 
     def codes(self, states: Sequence[Indexes], shape: int | tuple[int, ...]) -> Codes:
         """The codes of lineups, from an array of states for each die, in any order of like dice."""
@@ -76,6 +80,18 @@ class Squad:
 
     def lineups(self, codes: Codes) -> "Lineups":
         return self.listing(distinct(codes))
+
+    def indexed(self, codes: Codes) -> "tuple[Lineups, Indexes]":
+        """The list of these lineups, and the place of each code in it."""
+        if self.depth_step > _SORTING_COST * len(codes):
+            lineups = self.lineups(codes)
+            return lineups, lineups.find(codes)
+        digits = codes - codes // self.depth_step * self.depth_step
+        by_digits = np.full(self.depth_step, -1, np.int64)
+        by_digits[digits] = codes
+        lineups = self.lineups(by_digits[by_digits >= 0])
+        by_digits[lineups.codes % self.depth_step] = np.arange(len(lineups))
+        return lineups, by_digits.take(digits).astype(np.int32)
 
     def listing(self, sorted_codes: Codes) -> "Lineups":
         """Equal lists are one object, so that whatever is worked out from one is done once."""
@@ -134,6 +150,8 @@ class Lineups:
         return np.searchsorted(self.codes[:-1], codes).astype(np.int32)
 
     def places_of(self, others: "Lineups") -> Indexes:
+        if len(others) > WORTH_KEEPING:
+            return self.find(others.codes)
         if others not in self._places:
             self._places[others] = self.find(others.codes)
         return self._places[others]

@@ -55,17 +55,21 @@ State = Shown | Rolling | Picking
 class DieStates:
     """The states of one die: those shown first, then those pending."""
 
-    def __init__(self, die: Die) -> None:
+    def __init__(self, die: Die, apart: int) -> None:
         self.die = die
         self.first_roll = _rolling((Shown(die.showing(value)), n) for value, n in _starts(die))
         self.states = sorted(_reachable(self.first_roll), key=_in_order)
         self.number = {state: number for number, state in enumerate(self.states)}
         self.shown = [state.die for state in self.states if isinstance(state, Shown)]
-        self._order = len(self.states), str(die)
+        self._order = apart, len(self.states), str(die)
         # By shown state:
         self.again = np.array([s.again for s in self.states if isinstance(s, Shown)], np.bool_)
         self.values = np.array([each.shown for each in self.shown], np.int32)
         self.kept = np.array([scoring.if_kept(each) for each in self.shown], np.int64)
+        self.first_chances = np.zeros(len(self.shown), np.float64)
+        for value, ways in _starts(die):
+            state = self.number[Shown(die.showing(value))]
+            self.first_chances[state] = ways / sum(ways for _, ways in _starts(die))
 
     def __lt__(self, other: "DieStates") -> bool:
         return self._order < other._order
@@ -75,10 +79,11 @@ class DieStates:
         return self.number[Shown(plain(die))]
 
 
-def states_of(die: Die) -> DieStates:
-    """Dice that play alike get the same object, whatever they show."""
+def states_of(die: Die, apart: int = 0) -> DieStates:
+    """Dice that play alike get the same object, whatever they show, unless numbered `apart`."""
     rule, die = rule_of(die), plain(die)
-    return _states_of(die if rule.keeps_value or rule.shows_its_size else die.showing(None))
+    die = die if rule.keeps_value or rule.shows_its_size else die.showing(None)
+    return _states_of(die, apart)
 
 
 _states_of = lru_cache(maxsize=512)(DieStates)

@@ -34,11 +34,16 @@ class Standing(NamedTuple):
     def turned(self) -> "Standing":
         return Standing(self.other, self.mover, -self.banked)
 
+    def capturing(self, left: Squad, gain: int) -> "Standing":
+        """Once the mover has taken all but these dice, and the other side is to move."""
+        return Standing(left, self.mover, -self.banked - gain)
+
 
 class ValueTable:
     rows: Lineups
     columns: Lineups
     blocks: Blocks  # only from when it is filled until its last use
+    may_widen = False  # whether it may have more rows and columns than are asked for
 
     def __init__(self, standing: Standing, moment: Moment) -> None:
         self.standing, self.moment = standing, moment

@@ -78,10 +78,12 @@ class Tactics:
         ]
         self.against = cache(self._against)
 
-    def _against(self, targets: tuple[Die, ...]) -> list[Gambit]:
+    def _against(self, targets: tuple[Die, ...], dizzy: tuple[int, ...]) -> list[Gambit]:
         found: dict[int | Tripper, list[int]] = defaultdict(list)
         for tactic, attackers in enumerate(self._attackers):
             place, first = attackers[0]
+            if dizzy and any(at in dizzy for at, _ in attackers):
+                continue
             if len(attackers) == 1:
                 if first not in _worth_trying(self.squad.dice[place], targets):
                     continue
@@ -115,10 +117,9 @@ class Reach:
             after.append(becomes)
         can_hit = (self.low <= self.high) & (self.low <= most)
         codes = squad.codes([each[can_hit] for each in after], int(can_hit.sum()))
-        self.results = squad.lineups(codes)
         self.result: Indexes = np.zeros(shape, np.int32)
-        self.result[can_hit] = self.results.find(codes)
-        self.results_of, self.misses = cache(self._results_of), cache(self._misses)
+        self.results, self.result[can_hit] = squad.indexed(codes)
+        self.results_of, self.may_miss = cache(self._results_of), cache(self._may_miss)
 
     def _results_of(self, tactics: tuple[int, ...], numbers: tuple[int, ...]) -> Lineups:
         """The lineups that are left by hitting any of these numbers."""
@@ -131,10 +132,15 @@ class Reach:
         reached[self.result[rows][hits]] = True
         return self.results.where(reached)
 
-    def _misses(self, tactics: tuple[int, ...], numbers: tuple[int, ...]) -> Flags:
+    def misses(
+        self, tactics: tuple[int, ...], numbers: tuple[int, ...], rolls: Flags | slice
+    ) -> Flags:
         """By [number, roll]: whether none of the tactics hits it."""
-        low, high = self.low[list(tactics)], self.high[list(tactics)]
+        low, high = (ends[:, rolls][list(tactics)] for ends in (self.low, self.high))
         return np.array([((number < low) | (high < number)).all(axis=0) for number in numbers])
+
+    def _may_miss(self, tactics: tuple[int, ...], numbers: tuple[int, ...]) -> Flags:
+        return np.asarray(self.misses(tactics, numbers, slice(None)).any(axis=0))
 
 
 @lru_cache(maxsize=512)

@@ -74,7 +74,7 @@ class TripTable(ValueTable):
         self.steps = _STEPS_A_TABLE + 2 * size + terms / _TERMS_A_STEP
 
     def _follow(self, falls: Falls, planner: "Planner") -> Aftermath:
-        mover, other, banked = self.standing
+        mover, other, _ = self.standing
         codes = len(falls.mine) * len(self.rows) + len(falls.theirs) * len(self.columns)
         planner.meter.spend(steps=10 * codes, kept=16 * codes)
         mine = list(self.rows.states)
@@ -90,7 +90,7 @@ class TripTable(ValueTable):
             table = planner.turn(self.standing.turned(), moment)
         else:
             rolls, columns = self.columns, self.columns.codes[None]
-            table = planner.turn(Standing(rolls.squad, mover, -banked - falls.gain), Moment.TURN)
+            table = planner.turn(self.standing.capturing(rolls.squad, falls.gain), Moment.TURN)
         planner.want(table, mover.lineups(rows), rolls)
         return Aftermath(falls, table, rows, columns, rolls)
 

@@ -1,22 +1,28 @@
 """The table of one side's turn: its best attack in each position, or else what follows a pass."""
 
+from collections.abc import Hashable
+from functools import reduce
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from oddsbook.buttonmen.rounds.fixed_point import LANES, Flags, Indexes, block_count
-from oddsbook.buttonmen.rounds.squads import Lineups
+from oddsbook.buttonmen.rounds.squads import Lineups, Squad
 from oddsbook.buttonmen.rounds.states import Shown
-from oddsbook.buttonmen.rounds.tables import Moment, Standing, ValueTable
-from oddsbook.buttonmen.rounds.tactics import Tripper
+from oddsbook.buttonmen.rounds.tables import Moment, ValueTable
+from oddsbook.buttonmen.rounds.tactics import Gambit, Tripper
 from oddsbook.buttonmen.rounds.victims import Victims
 
 if TYPE_CHECKING:
     from oddsbook.buttonmen.rounds.planner import Planner
 
 # The kernels do about this many maxima or terms in the time of one step.
-_OPERATIONS_A_STEP = 25
-_STEPS_A_TABLE = 30_000  # of Python, to plan it and to call the kernel
+_OPERATIONS_A_STEP = 13
+_OPERATIONS_A_TACTIC = 20  # to link it into the chains of one roll
+STEPS_A_TABLE = 30_000  # of Python, to plan it and to call the kernel
+
+_Exposed = tuple[Victims, tuple[int, ...]]  # one die at one size, and all the tactics allowed on it
 
 
 class Way(NamedTuple):
@@ -38,7 +44,8 @@ class Handover(NamedTuple):
 
 
 class TurnTable(ValueTable):
-    is_opening = False
+    may_widen = True
+    dizzy: tuple[int, ...] = ()  # the places of dice that cannot attack
 
     def plan(self, planner: "Planner") -> None:
         """Settle its rows and columns, and ask for all that they need."""
@@ -53,40 +60,41 @@ class TurnTable(ValueTable):
             self._plan_attacks(planner)
         self.sources = [way.table for way in self.ways] + [each.table for each in self.handovers]
         self.rounding = self.averages.rounding
-        self.scratch = 4 * LANES * self.averages.count
-        each_roll = sum(way.victims.count + 20 * len(way.tactics) for way in self.ways)
+        cells = sum(way.victims.count for way in self.ways)
+        self.scratch = 4 * LANES * (self.averages.count + cells)
+        each_roll = cells + _OPERATIONS_A_TACTIC * sum(len(way.tactics) for way in self.ways)
         each_roll += len(self.averages.terms) + len(self.others) + 2 * len(self.rows)
         operations = each_roll * LANES * block_count(len(self.columns))
-        self.steps = _STEPS_A_TABLE + operations / _OPERATIONS_A_STEP
+        self.steps = STEPS_A_TABLE + operations / _OPERATIONS_A_STEP
+
+    def part_of(self, left: Squad) -> Hashable:
+        """A key that keeps the next table for these dice apart from others like it."""
+        return None
 
     def _plan_attacks(self, planner: "Planner") -> None:
-        mover, _, banked = self.standing
-        tactics = planner.tactics(mover)
-        # For each of the other side's dice: the victims that it can be, and the tactics on them.
-        threats: dict[int, list[tuple[Victims, tuple[int, ...]]]] = {}
+        tactics = planner.tactics(self.standing.mover)
+        exposed: dict[int, list[_Exposed]] = {}  # by the place of each die of the other side
         for victims in planner.victims(self.others):
-            allowed: tuple[int, ...] = ()
-            for gambit in tactics.against(victims.dice):
-                allowed += gambit.tactics
-                if not (results := self.reach.results_of(gambit.tactics, victims.numbers)):
-                    continue
-                if isinstance(gambit.effect, Tripper):
-                    table = planner.trip(
-                        self.standing, gambit.effect, victims.places[0], victims.dice[0]
-                    )
-                else:
-                    after = Standing(victims.left.squad, mover, -banked - gambit.effect)
-                    table = planner.turn(
-                        after, Moment.TURN, victims.left if self.is_opening else None
-                    )
-                planner.want(table, results, victims.left)
-                self.ways.append(Way(victims, gambit.tactics, table))
+            gambits = tactics.against(victims.dice, self.dizzy)
+            for gambit in gambits:
+                if results := self.reach.results_of(gambit.tactics, victims.numbers):
+                    table = self._table_after(planner, victims, gambit)
+                    planner.want(table, results, victims.left)
+                    self.ways.append(Way(victims, gambit.tactics, table))
             if len(victims.places) == 1:
-                threats.setdefault(victims.places[0], []).append((victims, allowed))
+                allowed = sum((gambit.tactics for gambit in gambits), ())
+                exposed.setdefault(victims.places[0], []).append((victims, allowed))
         if self.others.again.any():
             self._plan_extra_turn(planner)
-        if threats:
-            self._plan_pass(planner, list(threats.values()))
+        if exposed:
+            self._plan_pass(planner, list(exposed.values()))
+
+    def _table_after(self, planner: "Planner", victims: Victims, gambit: Gambit) -> ValueTable:
+        if isinstance(gambit.effect, Tripper):
+            return planner.trip(self.standing, gambit.effect, victims.places[0], victims.dice[0])
+        left = victims.left.squad
+        after = self.standing.capturing(left, gambit.effect)
+        return planner.turn(after, Moment.TURN, self.part_of(left))
 
     def _plan_extra_turn(self, planner: "Planner") -> None:
         squad, earned = self.others.squad, self.others.again
@@ -100,35 +108,25 @@ class TurnTable(ValueTable):
         planner.want(table, self.columns, rolls)
         self.handovers.append(Handover(table, everyone, earned, rolls, rolls.find(codes)))
 
-    def _plan_pass(
-        self, planner: "Planner", threats: list[list[tuple[Victims, tuple[int, ...]]]]
-    ) -> None:
+    def _plan_pass(self, planner: "Planner", exposed: list[list[_Exposed]]) -> None:
         """Few rolls ever pass: each die of the other side must be able to show what they miss."""
-        stuck = self.stuck
-        for die in threats:
-            stuck &= np.logical_or.reduce(
-                [
-                    self.reach.misses(tactics, victims.numbers).any(axis=0)
-                    for victims, tactics in die
-                ]
-            )
-            if not stuck.any():
-                return
+        for die in exposed:
+            escapes = [self.reach.may_miss(tactics, victims.numbers) for victims, tactics in die]
+            self.stuck &= reduce(np.logical_or, escapes)
+        if not self.stuck.any():
+            return
         if self.moment is Moment.LAST_CHANCE:
             self.may_end = True
             return
         safe = ~self.others.again
         if not planner.is_small(self.standing):
-            for victims, tactics in (each for die in threats for each in die):
-                is_taken = np.zeros(victims.numbers[-1] + 1, np.bool_)
-                misses = self.reach.misses(tactics, victims.numbers)[:, stuck]
-                is_taken[list(victims.numbers)] = ~misses.any(axis=1)
-                safe[victims.roll[is_taken[victims.number]]] = False
+            for victims, tactics in chain(*exposed):
+                missed = self.reach.misses(tactics, victims.numbers, self.stuck).any(axis=1)
+                is_taken = np.isin(victims.number, np.compress(~missed, victims.numbers))
+                safe[victims.roll[is_taken]] = False
         if safe.any():
-            table, rolls = (
-                planner.turn(self.standing.turned(), Moment.LAST_CHANCE),
-                self.others.where(safe),
-            )
-            planner.want(table, self.columns.where(stuck), rolls)
+            table = planner.turn(self.standing.turned(), Moment.LAST_CHANCE)
+            rolls = self.others.where(safe)
+            planner.want(table, self.columns.where(self.stuck), rolls)
             places = np.arange(len(rolls), dtype=np.int32)
-            self.handovers.append(Handover(table, stuck, safe, rolls, places))
+            self.handovers.append(Handover(table, self.stuck, safe, rolls, places))

@@ -8,7 +8,7 @@ from math import prod
 import numpy as np
 
 from oddsbook.buttonmen.rounds.fixed_point import LANES, Codes, Indexes
-from oddsbook.buttonmen.rounds.squads import Lineups, Squad, distinct
+from oddsbook.buttonmen.rounds.squads import WORTH_KEEPING, Lineups, Squad, distinct
 from oddsbook.buttonmen.rounds.states import DieStates
 from oddsbook.buttonmen.rules import attacks
 from oddsbook.buttonmen.rules.dice import Die
@@ -32,17 +32,17 @@ class Victims:
     ) -> None:
         self.places, self.dice, self.count = places, dice, entries.shape[1]
         self._spare = len(rolls)
-        self.roll, self._key, self.number, self._left = entries
+        self.roll, self._key, self.number = entries[:3].astype(np.int32)
         self.numbers = tuple(np.flatnonzero(np.bincount(self.number)).tolist())
-        self.left = rolls.squad.without(places).lineups(self._left)
-        self.cells = cache(self._cells)
+        self.left, self._left = rolls.squad.without(places).indexed(entries[3])
+        self.cells = cache(self._cells) if self.count <= WORTH_KEEPING else self._cells
 
     def _cells(self, columns: Lineups) -> Indexes:
         """The entries in groups of one number, whose columns are one block of the next table.
 
         A cell is by [lane]: the place of a roll, or the spare one. Its block and number follow.
         """
-        block, lane = np.divmod(columns.find(self._left), LANES)
+        block, lane = np.divmod(columns.places_of(self.left)[self._left], LANES)
         keys = block.astype(np.int64) * (int(self._key.max()) + 1) + self._key
         every = distinct(keys)
         cell = np.searchsorted(every, keys)

@@ -1,30 +1,37 @@
 """The value of a round from before the opening roll."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import fsum
 
-import numpy as np
-from numpy.typing import NDArray
-
-from oddsbook.buttonmen.buttons.specials import Special, attack_specials
-from oddsbook.buttonmen.initiative.rule import can_focus, can_take_a_chance, initiative_key
-from oddsbook.buttonmen.rounds.job import Job
-from oddsbook.buttonmen.rounds.openings import Openings, OpeningTable
+from oddsbook.buttonmen.buttons.specials import LOSES_INITIATIVE, Special, attack_specials
+from oddsbook.buttonmen.initiative.rule import can_focus, can_take_a_chance
+from oddsbook.buttonmen.rounds.estimates import HELD_APART, IN_PARTS, rough_cost
+from oddsbook.buttonmen.rounds.job import Cost, Job, refusing_with
+from oddsbook.buttonmen.rounds.openings import Openings, OpeningTable, going_first, openings
 from oddsbook.buttonmen.rounds.planner import Planner
-from oddsbook.buttonmen.rounds.squads import Lineups, Squad
-from oddsbook.buttonmen.rounds.states import (
-    Rolling,
-    UnplayableError,
-    check_skills,
-    states_of,
-)
+from oddsbook.buttonmen.rounds.reactions import ReactionTable, Reactor, reacting
+from oddsbook.buttonmen.rounds.squads import Squad
+from oddsbook.buttonmen.rounds.states import UnplayableError, check_skills, states_of
 from oddsbook.buttonmen.rules.dice import Die
+from oddsbook.buttonmen.rules.rerolls import resized, rolls
 from oddsbook.dice.budget import DEFAULT_BUDGET, Budget, Meter
 from oddsbook.dice.chance import DecimalChance
 from oddsbook.errors import InputError
 
-# With more opening positions than this, some work is done twice so as to hold less at once.
-LARGE_MATCHUP = 300_000_000
+# A plan gives the true cost. It is not worth making for an estimate this many times the budget.
+_HOPELESS = 8
+
+
+def estimate_round(
+    mine: Sequence[Die],
+    theirs: Sequence[Die],
+    my_special: Special | None = None,
+    their_special: Special | None = None,
+) -> Cost:
+    """What `plan_round` will find, roughly but at once. It refuses the same skills."""
+    squads, reactors = _squads(mine, theirs, {my_special, their_special})
+    focus = [each for own in reactors for each in own if each.can_focus]
+    return rough_cost(*squads, reactions=2 ** len(focus) if any(reactors) else 0)
 
 
 def plan_round(
@@ -35,85 +42,55 @@ def plan_round(
     budget: Budget = DEFAULT_BUDGET,
 ) -> Job[DecimalChance]:
     """My chance to win the round, with a draw as half a win. The dice have sizes but no values."""
-    _check(mine, theirs)
-    squads = [Squad([states_of(die.showing(None)) for die in dice]) for dice in (mine, theirs)]
-    specials = attack_specials(my_special), attack_specials(their_special)
-    planner = Planner(squads[0], squads[1], specials, Meter(budget, "this matchup"))
-    rolls = [_opening_rolls(planner, squad) for squad in squads]
-    keys = [*map(_initiative_keys, rolls, (my_special, their_special))]
-    rank = {key: rank for rank, key in enumerate(sorted({*keys[0], *keys[1]}))}
-    me, them = (
-        Openings(each, _chances(each), np.array([rank[key] for key in own], np.int32))
-        for each, own in zip(rolls, keys, strict=True)
-    )
-    is_large = len(me.rolls) * len(them.rolls) > LARGE_MATCHUP
-    my_starts = list(_going_first(planner, me, them, in_parts=is_large))
-    if is_large:
+    specials, meter = (my_special, their_special), Meter(budget, "this matchup")
+    rough = estimate_round(mine, theirs, *specials)
+    if not budget.allows(steps=rough.steps / _HOPELESS, memory=rough.memory / _HOPELESS):
+        budget.check(meter.work, steps=rough.steps, memory=rough.memory)
+    squads, reactors = _squads(mine, theirs, set(specials))
+    planner = Planner(squads, [*map(attack_specials, specials)], meter)
+    with refusing_with(rough, meter):
+        me, them = openings(planner, squads, specials)
+        if any(reactors):
+            tables: Sequence[ReactionTable | OpeningTable] = [
+                *reacting(planner, me, them, reactors)
+            ]
+        else:
+            tables = _either_first(planner, me, them)
         planner.finish()
+    return Job(planner, tables, lambda error: DecimalChance(fsum(t.wins for t in tables), error))
+
+
+def _either_first(planner: Planner, me: Openings, them: Openings) -> list[OpeningTable]:
+    positions = len(me.rolls) * len(them.rolls)
+    tables = list(going_first(planner, me, them, in_parts=positions > IN_PARTS))
+    if positions > HELD_APART:
         planner.start_afresh()
-    their_starts = list(_going_first(planner, them, me, in_parts=is_large))
-    planner.finish()
-
-    def read(error: float) -> DecimalChance:
-        wins = [table.wins for table in my_starts]
-        wins += [table.chance - table.wins for table in their_starts]
-        return DecimalChance(fsum(wins), error)
-
-    return Job(planner, [*my_starts, *their_starts], read)
+    return [*tables, *going_first(planner, them, me, in_parts=positions > IN_PARTS)]
 
 
-def _going_first(
-    planner: Planner, mover: Openings, other: Openings, *, in_parts: bool
-) -> Iterator[OpeningTable]:
-    """In parts, there is a table for each value of one die of the other side.
-
-    The tables after the first capture are the largest of all. While that die is still in play it
-    shows the same value in them, so each part needs only its own share of their columns.
-    """
-    if mover.ranks.min() > other.ranks.max():
-        return
-    parts = [other]
-    if in_parts:
-        dice = other.rolls.squad.dice
-        place = max(range(len(dice)), key=lambda at: (dice.count(dice[at]) == 1, at))
-        states = other.rolls.states[place]
-        parts = [other.where(states == state) for state in np.unique(states)]
-    for part in parts:
-        table = OpeningTable(mover, part)
-        planner.want(table, part.rolls, mover.rolls)
-        yield table
-
-
-def _check(mine: Sequence[Die], theirs: Sequence[Die]) -> None:
+def _squads(
+    mine: Sequence[Die], theirs: Sequence[Die], specials: set[Special | None]
+) -> tuple[list[Squad], list[list[Reactor]]]:
     if not (mine and theirs):
         raise InputError("each side needs a die to play a round")
     check_skills((*mine, *theirs))
-    for word, can_react in ("focus", can_focus), ("chance", can_take_a_chance):
-        if any(map(can_react, (*mine, *theirs))):
-            raise UnplayableError(f"the decimal solver does not play {word} dice at initiative")
+    squads, reactors = [], []
+    for dice, is_mine in (mine, True), (theirs, False):
+        states = []
+        own: list[Reactor] = []
+        for die in (each.showing(None) for each in dice):
+            reacts = _can_react(die) if LOSES_INITIATIVE.isdisjoint(specials) else False
+            states.append(states_of(die, apart=reacts * (1 + len(own))))
+            own += [Reactor(states[-1], can_focus(die))] * reacts
+        squads.append(Squad(states, is_mine))
+        reactors.append(own)
+    return squads, reactors
 
 
-def _opening_rolls(planner: Planner, squad: Squad) -> Lineups:
-    states = [np.array([die.number[die.first_roll]], np.int32) for die in squad.dice]
-    return planner.averages(squad.lineups(squad.codes(states, 1))).rolls
-
-
-def _chances(rolls: Lineups) -> NDArray[np.float64]:
-    """A sorted roll stands for each order of its like dice: a multinomial coefficient."""
-    dice, states = rolls.squad.dice, rolls.states
-    chances, repeats = np.ones(len(rolls), np.float64), np.ones(len(rolls), np.int64)
-    for place, die in enumerate(dice):
-        if isinstance(die.first_roll, Rolling):
-            ways = np.zeros(len(die.shown), np.float64)
-            ways[[die.number[state] for state in die.first_roll.states]] = die.first_roll.ways
-            chances *= (ways / sum(die.first_roll.ways))[states[place]]
-        like = dice[: place + 1].count(die)
-        repeats = 1 + repeats * (like > 1) * (states[place] == states[place - 1])
-        chances *= like / repeats
-    return chances
-
-
-def _initiative_keys(rolls: Lineups, special: Special | None) -> list[tuple[float, ...]]:
-    columns = zip(rolls.squad.dice, rolls.states, strict=True)
-    shown = [[die.shown[state] for state in states.tolist()] for die, states in columns]
-    return [initiative_key(roll, special) for roll in zip(*shown, strict=True)]
+def _can_react(die: Die) -> bool:
+    """A reaction must leave the die showing something that it could have opened with."""
+    focus, chance = can_focus(die), can_take_a_chance(die)
+    is_lowered = focus and next(iter(rolls(die))) > die.minimum
+    if is_lowered or (chance and (focus or resized(die) != (die,))):
+        raise UnplayableError(f"the decimal solver does not play a {die.name} at initiative")
+    return focus or chance

@@ -1,0 +1,61 @@
+"""A rough cost from the numbers of rolls alone, for when a plan would take too long to make."""
+
+from collections import Counter
+from math import comb
+
+import numpy as np
+
+from oddsbook.buttonmen.rounds.fixed_point import Doubles
+from oddsbook.buttonmen.rounds.job import PROGRAM_BYTES, Cost
+from oddsbook.buttonmen.rounds.openings import PARTS
+from oddsbook.buttonmen.rounds.squads import Squad
+from oddsbook.buttonmen.rounds.turns import STEPS_A_TABLE
+from oddsbook.buttonmen.rules.attacks import can_make
+from oddsbook.buttonmen.rules.moves import Attack
+
+# Past these numbers of opening positions, a matchup does some work twice to hold less at once.
+IN_PARTS = 200_000_000
+HELD_APART = 1_000_000_000
+
+_STEPS_A_POSITION = 1
+_BYTES_A_ROLL = 2500  # of the lists that a plan keeps
+
+
+def rough_cost(mine: Squad, theirs: Squad, *, skipped: int = 0, reactions: int = 0) -> Cost:
+    """As if the sides took turns to capture one die, and the first `skipped` turns were free.
+
+    `reactions` is the number of sets of dizzy dice, or 0 if neither side can react.
+    """
+    sides = mine, theirs
+    rolls = [_by_dice_lost(squad, pending=False) for squad in sides]
+    pending = [
+        _by_dice_lost(squad, pending=True) - own for squad, own in zip(sides, rolls, strict=True)
+    ]
+    positions, entries = np.zeros((2, 2, len(rolls[0])), np.float64)  # [first mover, turn]
+    for first, turn in np.ndindex(positions.shape):
+        mover = (first + turn) % 2
+        columns = rolls[mover][(turn + 1) // 2]
+        positions[first, turn] = columns * rolls[1 - mover][turn // 2]
+        entries[first, turn] = columns * pending[1 - mover][turn // 2]
+    opening = positions[0, 0]
+    trips = sum(can_make(die.die, Attack.TRIP) for squad in sides for die in squad.dice)
+    steps = positions[:, skipped:].sum() * (1 + trips) * _STEPS_A_POSITION
+    steps += 2 ** (len(mine.dice) + len(theirs.dice) + 1) * STEPS_A_TABLE
+    steps += opening * reactions * 10
+    if opening > IN_PARTS and not (trips or reactions):
+        entries[:, 1] *= 2 / PARTS
+    held = entries[:, max(1, skipped) :].sum(axis=1)
+    values = held.max() if opening > HELD_APART and not reactions else held.sum()
+    values += positions[0, skipped] * 2 * bool(trips)
+    lists = (rolls[0][0] + rolls[1][0]) * _BYTES_A_ROLL
+    return Cost(float(steps), float(PROGRAM_BYTES + lists + 4 * values))
+
+
+def _by_dice_lost(squad: Squad, *, pending: bool) -> Doubles:
+    """Entry k counts the lineups of all its squads with k dice fewer: a product of polynomials."""
+    counts = np.ones(1, np.float64)
+    for die, like in Counter(squad.dice).items():
+        states = len(die.states if pending else die.shown)
+        lineups = [comb(states + left - 1, left) for left in range(like, -1, -1)]
+        counts = np.convolve(counts, np.array(lineups, np.float64))
+    return np.pad(counts, (0, 12 - len(counts)))
