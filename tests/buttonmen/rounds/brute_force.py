@@ -1,10 +1,20 @@
 """Perfect play on the rules model, one position at a time, by plain value iteration."""
 
 from dataclasses import replace
+from functools import cache
+from itertools import product
+from math import prod
+from statistics import fmean
 
+from oddsbook.buttonmen.buttons.specials import attack_specials
+from oddsbook.buttonmen.opening.rule import can_focus, initiative_key
+from oddsbook.buttonmen.rules.dice import Skill
 from oddsbook.buttonmen.rules.legal import legal_moves
 from oddsbook.buttonmen.rules.moves import PASS
 from oddsbook.buttonmen.rules.outcomes import outcomes
+from oddsbook.buttonmen.rules.position import Position
+from oddsbook.buttonmen.rules.rerolls import rolls
+from oddsbook.buttonmen.rules.scoring import kept_lead
 
 
 class Search:
@@ -66,3 +76,57 @@ def _count(position):
 
 def _result(position):
     return (position.lead > 0) + (position.lead == 0) / 2
+
+
+def round_value(mine, theirs, specials=(None, None)):
+    """My value from before the roll, over every roll in every order, and every reaction."""
+    search = Search()
+
+    def value(sides, first):
+        """Once `first` is sure to go first."""
+        own, other = sides[first], [die.showing(die.value) for die in sides[1 - first]]
+        rules = attack_specials(specials[first]), attack_specials(specials[1 - first])
+        result = search.value(Position(own, other, kept_lead(own, other) / 2, *rules))
+        return 1 - result if first else result
+
+    def is_ahead(sides, side):
+        mine, theirs = map(initiative_key, sides, specials)
+        return theirs < mine if side else mine < theirs
+
+    @cache
+    def holding(sides, first):
+        """While `first` has the initiative, and the other side may react."""
+        side, options = 1 - first, [value(sides, first)]
+
+        def changed(dice):
+            return (sides[0], tuple(dice)) if side else (tuple(dice), sides[1])
+
+        for after in map(changed, product(*map(_turned_down, sides[side]))):
+            if is_ahead(after, side):
+                options.append(holding(after, side))
+        for place, die in enumerate(sides[side]):
+            if die.has(Skill.CHANCE) and not die.has(Skill.KONSTANT):
+                total = 0
+                for rolled, chance in _rolled(die):
+                    after = changed((*sides[side][:place], rolled, *sides[side][place + 1 :]))
+                    won = is_ahead(after, side)
+                    total += chance * (holding(after, side) if won else value(after, first))
+                options.append(total)
+        return min(options) if side else max(options)
+
+    total = 0
+    for fall in product(*map(_rolled, (*mine, *theirs))):
+        dice, chances = zip(*fall, strict=True)
+        sides = dice[: len(mine)], dice[len(mine) :]
+        starters = [side for side in (0, 1) if not is_ahead(sides, 1 - side)]
+        total += prod(chances) * fmean(holding(sides, first) for first in starters)
+    return total
+
+
+def _rolled(die):
+    return [(die.showing(value), ways / rolls(die).out_of) for value, ways in rolls(die).items()]
+
+
+def _turned_down(die):
+    lower = range(die.minimum, die.value) if can_focus(die) else ()
+    return [die, *(replace(die, value=value, dizzy=True) for value in lower)]

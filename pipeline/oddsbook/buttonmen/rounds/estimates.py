@@ -1,7 +1,7 @@
 """A rough cost from the numbers of rolls alone, for when a plan would take too long to make."""
 
 from collections import Counter
-from math import comb
+from math import comb, isqrt
 
 import numpy as np
 
@@ -55,7 +55,8 @@ def _by_dice_lost(squad: Squad, *, pending: bool) -> Doubles:
     """Entry k counts the lineups of all its squads with k dice fewer: a product of polynomials."""
     counts = np.ones(1, np.float64)
     for die, like in Counter(squad.dice).items():
-        states = len(die.states if pending else die.shown)
+        # A die that resizes has few of its states early, when tables are large, and all only late.
+        states = isqrt(int(np.count_nonzero(die.first_chances)) * len(die.shown)) + pending
         lineups = [comb(states + left - 1, left) for left in range(like, -1, -1)]
         counts = np.convolve(counts, np.array(lineups, np.float64))
     return np.pad(counts, (0, 12 - len(counts)))

@@ -62,7 +62,7 @@ class Job(Generic[T]):
         self.memory = PROGRAM_BYTES + meter.memory + peak_memory(self._batches) + 2 * self._scratch
         meter.budget.check(meter.work, steps=self.steps, memory=self.memory)
         self.error_bound = error_bound(self._batches) + UNIT  # for the doubles of the last mean
-        if self.error_bound > MAX_ERROR:
+        if self.error_bound > 0.99 * MAX_ERROR:  # callers round the bound up
             raise UnplayableError(
                 "trips here can miss so many times over that the decimal solver cannot "
                 f"keep its error under {MAX_ERROR:.5f}"

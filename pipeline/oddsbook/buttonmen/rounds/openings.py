@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsbook.buttonmen.buttons.specials import Special
-from oddsbook.buttonmen.initiative.rule import initiative_key
+from oddsbook.buttonmen.opening.rule import initiative_key
 from oddsbook.buttonmen.rounds.fixed_point import LANES, UNIT, Doubles, Flags, Indexes, block_count
 from oddsbook.buttonmen.rounds.planner import Planner
 from oddsbook.buttonmen.rounds.squads import Lineups, Squad
@@ -31,7 +31,8 @@ class Openings(NamedTuple):
     lowest: Doubles  # the first thing that initiative goes by
 
     def where(self, flags: Flags) -> "Openings":
-        return Openings(self.rolls.where(flags), *(each[flags] for each in self[1:]))
+        rolls, chances, ranks, lowest = self
+        return Openings(rolls.where(flags), chances[flags], ranks[flags], lowest[flags])
 
 
 def openings(

@@ -106,7 +106,7 @@ class ReactionTable(ValueTable):
     def _react(
         self, side: int, second: dict[Dizzy, Doubles], won: dict[Dizzy, Doubles], is_first: Flags
     ) -> dict[Dizzy, Doubles]:
-        """The side's best, given its value if it goes `second`, and once it has `won` initiative."""
+        """The side's best, from its values if it goes `second`, and if it has `won` initiative."""
         focused = {dizzy: np.where(is_first, value, 0) for dizzy, value in won.items()}
         best = dict(second)
         for axis, reactor in self._axes[side].items():

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from math import fsum
 
-from oddsbook.buttonmen.buttons.specials import LOSES_INITIATIVE, Special, attack_specials
-from oddsbook.buttonmen.initiative.rule import can_focus, can_take_a_chance
+from oddsbook.buttonmen.buttons.specials import Special, attack_specials
+from oddsbook.buttonmen.opening.rule import can_focus
 from oddsbook.buttonmen.rounds.estimates import HELD_APART, IN_PARTS, rough_cost
 from oddsbook.buttonmen.rounds.job import Cost, Job, refusing_with
 from oddsbook.buttonmen.rounds.openings import Openings, OpeningTable, going_first, openings
@@ -12,8 +12,8 @@ from oddsbook.buttonmen.rounds.planner import Planner
 from oddsbook.buttonmen.rounds.reactions import ReactionTable, Reactor, reacting
 from oddsbook.buttonmen.rounds.squads import Squad
 from oddsbook.buttonmen.rounds.states import UnplayableError, check_skills, states_of
-from oddsbook.buttonmen.rules.dice import Die
-from oddsbook.buttonmen.rules.rerolls import resized, rolls
+from oddsbook.buttonmen.rules.dice import Die, Skill
+from oddsbook.buttonmen.rules.rerolls import keeps_value, resized, rolls
 from oddsbook.dice.budget import DEFAULT_BUDGET, Budget, Meter
 from oddsbook.dice.chance import DecimalChance
 from oddsbook.errors import InputError
@@ -22,14 +22,9 @@ from oddsbook.errors import InputError
 _HOPELESS = 8
 
 
-def estimate_round(
-    mine: Sequence[Die],
-    theirs: Sequence[Die],
-    my_special: Special | None = None,
-    their_special: Special | None = None,
-) -> Cost:
+def estimate_round(mine: Sequence[Die], theirs: Sequence[Die]) -> Cost:
     """What `plan_round` will find, roughly but at once. It refuses the same skills."""
-    squads, reactors = _squads(mine, theirs, {my_special, their_special})
+    squads, reactors = _squads(mine, theirs)
     focus = [each for own in reactors for each in own if each.can_focus]
     return rough_cost(*squads, reactions=2 ** len(focus) if any(reactors) else 0)
 
@@ -43,10 +38,10 @@ def plan_round(
 ) -> Job[DecimalChance]:
     """My chance to win the round, with a draw as half a win. The dice have sizes but no values."""
     specials, meter = (my_special, their_special), Meter(budget, "this matchup")
-    rough = estimate_round(mine, theirs, *specials)
+    rough = estimate_round(mine, theirs)
     if not budget.allows(steps=rough.steps / _HOPELESS, memory=rough.memory / _HOPELESS):
         budget.check(meter.work, steps=rough.steps, memory=rough.memory)
-    squads, reactors = _squads(mine, theirs, set(specials))
+    squads, reactors = _squads(mine, theirs)
     planner = Planner(squads, [*map(attack_specials, specials)], meter)
     with refusing_with(rough, meter):
         me, them = openings(planner, squads, specials)
@@ -68,9 +63,7 @@ def _either_first(planner: Planner, me: Openings, them: Openings) -> list[Openin
     return [*tables, *going_first(planner, them, me, in_parts=positions > IN_PARTS)]
 
 
-def _squads(
-    mine: Sequence[Die], theirs: Sequence[Die], specials: set[Special | None]
-) -> tuple[list[Squad], list[list[Reactor]]]:
+def _squads(mine: Sequence[Die], theirs: Sequence[Die]) -> tuple[list[Squad], list[list[Reactor]]]:
     if not (mine and theirs):
         raise InputError("each side needs a die to play a round")
     check_skills((*mine, *theirs))
@@ -79,7 +72,7 @@ def _squads(
         states = []
         own: list[Reactor] = []
         for die in (each.showing(None) for each in dice):
-            reacts = _can_react(die) if LOSES_INITIATIVE.isdisjoint(specials) else False
+            reacts = _can_react(die)
             states.append(states_of(die, apart=reacts * (1 + len(own))))
             own += [Reactor(states[-1], can_focus(die))] * reacts
         squads.append(Squad(states, is_mine))
@@ -89,7 +82,7 @@ def _squads(
 
 def _can_react(die: Die) -> bool:
     """A reaction must leave the die showing something that it could have opened with."""
-    focus, chance = can_focus(die), can_take_a_chance(die)
+    focus, chance = can_focus(die)(die)
     is_lowered = focus and next(iter(rolls(die))) > die.minimum
     if is_lowered or (chance and (focus or resized(die) != (die,))):
         raise UnplayableError(f"the decimal solver does not play a {die.name} at initiative")
