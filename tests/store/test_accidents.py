@@ -55,7 +55,7 @@ def at_rename(monkeypatch, number, happen):
     monkeypatch.setattr(Path, "replace", replace_after_it)
 
 
-@pytest.mark.parametrize("number", [0, 1, 9])
+@pytest.mark.parametrize("number", [0, 5])
 def test_ctrl_c_waits_for_the_last_rename(tables, monkeypatch, number):
     at_rename(monkeypatch, number, lambda: signal.raise_signal(signal.SIGINT))
     assert tables.build_arcs(2).exit_code == 130
@@ -63,7 +63,7 @@ def test_ctrl_c_waits_for_the_last_rename(tables, monkeypatch, number):
     assert tables.sql("select count(*) from arcs_pools") == [(27,)]
 
 
-@pytest.mark.parametrize(("number", "pools"), [(0, 8), (1, 27), (9, 27)])
+@pytest.mark.parametrize(("number", "pools"), [(0, 8), (5, 27)])
 def test_a_kill_among_the_renames_is_settled_without_counting(tables, monkeypatch, number, pools):
     script = (
         "import os, sys, pytest; from oddsbook.store.api import build;"

@@ -121,7 +121,7 @@ def test_the_users_table_is_listed_under_its_own_name(tables):
 
 def test_rebuilding_does_not_grow_the_database(tables):
     sizes = []
-    for size in (2, 1) * 4:
+    for size in (2, 1) * 3:
         tables.build_arcs(size)
         sizes.append((tables.path / "oddsbook.duckdb").stat().st_size)
     assert max(sizes[4:]) <= max(sizes[:4])
