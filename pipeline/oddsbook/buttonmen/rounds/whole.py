@@ -82,7 +82,8 @@ def _squads(mine: Sequence[Die], theirs: Sequence[Die]) -> tuple[list[Squad], li
 
 def _can_react(die: Die) -> bool:
     """A reaction must leave the die showing something that it could have opened with."""
-    focus, chance = can_focus(die)(die)
+    # A chance die that cannot win initiative may still be worth rerolling, for the round's sake.
+    focus, chance = can_focus(die), die.has(Skill.CHANCE) and not keeps_value(die)
     is_lowered = focus and next(iter(rolls(die))) > die.minimum
     if is_lowered or (chance and (focus or resized(die) != (die,))):
         raise UnplayableError(f"the decimal solver does not play a {die.name} at initiative")
