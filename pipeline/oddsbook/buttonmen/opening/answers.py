@@ -96,15 +96,13 @@ def _mine_by_worst_case(rows: Sequence[Initiative]) -> list[list[Initiative]]:
 def _summary(rows: Sequence[Initiative], reacts: bool) -> str:
     ranked = _mine_by_worst_case(rows)
     worst, best = min(ranked[0], key=_score), max(ranked[0], key=_score)
-    chance = percent(_score(worst))
-    if _score(worst) != _score(best):
-        chance = (
-            f"from {chance} against {worst.their_setting} "
-            f"to {percent(_score(best))} against {best.their_setting}"
-        )
     counting = "After reactions" if reacts else "With a coin toss for a tie"
     where = f" at my best setting, {best.setting}," if len(ranked) > 1 else ""
-    return f"{counting}, my chance of going first{where} is {chance}."
+    start, least = f"{counting}, my chance of going first{where} is", percent(_score(worst))
+    if _score(worst) == _score(best):
+        return f"{start} {least}."
+    most = f"{percent(_score(best))} against {best.their_setting}"
+    return f"{start}\nfrom {least} against {worst.their_setting} to {most}."
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -127,6 +125,6 @@ class _InitiativeGrid(Answer[Initiative]):
         blocks.append(grid(lambda row: row.first))
         if ASSUMED_PLAY in self.notes:
             blocks += ["First after reactions:", grid(_score)]
-        count = f"These are {len(down) * len(across):,} of the {len(self):,} pairs of settings."
-        hint = "Pick sizes to see others, and their ties.\nCSV and JSON give them all."
+        count = f"These are {len(down) * len(across):,} of {len(self):,} pairs of settings."
+        hint = "Pick sizes to see any other, with its ties."
         return [*blocks, "\n".join([*self.notes, f"{count} {hint}"])]

@@ -49,8 +49,8 @@ class _Induction:
         # By the reaction, and all of the state that it leaves as it is.
         self.comebacks: dict[Hashable, Ways] = defaultdict(lambda: np.zeros(edges, self.kind))
         # Over the opening rolls, by [side, whether it leads outright or by the coin, edge]:
-        self.leads = np.zeros((2, 2, edges), self.kind)
-        self.holds = np.zeros((2, 2, edges), self.kind)
+        self.leads: Ways = np.zeros((2, 2, edges), self.kind)
+        self.holds: Ways = np.zeros((2, 2, edges), self.kind)
 
     def add(self, state: DuelState, margin: NDArray[np.int64]) -> None:
         """Solve one state. I am ahead at the edges where the margin is above zero."""
