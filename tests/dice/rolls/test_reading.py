@@ -153,7 +153,7 @@ def test_limits_hold_from_both_sides(inside, outside, limit):
     assert limit in refusal(outside)
 
 
-@pytest.mark.parametrize("text", ["2000d50dh500dl500", "d50000*d50000", "(d2000)d40"])
+@pytest.mark.parametrize("text", ["2000d50dh500dl500", "d50000*d50000", "(d1500)d40"])
 def test_work_past_the_budget_is_refused(text):
     with pytest.raises(TooLargeError):
         roll(text)
