@@ -24,14 +24,15 @@ from oddsbook.buttonmen.endgame.plan import Option, Stand, Throw
 from oddsbook.dice.budget import Meter
 
 K = TypeVar("K")
-Entries = NDArray[np.int32]  # places in a list of endings
-Ranks = NDArray[np.int32]  # from 1 up, the better for the mover the higher
+Entries = NDArray[np.intp]  # places in a list of endings
+Ranks = NDArray[np.integer]  # from 1 up, the better for the mover the higher
 NO_MOVE = 0  # the rank of a position with no legal option
 NO_ENTRY = -1  # and its entry
+_BY_SIGN_OF_LEAD = listed([LOSS, DRAW, WIN])
 
 
 class Choices(NamedTuple):
-    """A list of endings, and a grid that holds each position's entry in that list."""
+    """A list of endings, and a grid of each position's entry in it, or one entry for them all."""
 
     endings: Endings
     entries: Entries
@@ -54,12 +55,14 @@ def choose(stand: Stand, meter: Meter) -> Choices:
 
 def final_score(board: Board) -> Choices:
     """How a round that is over has ended. Only value dice make that differ between positions."""
-    scores = [
-        np.array(each.kept, dtype=np.int32) * (1 if axis < board.mine else -1)
-        for axis, each in enumerate(board.pieces)
-    ]
-    lead = reduce(np.add.outer, scores) + board.banked
-    return Choices(listed([LOSS, DRAW, WIN]), np.sign(lead) + 1)
+    low, high = board.final_leads()
+    if low == high:
+        lead = np.full([1] * len(board.pieces), low, dtype=np.intp)
+    else:
+        kept = [np.array(each.kept, dtype=np.intp) for each in board.pieces]
+        lead = reduce(np.add.outer, kept[: board.mine] + [-it for it in kept[board.mine :]])
+        lead += board.banked
+    return Choices(_BY_SIGN_OF_LEAD, np.sign(lead) + 1)
 
 
 def best_of(
@@ -67,7 +70,7 @@ def best_of(
 ) -> Choices:
     """Best play among some options, and a pass if `after_pass` says what follows one."""
     if not options:
-        return after_pass or Choices(listed([]), np.full(board.shape, NO_ENTRY, dtype=np.int32))
+        return after_pass or Choices(listed([]), np.full(board.shape, NO_ENTRY, dtype=np.intp))
     return _only_the_best(rank(board, options, after_pass, meter))
 
 
@@ -79,10 +82,10 @@ def rank(
     count, out_of = sum([it.wins.size for it in lists]), lcm(*{it.out_of for it in lists})
     bounds.for_long_numbers(meter, count, out_of, passes=10)
     endings = listed(lists)
-    ranks = 1 + endings.levels(board.mover)
+    ranks = (1 + endings.levels(board.mover)).astype(np.min_scalar_type(count))
     by_throw, left = split(ranks, {throw: grid.wins.shape for throw, grid in grids.items()})
     passing = left.take(after_pass.entries) if after_pass else None
-    best = highest(np.zeros(board.shape, dtype=np.int32), options, by_throw, passing)
+    best = highest(np.zeros(board.shape, dtype=ranks.dtype), options, by_throw, passing)
     return Ranking(endings, ranks, by_throw, best)
 
 
@@ -130,8 +133,10 @@ def _only_the_best(ranking: Ranking) -> Choices:
     best_ranks = best.astype(np.intp)
     is_used[best_ranks] = True
     used = 1 + np.flatnonzero(is_used[1:])
-    old_entry, new_entry = np.full((2, len(is_used)), NO_ENTRY, dtype=np.int32)  # by [rank]
-    old_entry[ranks] = np.arange(len(ranks), dtype=np.int32)
-    new_entry[used] = np.arange(len(used), dtype=np.int32)
-    kept = endings.apply(lambda part: part[old_entry[used]])
-    return Choices(kept.reduced(), new_entry.take(best_ranks))
+    old_entry, new_entry = np.full((2, len(is_used)), NO_ENTRY, dtype=np.intp)  # by [rank]
+    old_entry[ranks] = np.arange(len(ranks), dtype=np.intp)
+    new_entry[used] = np.arange(len(used), dtype=np.intp)
+    kept = endings.apply(lambda part: part[old_entry[used]]).reduced()
+    if len(used) == 1 and not is_used[NO_MOVE]:  # many boards are won or lost whatever is rolled
+        return Choices(kept, np.zeros([1] * best.ndim, dtype=np.intp))
+    return Choices(kept, new_entry.take(best_ranks))

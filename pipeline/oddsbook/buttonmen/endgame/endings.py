@@ -18,7 +18,7 @@ INT64_BITS = 62  # a value is counted as twice the wins plus the draws, and has 
 class Endings(NamedTuple):
     """The ways that I win, and that the round is drawn, in each cell of a grid or a list.
 
-    An axis of length 1 broadcasts. The arrays hold int64 while `out_of` proves that they fit, and
+    An array of one number stands for a grid full of it. The arrays hold int64 while `out_of` proves that they fit, and
     Python's integers past that.
     """
 
@@ -43,19 +43,19 @@ class Endings(NamedTuple):
         if chance == 1:
             return self
         out_of = self.out_of * chance.denominator
-        return _fitted([_fit(part, out_of) * chance.numerator for part in self.parts], out_of)
+        return fitted([_fit(part, out_of) * chance.numerator for part in self.parts], out_of)
 
     def plus(self, other: "Endings") -> "Endings":
         """The ways through either of two events that exclude each other."""
         out_of = lcm(self.out_of, other.out_of)
         left, right = out_of // self.out_of, out_of // other.out_of
         pairs = zip(self.parts, other.parts, strict=True)
-        return _fitted([_fit(a, out_of) * left + _fit(b, out_of) * right for a, b in pairs], out_of)
+        return fitted([_fit(a, out_of) * left + _fit(b, out_of) * right for a, b in pairs], out_of)
 
     def averaged(self, axes: Axes, fall: Fall) -> "Endings":
         """The mean over the ways that the dice on some axes fall. Those axes get length 1."""
         out_of = self.out_of * fall.out_of
-        return _fitted([_weighted(_fit(part, out_of), axes, fall) for part in self.parts], out_of)
+        return fitted([_weighted(_fit(part, out_of), axes, fall) for part in self.parts], out_of)
 
     def without(self, axes: Axes) -> "Endings":
         """Drop some axes of length 1."""
@@ -67,9 +67,9 @@ class Endings(NamedTuple):
             common = gcd(self.out_of, *self.wins.tolist(), *self.draws.tolist())
         else:
             common = gcd(self.out_of, *(int(np.gcd.reduce(part)) for part in self.parts))
-        return _fitted(
-            [part // common if common > 1 else part for part in self.parts], self.out_of // common
-        )
+        if common == 1:
+            return self
+        return fitted([part // common for part in self.parts], self.out_of // common)
 
     def levels(self, side: int) -> NDArray[np.int32]:
         """Rank a list from 0, the worst for a side. Equal endings are level.
@@ -77,16 +77,12 @@ class Endings(NamedTuple):
         A side wants the most wins plus half draws. Between equals it wants the most wins, which
         for either side means the fewest draws.
         """
-        value = (2 * self.wins + self.draws) * (1 if side == ME else -1)
-        # Sorting by the leading bits of the value alone is far faster, and nearly always enough.
-        dropped = max(0, self.out_of.bit_length() - INT64_BITS)
-        order = np.argsort((value >> dropped).astype(np.int64) if dropped else value)
-        steps = _steps(value[order], self.draws[order])
-        if (steps < 0).any():
-            order = np.lexsort((-self.draws, value))
-            steps = _steps(value[order], self.draws[order])
-        levels = np.zeros(len(value), dtype=np.int32)
-        levels[order[1:]] = np.cumsum(steps, dtype=np.int32)
+        value, fewest_draws = (2 * self.wins + self.draws) * (1 if side == ME else -1), -self.draws
+        if self.out_of.bit_length() < INT64_BITS // 2:  # one number can hold them both
+            return _ranks(value * (self.out_of + 1) + fewest_draws)
+        levels = _ranks(value)
+        if self.draws.any():
+            levels = _ranks(levels.astype(np.int64) * len(value) + _ranks(fewest_draws))
         return levels
 
 
@@ -113,36 +109,40 @@ class Prospect(NamedTuple):
         return Prospect(*(number // common for number in doubled))
 
 
-def _steps(value: Array, draws: Array) -> NDArray[np.int8]:
-    """1 where an entry is better than the one before it, 0 where equal, and -1 where worse."""
-    level = value[1:] == value[:-1]
-    better = np.where(level, draws[1:] < draws[:-1], value[1:] > value[:-1])
-    equal = level & (draws[1:] == draws[:-1])
-    return np.asarray(2 * better.astype(np.int8) - ~equal, dtype=np.int8)
+def _ranks(keys: Array) -> NDArray[np.int32]:
+    """How many different keys are lower than each."""
+    if keys.dtype == object:  # sorting by the leading bits first leaves little to compare in full
+        dropped = max(0, int(abs(keys).max()).bit_length() - INT64_BITS)
+        order = (keys >> dropped).astype(np.int64).argsort()
+        order = order[keys[order].argsort(kind="stable")]
+    else:
+        order = keys.argsort()
+    in_order, ranks = keys[order], np.zeros(len(keys), dtype=np.int32)
+    ranks[order[1:]] = (in_order[1:] != in_order[:-1]).cumsum(dtype=np.int32)
+    return ranks
 
 
 def _fit(ways: Array | int, out_of: int) -> Array:
     return np.asarray(ways, dtype=np.int64 if out_of.bit_length() <= INT64_BITS else object)
 
 
-def _fitted(parts: Sequence[Array | int], out_of: int) -> Endings:
+def fitted(parts: Sequence[Array | int], out_of: int) -> Endings:
     return Endings(_fit(parts[0], out_of), _fit(parts[1], out_of), out_of)
 
 
-LOSS, DRAW, WIN = _fitted([0, 0], 1), _fitted([0, 1], 1), _fitted([1, 0], 1)
+LOSS, DRAW, WIN = fitted([0, 0], 1), fitted([0, 1], 1), fitted([1, 0], 1)
 
 
 def listed(grids: Sequence[Endings]) -> Endings:
     """Every cell of some grids, in one list."""
     out_of = lcm(*{grid.out_of for grid in grids})
-    both = _fit(np.zeros((2, sum([grid.wins.size for grid in grids])), dtype=np.int64), out_of)
+    both = _fit(np.zeros((2, sum([it.wins.size for it in grids])), dtype=np.int64), out_of)
     start = 0
     for grid in grids:
-        cells = both[:, start : start + grid.wins.size].reshape(2, *grid.wins.shape)
-        cells[0, ...], cells[1, ...] = grid.parts
-        if grid.out_of != out_of:
-            cells *= out_of // grid.out_of
-        start += grid.wins.size
+        cells, factor = slice(start, start := start + grid.wins.size), out_of // grid.out_of
+        both[0, cells], both[1, cells] = grid.wins.ravel(), grid.draws.ravel()
+        if factor > 1:
+            both[:, cells] *= factor
     return Endings(both[0], both[1], out_of)
 
 
@@ -155,10 +155,15 @@ def _weighted(grid: Array, axes: Axes, fall: Fall) -> Array:
     if grid.size == 1:
         return grid * fall.out_of
     shape = [1 if axis in axes else length for axis, length in enumerate(grid.shape)]
-    by_way = to_front(grid, axes)[fall.cells]  # [way, the other axes]
+    by_way = to_front(grid, axes)  # by [way, the other axes], once those that occur are picked
+    if len(axes) > 1 or len(fall.ways) < len(by_way):
+        by_way = by_way[fall.cells]
     if grid.dtype != object:
         return np.asarray(np.einsum("w...,w->...", by_way, fall.ways)).reshape(shape)
     # Long numbers are added first, so that each different weight is multiplied in once.
     weights = set(fall.ways.tolist())
-    total = sum(by_way[fall.ways == weight].sum(axis=0) * weight for weight in weights)
+    if weights == {1}:
+        total = by_way.sum(axis=0)
+    else:
+        total = sum(by_way[fall.ways == weight].sum(axis=0) * weight for weight in weights)
     return np.asarray(total, dtype=object).reshape(shape)

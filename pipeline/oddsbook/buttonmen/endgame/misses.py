@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from oddsbook.buttonmen.endgame import bounds, linear
 from oddsbook.buttonmen.endgame.choices import Entries
-from oddsbook.buttonmen.endgame.endings import Endings, to_front
+from oddsbook.buttonmen.endgame.endings import Endings, fitted, to_front
 from oddsbook.buttonmen.endgame.plan import Sequel, Stand, Throw
 from oddsbook.dice.budget import Meter
 from oddsbook.errors import InputError
@@ -71,7 +71,7 @@ class Misses:
         out_of = solved_parts.out_of * factor
         bounds.for_long_numbers(meter, len(start), out_of, passes=10)
         wins, *draws = np.concatenate([start[:known] * factor, found]).T
-        return Endings(wins, draws[0] if draws else np.zeros_like(wins), out_of).reduced()
+        return fitted([wins, draws[0] if draws else np.zeros_like(wins)], out_of).reduced()
 
     def _links(self, replies: Replies, entries: int) -> linear.Links:
         """The ways that each unknown's throw misses and leads to each entry."""

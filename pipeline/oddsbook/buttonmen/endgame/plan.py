@@ -123,7 +123,7 @@ class Planner:
         trips = [option.tactic.move.attack for option in options].count(Attack.TRIP)
         bounds.for_options(self.meter, shape, len(options), trips, entries)
         stand.options = options
-        if not any(it.tactic.cells is None and not it.tactic.is_optional for it in options):
+        if not any(option.tactic.bars_passing for option in options):
             stand.after_pass = Stand(board.after_a_pass())
             self._fill(stand.after_pass)
 

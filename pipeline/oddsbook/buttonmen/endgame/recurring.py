@@ -83,7 +83,7 @@ class _Circle:
         wins, draws, out_of = self.solved_parts
         start = np.array([quotients(wins, out_of), quotients(draws, out_of)], dtype=np.float64)
         chances, unknowns = start.copy(), slice(-len(self.misses.rolls), None)
-        strategy = {stand: np.zeros(stand.board.shape, dtype=np.int32) for stand in self.stands}
+        strategy = {stand: np.zeros(stand.board.shape, dtype=np.intp) for stand in self.stands}
         for _ in range(MAX_SWEEPS):
             for side in SIDES:
                 strategy |= self._best(side, _rough_merit(chances, side), strategy)
@@ -118,7 +118,7 @@ class _Circle:
         worst_first = np.argsort(-merits, kind="stable")[::-1]
         ranks = np.empty(len(merits), dtype=np.int32)
         ranks[worst_first] = np.arange(2, 2 * len(merits) + 1, 2, dtype=np.int32)
-        entry_of = np.full(2 * len(merits) + 1, _PASS, dtype=np.int32)  # by [rank]
+        entry_of = np.full(2 * len(merits) + 1, _PASS, dtype=np.intp)  # by [rank]
         entry_of[2::2] = worst_first
         by_stand, left = split(
             ranks, {it: self.settled[it].endings.wins.shape for it in self.stands}
@@ -142,10 +142,10 @@ def _is_open(option: Option) -> bool:
 
 
 def _best_settled(stand: Stand, meter: Meter) -> Choices:
-    if stand.board.is_over:
-        return final_score(stand.board)
     options = [option for option in stand.options if not _is_open(option)]
-    return best_of(stand.board, options, None, meter)
+    board = stand.board
+    endings, entries = final_score(board) if board.is_over else best_of(board, options, None, meter)
+    return Choices(endings, np.broadcast_to(entries, board.shape))
 
 
 def _stretched(throw: Throw) -> Endings:

@@ -28,6 +28,10 @@ class Tactic(NamedTuple):
     cells: Cells | None  # where it is legal, on the party's axes. None is everywhere.
     is_optional: bool
 
+    @property
+    def bars_passing(self) -> bool:
+        return self.cells is None and not self.is_optional
+
 
 @lru_cache(CACHED)
 def tactics(party: Party, skill_attacks: bool) -> list[Tactic]:
@@ -124,4 +128,5 @@ def _cells(grid: Grid) -> Cells:
 
 
 def _along(row: Grid, axis: int, axes: int) -> Grid:
+    """A row laid along one axis of a grid."""
     return row.reshape([-1 if each == axis else 1 for each in range(axes)])
