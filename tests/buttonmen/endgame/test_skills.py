@@ -6,7 +6,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from oddsbook.buttonmen.endgame import recurring
+from oddsbook.buttonmen.endgame import arrivals, recurring
 from oddsbook.buttonmen.endgame.position import prospects
 from oddsbook.buttonmen.rules.dice import Skill
 from oddsbook.buttonmen.rules.legal import legal_moves
@@ -84,6 +84,16 @@ def test_recurring_positions_match_the_search_however_poor_the_guess(start, swee
 )
 def test_attacks_by_many_dice_and_on_many_match_the_search(start):
     assert endings(position(*start)) == move_endings(position(*start))
+
+
+@pytest.mark.parametrize("most_freed", [0, 40])
+@pytest.mark.parametrize(
+    "start", [("t(2):1 st(3):3", "s(V=6)?:4", 1), ("(4):3 (3):2", "z(4):4 (3):1", 0)]
+)
+def test_freeing_the_dice_of_small_boards_changes_no_chance(start, most_freed, monkeypatch):
+    expected = endings(position(*start))
+    monkeypatch.setattr(arrivals, "MOST_FREED", most_freed)
+    assert endings(position(*start)) == expected
 
 
 def test_a_round_that_never_ends_is_refused():

@@ -11,7 +11,6 @@ from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.buttonmen.rules.rerolls import rolls
 from oddsbook.buttonmen.rules.rulebook import rule_of
 from oddsbook.buttonmen.rules.scoring import if_captured, if_kept
-from oddsbook.buttonmen.rules.turn import is_restless
 
 ME, THEM = SIDES = 0, 1
 
@@ -27,17 +26,16 @@ class Piece:
     """
 
     def __init__(self, die: Die) -> None:
-        self.die, self.blank = die, die.showing(None)
+        self.die, self.blank, rule = die, die.showing(None), rule_of(die)
         self.faces = [die] if die.value is not None else list(map(die.showing, rolls(die)))
         self.values = np.array([face.shown for face in self.faces], dtype=np.int16)
         self.length = len(self.faces)
-        self.order = f"{self.length:03}{die}"  # numpy is fastest with its longest axis last
+        self.order = f"{die.size:03}{die}"  # numpy is fastest with its longest axis last
         self.kept = [if_kept(face) for face in self.faces]
         self.worst, self.best = _final_score(self.blank)
-        self.lends = rule_of(die).turns_down
-        self.is_restless = is_restless(die)
-        # A stand-in with the same skills, for work that depends on nothing else.
-        self.kind: Piece = self if die == (bare := Die((1,), die.skills, 1)) else piece(bare)
+        # Moves would only pin konstant and fire dice again, so those are never set free.
+        stays = die.value is None or rule.keeps_value or rule.turns_down or len(rolls(die)) == 1
+        self.free: Piece = self if stays else piece(self.blank)
 
 
 @cache

@@ -44,10 +44,10 @@ def for_throw(meter: Meter, upshots: int, entries: int) -> None:
     meter.spend(steps=upshots * (ITEM_STEPS + entries), kept=upshots * ITEM_BYTES + 16 * entries)
 
 
-def for_party(meter: Meter, shape: Shape, *, cell_by_cell: bool) -> None:
+def for_party(meter: Meter, cells: int, *, cell_by_cell: bool) -> None:
     """Finding where some pieces can attack. The rules are asked about fire one cell at a time."""
     each = 10 * PYTHON_STEP if cell_by_cell else 1
-    meter.spend(steps=2 * ITEM_STEPS + prod(shape) * each, kept=4 * ITEM_BYTES + prod(shape))
+    meter.spend(steps=2 * ITEM_STEPS + cells * each, kept=4 * ITEM_BYTES + cells)
 
 
 def for_long_numbers(meter: Meter, count: int, out_of: int, passes: int, kept: int = 0) -> None:

@@ -71,7 +71,7 @@ def best_of(
     """Best play among some options, and a pass if `after_pass` says what follows one."""
     if not options:
         return after_pass or Choices(listed([]), np.full(board.shape, NO_ENTRY, dtype=np.intp))
-    return _only_the_best(rank(board, options, after_pass, meter))
+    return only_the_best(rank(board, options, after_pass, meter))
 
 
 def rank(
@@ -126,7 +126,7 @@ def _raise(best: Ranks, option: Option, ranks: Ranks) -> None:
         view[cells] = np.maximum(view[cells], ranks)
 
 
-def _only_the_best(ranking: Ranking) -> Choices:
+def only_the_best(ranking: Ranking) -> Choices:
     """Drop the endings that are best nowhere, which keeps the common denominator short."""
     endings, ranks, _, best = ranking
     is_used = np.zeros(len(ranks) + 1, dtype=np.bool_)  # by [rank]

@@ -25,13 +25,16 @@ class Fall:
         self.out_of: int = sum(counts)
 
 
+Falls = tuple[tuple[Places, Fall], ...]
+
+
 class Upshot(NamedTuple):
     """A branch of the rules. Places count through the mover's pieces and then the other's."""
 
     chance: Fraction
     movers: tuple[Piece, ...]
     others: tuple[Piece, ...]
-    falls: tuple[tuple[Places, Fall], ...]
+    falls: Falls
     banked: int
     again: bool
 
@@ -53,6 +56,10 @@ def effect(mine: tuple[Die, ...], theirs: tuple[Die, ...], move: Move) -> Effect
     """Any of these dice that keeps its value must have one."""
     upshots = tuple(map(_upshot, branches(mine, theirs, move)))
     return _shared_effect(upshots, move.attack is Attack.PASS)
+
+
+def certain_fall(index: int) -> Fall:
+    return _shared_fall((((index,), 1),))
 
 
 def _upshot(branch: Branch) -> Upshot:

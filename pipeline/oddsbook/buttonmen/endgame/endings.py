@@ -18,8 +18,8 @@ INT64_BITS = 62  # a value is counted as twice the wins plus the draws, and has 
 class Endings(NamedTuple):
     """The ways that I win, and that the round is drawn, in each cell of a grid or a list.
 
-    An array of one number stands for a grid full of it. The arrays hold int64 while `out_of` proves that they fit, and
-    Python's integers past that.
+    An array of one number stands for a grid full of it. The arrays hold int64 while `out_of` proves
+    that they fit, and Python's integers past that.
     """
 
     wins: Array

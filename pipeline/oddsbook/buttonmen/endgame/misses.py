@@ -32,8 +32,8 @@ _MOST_ROLLS = 2**53  # ways are added up as floats
 class _Miss(NamedTuple):
     """The ways that a throw can come back to one stand, out of the throw's rolls."""
 
-    sequel: Sequel
-    cells: tuple[NDArray[np.intp], ...]  # on the sequel's arrivals
+    stand: Stand
+    cells: dict[int, NDArray[np.intp]]  # where each way falls, by axis
     ways: Ways
 
 
@@ -87,8 +87,8 @@ class Misses:
 
 
 def _replies(misses: list[_Miss], entries: Mapping[Stand, Entries]) -> Iterator[Entries]:
-    for sequel, cells, ways in misses:
-        yield to_front(entries[sequel.stand], sequel.arrivals)[cells].reshape(len(ways), -1)
+    for stand, cells, ways in misses:
+        yield to_front(entries[stand], tuple(cells))[*cells.values()].reshape(len(ways), -1)
 
 
 def _each_way(sequel: Sequel) -> Fraction:
@@ -113,4 +113,4 @@ def _miss(sequel: Sequel, rolls: int) -> _Miss:
     for (axes, fall), pick in zip(sequel.falls, picks.reshape(-1, len(ways)), strict=True):
         ways *= fall.ways[pick]
         cells.update((axis, row[pick]) for axis, row in zip(axes, fall.cells, strict=True))
-    return _Miss(sequel, tuple(cells.values()), ways)
+    return _Miss(sequel.stand, cells, ways)

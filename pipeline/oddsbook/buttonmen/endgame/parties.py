@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from oddsbook.buttonmen.endgame.board import ME, Axes, Board, Pieces
+from oddsbook.buttonmen.endgame.board import Axes, Board, Pieces
+from oddsbook.buttonmen.rules.dice import Die, Skill
 from oddsbook.buttonmen.rules.legal import groupings
+from oddsbook.buttonmen.rules.rulebook import rule_of
+from oddsbook.buttonmen.rules.turn import is_restless
 
 
 class Roles(NamedTuple):
@@ -41,26 +44,26 @@ class Seating(NamedTuple):
 
 
 def seatings(board: Board) -> list[Seating]:
-    return _seatings(Board(tuple([each.kind for each in board.pieces]), board.mine, 0, board.mover))
+    """They depend on the skills of the dice alone, so most boards share theirs."""
+    return _seatings(tuple([each.die.skills for each in board.pieces]), board.mine, board.mover)
 
 
 @lru_cache(1024)
-def _seatings(board: Board) -> list[Seating]:
-    found = []
-    for roles, touched in _parties(board):
-        rest = tuple([axis for axis in range(len(board.pieces)) if axis not in touched])
-        found.append(Seating(roles, touched, rest, len(set(rest) & set(board.axes(ME)))))
+def _seatings(skills: tuple[frozenset[Skill], ...], mine: int, mover: int) -> list[Seating]:
+    dice, found = [Die((1,), own) for own in skills], []
+    sides = range(mine), range(mine, len(dice))
+    for roles, touched in _parties(dice, sides[mover], sides[1 - mover]):
+        rest = tuple([axis for axis in range(len(dice)) if axis not in touched])
+        found.append(Seating(roles, touched, rest, sum(axis < mine for axis in rest)))
     return found
 
 
-def _parties(board: Board) -> Iterator[tuple[Roles, Axes]]:
-    own, other = board.axes(board.mover), board.axes(1 - board.mover)
-    dice = ([board.pieces[axis].blank for axis in axes] for axes in (own, other))
-    for by, on in groupings(*dice):
+def _parties(dice: list[Die], own: range, other: range) -> Iterator[tuple[Roles, Axes]]:
+    for by, on in groupings([dice[axis] for axis in own], [dice[axis] for axis in other]):
         attackers, targets = [own[place] for place in by], [other[place] for place in on]
         idle = [axis for axis in own if axis not in attackers]
-        fiery = [axis for axis in idle if board.pieces[axis].lends]
+        fiery = [axis for axis in idle if rule_of(dice[axis]).turns_down]
         for lenders in [[], fiery] if fiery else [[]]:
-            restless = [it for it in idle if board.pieces[it].is_restless and it not in lenders]
+            restless = [axis for axis in idle if is_restless(dice[axis]) and axis not in lenders]
             roles = Roles(len(attackers), len(lenders), len(restless))
             yield roles, (*attackers, *lenders, *restless, *targets)

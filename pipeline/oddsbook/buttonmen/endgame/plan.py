@@ -4,24 +4,21 @@ The result is a graph. A `Stand` is a board with its mover's options, each optio
 of the dice, and a throw has a `Sequel` for each stand that it can lead to.
 """
 
-from bisect import bisect_right
 from dataclasses import dataclass, field
 from fractions import Fraction
 from heapq import heappop, heappush
 from math import prod
-from operator import attrgetter
 from typing import NamedTuple
 
 from oddsbook.buttonmen.endgame import bounds
-from oddsbook.buttonmen.endgame.board import ME, Axes, Board, Piece, Pieces
-from oddsbook.buttonmen.endgame.effects import Effect, Fall, Upshot
-from oddsbook.buttonmen.endgame.endings import DRAW, LOSS, WIN, Endings
+from oddsbook.buttonmen.endgame.arrivals import arrive, certain_ending, freed
+from oddsbook.buttonmen.endgame.board import Axes, Board, Pieces
+from oddsbook.buttonmen.endgame.effects import Effect, Falls, Upshot
+from oddsbook.buttonmen.endgame.endings import Endings
 from oddsbook.buttonmen.endgame.parties import Party, Roles, seatings
 from oddsbook.buttonmen.endgame.tactics import Tactic, tactics
 from oddsbook.buttonmen.rules.moves import Attack
 from oddsbook.dice.budget import Meter
-
-_ORDER = attrgetter("order")
 
 
 @dataclass(slots=True, eq=False)
@@ -50,7 +47,7 @@ class Sequel:
     throw: Throw
     chance: Fraction
     stand: "Stand"
-    falls: tuple[tuple[Axes, Fall], ...]  # on the axes of the stand's board
+    falls: Falls  # on the axes of the stand's board
     arrivals: Axes  # the pieces that the move put there. The others are the throw's axes.
 
 
@@ -58,6 +55,10 @@ class Option(NamedTuple):
     tactic: Tactic
     axes: Axes  # all those of the board: the tactic's party, and then the throw's
     throw: Throw
+
+    @property
+    def party(self) -> Axes:
+        return self.axes[: len(self.axes) - len(self.throw.shape)]
 
 
 @dataclass(slots=True, eq=False)
@@ -97,28 +98,32 @@ class Planner:
 
     def throw(self, effect: Effect, rest: Board) -> Throw:
         """The throw of a move, from a board of just the pieces that it leaves alone."""
-        if (throw := self._throws.get(key := (effect, *rest[:4]))) is not None:
-            return throw
-        throw = self._throws[key] = Throw(rest.shape)
-        for upshot in effect.upshots:
-            board, places = _after(rest, upshot, effect.is_pass)
-            if (certain := _certain(board)) is not None:
-                throw.add(certain.times(upshot.chance))
-                continue
-            falls = [(tuple([places[at] for at in on]), fall) for on, fall in upshot.falls]
-            sequel = Sequel(throw, upshot.chance, self.stand(board), tuple(sorted(falls)), places)
-            throw.unsolved.append(sequel)
-            sequel.stand.ways_in.append(sequel)
-        bounds.for_throw(self.meter, len(effect.upshots), throw.entries)
+        key = effect, rest.pieces, rest.mine, rest.banked, rest.mover
+        if (throw := self._throws.get(key)) is None:
+            throw = self._throws[key] = Throw(rest.shape)
+            for upshot in effect.upshots:
+                self._follow(throw, upshot, *arrive(rest, upshot, effect.is_pass))
+            bounds.for_throw(self.meter, len(effect.upshots), throw.entries)
         return throw
+
+    def _follow(self, throw: Throw, upshot: Upshot, board: Board, arrivals: Axes) -> None:
+        if (certain := certain_ending(board)) is not None:
+            throw.add(certain.times(upshot.chance))
+            return
+        falls = sorted([(tuple([arrivals[at] for at in on]), fall) for on, fall in upshot.falls])
+        board, pins = freed(board)
+        sequel = Sequel(throw, upshot.chance, self.stand(board), (*falls, *pins), arrivals)
+        throw.unsolved.append(sequel)
+        sequel.stand.ways_in.append(sequel)
 
     def _fill(self, stand: Stand) -> None:
         board = stand.board
         bounds.for_stand(self.meter, shape := board.shape)
         if board.is_over:
             return
-        if (options := self._options.get(board[:4])) is None:
-            options = self._options[board[:4]] = self._list_options(board)
+        key = board.pieces, board.mine, board.banked, board.mover
+        if (options := self._options.get(key)) is None:
+            options = self._options[key] = self._list_options(board)
         entries = sum([option.throw.entries for option in options])
         trips = [option.tactic.move.attack for option in options].count(Attack.TRIP)
         bounds.for_options(self.meter, shape, len(options), trips, entries)
@@ -128,49 +133,21 @@ class Planner:
             self._fill(stand.after_pass)
 
     def _list_options(self, board: Board) -> list[Option]:
-        at, skill_attacks = board.pieces.__getitem__, self.skill_attacks[board.mover]
-        options = []
+        at, options = board.pieces.__getitem__, []
         for roles, touched, others, mine in seatings(board):
-            party = tuple(map(at, touched))
-            if (found := self._tactics.get(key := (party, roles, skill_attacks))) is None:
-                bounds.for_party(
-                    self.meter, Board(party, 0, 0).shape, cell_by_cell=roles.lenders > 0
-                )
-                found = self._tactics[key] = tactics(Party(party, roles), skill_attacks)
-            if found:
+            if found := self._tactics_of(tuple(map(at, touched)), roles, board.mover):
                 rest = Board(tuple(map(at, others)), mine, board.banked, board.mover)
-                options += [
-                    Option(it, touched + others, self.throw(it.effect, rest)) for it in found
-                ]
+                for tactic in found:
+                    options.append(
+                        Option(tactic, touched + others, self.throw(tactic.effect, rest))
+                    )
         return options
 
-
-def _after(rest: Board, upshot: Upshot, is_pass: bool) -> tuple[Board, Axes]:
-    """The board that an upshot leads to, and the axes there of the upshot's pieces."""
-    mover, other = rest.mover, 1 - rest.mover
-    arrivals = (upshot.movers, upshot.others) if mover == ME else (upshot.others, upshot.movers)
-    mine, my_axes = _merged(rest.pieces[: rest.mine], arrivals[0], 0)
-    theirs, their_axes = _merged(rest.pieces[rest.mine :], arrivals[1], len(mine))
-    banked = rest.banked + (upshot.banked if mover == ME else -upshot.banked)
-    passes = rest.passes + 1 if is_pass else 0
-    board = Board(mine + theirs, len(mine), banked, mover if upshot.again else other, passes)
-    return board, (my_axes + their_axes if mover == ME else their_axes + my_axes)
-
-
-def _merged(hand: Pieces, arrivals: Pieces, first_axis: int) -> tuple[Pieces, Axes]:
-    """A hand in order, with new pieces put in. Like hands are then equal however they arose."""
-    if not arrivals:
-        return hand, ()
-    merged: list[Piece] = list(hand)
-    axes: list[int] = []
-    for each in arrivals:
-        at = bisect_right(merged, each.order, key=_ORDER)
-        merged.insert(at, each)
-        axes = [axis + (axis >= at + first_axis) for axis in axes] + [at + first_axis]
-    return tuple(merged), tuple(axes)
-
-
-def _certain(board: Board) -> Endings | None:
-    """The ending, if nothing that can still happen would change it."""
-    low, high = board.final_leads()
-    return WIN if low > 0 else LOSS if high < 0 else DRAW if low == high else None
+    def _tactics_of(self, pieces: Pieces, roles: Roles, mover: int) -> list[Tactic]:
+        """They may be cached from another question, but each plan counts the work alike."""
+        key = pieces, roles, self.skill_attacks[mover]
+        if (found := self._tactics.get(key)) is None:
+            cells = prod([each.length for each in pieces])
+            bounds.for_party(self.meter, cells, cell_by_cell=roles.lenders > 0)
+            found = self._tactics[key] = tactics(Party(pieces, roles), self.skill_attacks[mover])
+        return found

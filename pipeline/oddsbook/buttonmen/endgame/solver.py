@@ -3,17 +3,14 @@
 from collections.abc import Iterable
 
 from oddsbook.buttonmen.endgame import bounds
-from oddsbook.buttonmen.endgame.board import Axes
 from oddsbook.buttonmen.endgame.choices import Choices, choose, solved
 from oddsbook.buttonmen.endgame.components import components
-from oddsbook.buttonmen.endgame.effects import Fall
+from oddsbook.buttonmen.endgame.effects import Falls
 from oddsbook.buttonmen.endgame.endings import Endings
 from oddsbook.buttonmen.endgame.plan import Planner, Stand
 from oddsbook.buttonmen.endgame.recurring import settle
 from oddsbook.dice.budget import Meter
 from oddsbook.progress import Track
-
-Falls = tuple[tuple[Axes, Fall], ...]
 
 
 def solve_throws(planner: Planner, track: Track) -> None:

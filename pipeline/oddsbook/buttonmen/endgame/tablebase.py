@@ -9,14 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsbook.buttonmen.endgame.board import ME, SIDES, THEM, Axes, Board, Pieces, piece
-from oddsbook.buttonmen.endgame.choices import Ranking, choose, rank
+from oddsbook.buttonmen.endgame.choices import Choices, choose, only_the_best, rank
 from oddsbook.buttonmen.endgame.endings import Prospect, to_front
+from oddsbook.buttonmen.endgame.naming import PASSES, Names
 from oddsbook.buttonmen.endgame.plan import Option, Planner, Stand
 from oddsbook.buttonmen.endgame.solver import solve_throws
-from oddsbook.buttonmen.rules.moves import PASS, REROLL_THEIR_TARGET, Dice
+from oddsbook.buttonmen.rules.moves import REROLL_THEIR_TARGET, Dice
 from oddsbook.buttonmen.rules.position import check_lead
 from oddsbook.buttonmen.rules.rulebook import rule_of
-from oddsbook.buttonmen.rules.words import describe, without_idle_choices
+from oddsbook.buttonmen.rules.words import without_idle_choices
 from oddsbook.dice.budget import Budget, Meter
 from oddsbook.errors import InputError
 from oddsbook.progress import Track
@@ -94,67 +95,35 @@ class Endgame:
             yield Board(pieces, mine, banked, mover), slices
 
     def _tablebase(self, planner: Planner, side: int) -> Tablebase:
-        prospects: list[Prospect] = []
-        words = [describe(PASS, (), ())]
+        prospects, names = list[Prospect](), Names()
         prospect_at, word_at = np.zeros((2, *self.whole.shape), dtype=np.int32)
         for board, part in self._boards(side):
-            stand = planner.stand(board)
-            endings, entries = choose(stand, planner.meter)
+            (endings, entries), words = self._best_play(planner.stand(board), planner.meter, names)
             prospect_at.transpose(self.written)[part] = len(prospects) + entries
+            word_at.transpose(self.written)[part] = words
             pairs = zip(endings.wins.tolist(), endings.draws.tolist(), strict=True)
             prospects += [Prospect.of(wins, draws, endings.out_of, side) for wins, draws in pairs]
-            self._name_best_moves(
-                stand, planner.meter, words, word_at.transpose(self.written)[part]
-            )
         movers, opponents = (_hands(self.whole.hand(each)) for each in (side, 1 - side))
         prospect_at, word_at = (
             to_front(grid, tuple(self.whole.axes(side))).reshape(len(movers), len(opponents))
             for grid in (prospect_at, word_at)
         )
-        return Tablebase(movers, opponents, prospects, prospect_at, words, word_at)
+        return Tablebase(movers, opponents, prospects, prospect_at, names.words, word_at)
 
-    def _name_best_moves(
-        self, stand: Stand, meter: Meter, words: list[str], word_at: Indexes
-    ) -> None:
-        """Of equal moves, the first in the order of the dice as written is named."""
+    def _best_play(self, stand: Stand, meter: Meter, names: Names) -> tuple[Choices, Indexes | int]:
         if not stand.options:
-            return
+            return choose(stand, meter), PASSES
         after_pass = choose(stand.after_pass, meter) if stand.after_pass else None
         ranking = rank(stand.board, stand.options, after_pass, meter)
-        is_named = np.zeros(stand.board.shape, dtype=np.bool_)
-        for option in sorted(stand.options, key=self._order_as_written):
-            where = _where_best(option, ranking) & ~is_named.transpose(option.axes)
-            np.copyto(is_named.transpose(option.axes), True, where=where)
-            _name(option, stand.board, where, words, word_at.transpose(option.axes))
+        options = sorted(stand.options, key=self._order_as_written)
+        return only_the_best(ranking), names.of_best(stand.board, options, ranking)
 
     def _order_as_written(self, option: Option) -> tuple[object, ...]:
-        move, party = option.tactic.move, option.axes[: -len(option.throw.shape) or None]
-        by = sorted(self.written[axis] for axis in party[: len(move.attackers)])
-        on = sorted(self.written[axis] for axis in party[-len(move.targets) :])
-        places = (on, by) if len(on) > 1 else (by, on)
-        return move.attack in REROLL_THEIR_TARGET, len(on), len(by), places
-
-
-def _where_best(option: Option, ranking: Ranking) -> NDArray[np.bool_]:
-    """Where an option is legal and as good as any, on the option's axes."""
-    best, cells = ranking.best.transpose(option.axes), option.tactic.cells
-    where = np.zeros(best.shape, dtype=np.bool_)
-    where[cells or ...] = best[cells or ...] == ranking.by_throw[option.throw]
-    return where
-
-
-def _name(
-    option: Option, board: Board, where: NDArray[np.bool_], words: list[str], word_at: Indexes
-) -> None:
-    """The words name the dice in the move and no others, so many positions share them."""
-    move, touched = option.tactic.move, len(option.axes) - len(option.throw.shape)
-    occurs = where.any(axis=tuple(range(touched, where.ndim)), keepdims=True)
-    numbers = len(words) - 1 + occurs.cumsum(dtype=np.int32).reshape(occurs.shape)
-    np.copyto(word_at, numbers, where=where)
-    faces = [board.pieces[axis].faces for axis in option.axes[:touched]]
-    for cell in np.argwhere(occurs).tolist():
-        dice = [own[step] for own, step in zip(faces, cell, strict=False)]
-        words.append(describe(move, dice, dice[-len(move.targets) :]))
+        """The order of `legal_moves`, so that equal moves are named as in a single position."""
+        move, places = option.tactic.move, [self.written[axis] for axis in option.party]
+        by, on = sorted(places[: len(move.attackers)]), sorted(places[-len(move.targets) :])
+        dice = (on, by) if len(on) > 1 else (by, on)
+        return move.attack in REROLL_THEIR_TARGET, len(on), len(by), dice
 
 
 def _hands(pieces: Pieces) -> list[str]:

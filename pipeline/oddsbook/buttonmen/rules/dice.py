@@ -148,11 +148,16 @@ class Die:
 
     def __str__(self) -> str:
         """The die as the site's log prints it, as in `s(4,4):5` or `(X=12)?:3`."""
-        halves = zip(self.choices or ("", ""), self.sides, strict=False)
-        body = ",".join([f"{choice}={sides}" if choice else str(sides) for choice, sides in halves])
-        before = "".join(sorted(self.skills - _PRINTED_LAST))
-        after = "".join(sorted(self.skills & _PRINTED_LAST))
-        return f"{before}({body}){after}{'' if self.value is None else f':{self.value}'}"
+        recipe = _printed(self.sides, self.skills, self.choices)
+        return recipe if self.value is None else f"{recipe}:{self.value}"
+
+
+@cache
+def _printed(sides: tuple[int, ...], skills: frozenset[Skill], choices: tuple[str, ...]) -> str:
+    halves = zip(choices or ("", ""), sides, strict=False)
+    body = ",".join(f"{choice}={size}" if choice else str(size) for choice, size in halves)
+    before, after = sorted(skills - _PRINTED_LAST), sorted(skills & _PRINTED_LAST)
+    return "".join([*before, f"({body})", *after])
 
 
 @cache

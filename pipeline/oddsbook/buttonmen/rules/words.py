@@ -17,14 +17,12 @@ def describe(move: Move, mine: Dice, theirs: Dice) -> str:
     """The words for a move between dice that show values. Like dice give the same words."""
     if move.attack is Attack.PASS:
         return "pass"
-    by, on = (" + ".join(sorted(map(str, dice))) for dice in move.dice(mine, theirs))
+    by = " + ".join(sorted([str(mine[place]) for place in move.attackers]))
+    on = " + ".join(sorted([str(theirs[place]) for place in move.targets]))
     verb = _VERBS.get(move.attack, "take" if len(move.attackers) > 1 else "takes")
-    fire = sorted(f"{mine[place]} turns down to {value}" for place, value in move.fire)
-    turbo = sorted(
-        f"{f'{mine[place]} goes' if len(move.attackers) > 1 else 'going'} to size {size}"
-        for place, size in move.turbo
-    )
-    return ", ".join([f"{move.attack}: {by} {verb} {on}", *turbo, *fire])
+    choices = [f"{mine[place]} goes to size {size}" for place, size in move.turbo]
+    choices += [f"{mine[place]} turns down to {value}" for place, value in move.fire]
+    return ", ".join([f"{move.attack}: {by} {verb} {on}", *sorted(choices)])
 
 
 def distinct_moves(position: Position) -> dict[str, Move]:
