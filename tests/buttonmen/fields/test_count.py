@@ -8,7 +8,7 @@ from oddsbook.buttonmen import field
 from oddsbook.buttonmen.buttons.positions import read_side
 from oddsbook.buttonmen.buttons.recipes import read_recipe
 from oddsbook.buttonmen.buttons.specials import Special
-from oddsbook.buttonmen.fields import count, fire, masks, rolls
+from oddsbook.buttonmen.fields import count, fire, masks, rolls, sweep
 from oddsbook.buttonmen.fields.count import count_fields
 from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.buttonmen.rules.legal import legal_moves
@@ -96,7 +96,7 @@ def test_the_methods_for_many_rolls_change_no_count(text, monkeypatch):
     monkeypatch.setattr(rolls, "_MERGED_AT_ONCE", 3)
     monkeypatch.setattr(rolls, "_COUNTED_AT_ONCE", 7)
     monkeypatch.setattr(fire, "_NUMBERS_AT_ONCE", 200)
-    monkeypatch.setattr(count, "_MANY_ROLLS", 0)
+    monkeypatch.setattr(sweep, "_MANY_ROLLS", 0)
     assert_matches_every_roll(text)
 
 

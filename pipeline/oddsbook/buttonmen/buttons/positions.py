@@ -21,8 +21,8 @@ def read_position(
         my_dice = Position(read_side(mine), ()).mine  # which checks that each die has its value
     with about("their dice"):
         their_dice = Position((), read_side(theirs)).theirs
-    specials = (attack_specials(read_special(name)) for name in (special, their_special))
-    return Position(my_dice, their_dice, lead, next(specials), next(specials))
+    own, other = (attack_specials(read_special(name)) for name in (special, their_special))
+    return Position(my_dice, their_dice, lead, own, other)
 
 
 def read_side(text: str) -> tuple[Die, ...]:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import accumulate
 from math import prod
 
-from oddsbook.buttonmen.fields.spreads import SharedChoice, Spread
+from oddsbook.buttonmen.fields.spreads import DiceGroup, Spread
 from oddsbook.buttonmen.rules.dice import Skill
 
 
-def most_ways(groups: Sequence[SharedChoice]) -> int:
+def most_ways(groups: Sequence[DiceGroup]) -> int:
     """The most equally likely rolls that any setting has."""
     dice = [spread for group in groups for spread in group.dice]
     return prod(max(sum(at_size.values()) for at_size in spread.by_size) for spread in dice)
@@ -23,7 +23,7 @@ def distinct_rolls(dice: Sequence[Spread], *, merging: bool = True) -> int:
     return _unordered_rolls(konstant) * _unordered_rolls(others)
 
 
-def field_count(groups: Sequence[SharedChoice], *, merging: bool = True) -> int:
+def field_count(groups: Sequence[DiceGroup], *, merging: bool = True) -> int:
     """About how many fields are counted: each held roll with each showing of the last die.
 
     That is no more than with each setting apart, nor than with each group's rolls apart.
@@ -37,6 +37,7 @@ def field_count(groups: Sequence[SharedChoice], *, merging: bool = True) -> int:
 
 
 def _at_all_sizes(dice: Sequence[Spread], merging: bool) -> int:
+    """A shadow die has new showings at each size, so the rolls of its group are held for each."""
     repeats = max((len(it.distinct) / it.most_at_one_size for it in dice), default=1)
     return round(repeats * distinct_rolls(dice, merging=merging))
 

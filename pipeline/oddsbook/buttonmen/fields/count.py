@@ -1,16 +1,6 @@
-"""Counts the field of attack of a recipe at every setting.
+"""Counts the field of attack of a recipe at every setting."""
 
-The dice that share a choice are added together, and their rolls are sorted into parts by profile.
-The rest of the dice are counted once for each part, and not once for each size: a size's tally is
-then the sum of the parts' tallies, each times its profile at that size.
-"""
-
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
-from operator import mul
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,23 +9,14 @@ from oddsbook.buttonmen.fields import bounds
 from oddsbook.buttonmen.fields.fire import FireRolls
 from oddsbook.buttonmen.fields.masks import Integers, Places
 from oddsbook.buttonmen.fields.rolls import Rolls
-from oddsbook.buttonmen.fields.showings import Showings
-from oddsbook.buttonmen.fields.spreads import Profile, SharedChoice, Spread, groups_of, scale_of
+from oddsbook.buttonmen.fields.spreads import groups_of, scale_of
+from oddsbook.buttonmen.fields.sweep import Sweep
 from oddsbook.buttonmen.fields.tally import Tally
-from oddsbook.buttonmen.rules.attacks import is_warrior
-from oddsbook.dice.budget import DEFAULT_BUDGET, PYTHON_STEP, Budget, Meter
+from oddsbook.dice.budget import DEFAULT_BUDGET, Budget, Meter
 from oddsbook.errors import InputError
 from oddsbook.progress import Track, quietly
 
 MAX_SETTINGS = 50_000
-
-_WORK = "counting these fields"
-_STEPS_TO_START = 400 * PYTHON_STEP  # the calls into numpy for one die, however few the rolls
-_MANY_ROLLS = 100_000  # enough to judge how well they merge, and to dwarf the cost of the calls
-
-R = TypeVar("R", Rolls, FireRolls)
-# Earlier rolls, each with some showings of one more die: the rolls of a part, before they are made.
-_Pairs = list[tuple[R, Showings]]
 
 
 class Fields(NamedTuple):
@@ -67,16 +48,16 @@ def count_fields(
     track: Track = quietly,
 ) -> Fields:
     """The fields of a recipe's legal settings. Sizes and values are counted only if wanted."""
-    counter = prepare(recipe, by_size, by_value, budget)
+    sweep = prepare(recipe, by_size, by_value, budget)
     settings = recipe.settings()
-    tallies = counter.by_choice(recipe, track).reshape(recipe.setting_count, -1)
+    tallies = sweep.by_choice(recipe, track).reshape(recipe.setting_count, -1)
     if len(settings) < len(tallies):
         legal = set(settings)
         tallies = tallies[[setting in legal for setting in recipe.every_setting()]]
-    return Fields(settings, *counter.tally.split(tallies))
+    return Fields(settings, *sweep.tally.split(tallies))
 
 
-def prepare(recipe: Recipe, by_size: bool, by_value: bool, budget: Budget) -> "_Counter[Any]":
+def prepare(recipe: Recipe, by_size: bool, by_value: bool, budget: Budget) -> Sweep[Any]:
     """Refuse a recipe that is plainly too large, before any counting."""
     advice = PICK_A_SIZE if recipe.setting_count > 1 else ""
     if recipe.setting_count > MAX_SETTINGS:
@@ -87,121 +68,8 @@ def prepare(recipe: Recipe, by_size: bool, by_value: bool, budget: Budget) -> "_
     if bounds.most_ways(groups) * scale.highest > np.iinfo(np.int64).max:
         raise InputError("these dice have too many rolls to count in 64-bit integers")
     kind: Any = FireRolls if scale.castings > 1 else Rolls
-    counter = _Counter(kind, Tally(scale, by_size, by_value), Meter(budget, _WORK, advice))
-    counter.check_size(groups)
-    return counter
-
-
-@dataclass(frozen=True)
-class _Counter(Generic[R]):
-    kind: type[R]
-    tally: Tally
-    meter: Meter
-
-    def check_size(self, groups: Sequence[SharedChoice], excess: float = 1) -> None:
-        """`excess` is how many times as many rolls have been held so far as was expected."""
-        scale, merging = self.tally.scale, self.kind is Rolls
-        dice = [spread for group in groups for spread in group.dice]
-        rolls = excess * bounds.distinct_rolls(dice[:-1], merging=merging)
-        fields = excess * bounds.field_count(groups, merging=merging)
-        self.meter.budget.check(
-            _WORK,
-            steps=fields * self.kind.steps_for_one(scale),
-            memory=rolls * self.kind.bytes_for_one(scale),
-            advice=self.meter.advice,
-        )
-
-    def by_choice(self, recipe: Recipe, track: Track) -> Integers:
-        """Tallies by [size of each choice..., bin]."""
-        for written, pick in zip(recipe.written, recipe.picks, strict=True):
-            if pick is not None and is_warrior(written.die) and len(recipe.choices[pick].sizes) > 1:
-                return self._size_by_size(recipe, pick, track)
-        groups = groups_of(recipe)
-        tallies = self._by_group(self.kind.of_no_dice(self.tally.scale), groups, track)
-        picks = [-1 if group.pick is None else group.pick for group in groups]
-        in_order = tallies.transpose(*np.argsort(picks), len(picks))
-        return in_order.reshape(*(len(choice.sizes) for choice in recipe.choices), -1)
-
-    def _size_by_size(self, recipe: Recipe, pick: int, track: Track) -> Integers:
-        """Warriors come before all other dice, so their sizes must be settled."""
-        choices, tallies = list(recipe.choices), []
-        for size in track(recipe.choices[pick].sizes, "sizes"):
-            choices[pick] = recipe.choices[pick].pinned(size)
-            tallies.append(self.by_choice(replace(recipe, choices=tuple(choices)), quietly))
-        return np.concatenate(tallies, axis=pick)
-
-    def _by_group(self, rolls: R, groups: Sequence[SharedChoice], track: Track) -> Integers:
-        """Tallies by [size of each group..., bin], for these rolls with the dice of the groups."""
-        group, *later = groups
-        if not later and _ends_in_a_like_pair(group) and len(rolls) > _MANY_ROLLS:
-            return self._with_like_pair(rolls, group.dice[0], track)
-        total: Any = 0
-        dice = group.dice if later else group.dice[:-1]
-        for profile, part, inner in self._parts(rolls, dice, groups, track):
-            by_size = np.array(profile, np.int64)
-            if later:
-                total += np.multiply.outer(by_size, self._by_group(part, later, inner))
-            else:
-                total += self._with_last(part, _times(profile, group.dice[-1]), inner)
-        return np.asarray(total, np.int64)
-
-    def _parts(
-        self, rolls: R, dice: Sequence[Spread], groups: Sequence[SharedChoice], track: Track
-    ) -> Iterator[tuple[Profile, R, Track]]:
-        """The rolls with the dice of one group, by profile. The last are made one by one."""
-        parts = iter([((1,) * groups[0].size_count, rolls, track)])
-        for added, spread in enumerate(dice):
-            pending: dict[Profile, _Pairs[R]] = defaultdict(list)
-            for profile, part, _ in parts:
-                if groups[0].pick is None and len(part) > _MANY_ROLLS and self.kind is Rolls:
-                    self.check_size(groups, len(part) / bounds.distinct_rolls(dice[:added]))
-                for product, new in _times(profile, spread).items():
-                    pending[product].append((part, new))
-            parts = self._made(pending, track)
-        return parts
-
-    def _made(
-        self, pending: dict[Profile, _Pairs[R]], track: Track
-    ) -> Iterator[tuple[Profile, R, Track]]:
-        """Only the outermost loop that has several steps shows its progress."""
-        outer, inner = (track, quietly) if len(pending) > 1 else (quietly, track)
-        for profile, pairs in outer(pending.items(), "sizes"):
-            self.meter.spend(steps=_STEPS_TO_START * len(pairs))
-            yield profile, self.kind.extended(pairs, self.meter, inner), inner
-
-    def _with_last(self, rolls: R, die: dict[Profile, Showings], track: Track) -> Integers:
-        """Tallies by [size, bin]. The last die's fields are added up, and never held."""
-        new = [showing for showings in die.values() for showing in showings]
-        ways = np.array([ways for it in die.values() for ways in it.values()], np.int64)
-        rows = np.arange(len(die), dtype=np.intp).repeat(list(map(len, die.values())))
-        steps = len(rolls) * len(new) * self.kind.steps_for_one(self.tally.scale)
-        self.meter.spend(steps=_STEPS_TO_START + steps)
-        by_profile = self.tally.of(rolls.fields_with(new, track), rows, ways)
-        return np.array(list(die), np.int64).T @ by_profile
-
-    def _with_like_pair(self, rolls: R, spread: Spread, track: Track) -> Integers:
-        """Two like dice show (3, 5) just as they show (5, 3), so count one of those twice."""
-        every = [(p, it, ways) for p, new in spread.by_profile.items() for it, ways in new.items()]
-        total: Any = 0
-        for index, (profile, first, ways) in enumerate(track(every, "sizes")):
-            second: defaultdict[Profile, dict[Any, int]] = defaultdict(dict)
-            for other, showing, its_ways in every[: index + 1]:
-                if any(product := tuple(map(mul, profile, other))):
-                    second[product][showing] = its_ways * (1 if showing == first else 2)
-            part = self.kind.extended([(rolls, {first: ways})], self.meter, quietly)
-            total += self._with_last(part, dict(second), quietly)
-        return np.asarray(total, np.int64)
-
-
-def _ends_in_a_like_pair(group: SharedChoice) -> bool:
-    return group.size_count > 1 and [it.by_size for it in group.dice] == 2 * [group.dice[0].by_size]
-
-
-@lru_cache(maxsize=4096)
-def _times(profile: Profile, spread: Spread) -> dict[Profile, Showings]:
-    """A die's showings by their profile together with some rolls, if both fit any one size."""
-    found: defaultdict[Profile, dict[Any, int]] = defaultdict(dict)
-    for own, showings in spread.by_profile.items():
-        if any(product := tuple(map(mul, profile, own))):
-            found[product].update(showings)
-    return dict(found)
+    sweep = Sweep(
+        kind, Tally(scale, by_size, by_value), Meter(budget, "counting these fields", advice)
+    )
+    sweep.check_size(groups)
+    return sweep

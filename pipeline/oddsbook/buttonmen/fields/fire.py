@@ -90,15 +90,11 @@ class FireRolls:
         ):
             places = np.array(numbers, np.intp) + zero
             table[places] = np.maximum(table[places], headroom)
-        if new.lends is None:
-            return FireRolls(sums, fields, self.lent, self.ways * ways, self.scale)
-        as_attacker, as_lender = (
-            (sums, fields, self.lent),
-            (self.sums, self.fields, self.lent + new.lends),
-        )
-        sums, fields, lent = (
-            np.concatenate(both, axis=-2) for both in zip(as_attacker, as_lender, strict=True)
-        )
+        lent = self.lent
+        if new.lends is not None:  # each casting becomes two: it may attack, or else it lends
+            sums = np.concatenate([sums, self.sums], axis=1)
+            fields = np.concatenate([fields, self.fields], axis=1)
+            lent = np.concatenate([lent, lent + new.lends])
         return FireRolls(sums, fields, lent, self.ways * ways, self.scale)
 
     def _joint_sums(self, new: Showing) -> _Small:

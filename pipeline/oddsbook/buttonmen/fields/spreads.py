@@ -7,9 +7,10 @@ shadow die takes depends on its size, so each of its profiles has a single 1.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import gcd
+from operator import mul
 
 from oddsbook.buttonmen.buttons.recipes import Recipe
 from oddsbook.buttonmen.buttons.specials import MAKES_NO_SKILL_ATTACKS
@@ -27,6 +28,7 @@ class Spread:
 
     die: Die
     by_size: Sequence[Showings]
+    _beside: dict[Profile, dict[Profile, Showings]] = field(default_factory=dict)
 
     @cached_property
     def by_profile(self) -> dict[Profile, Showings]:
@@ -40,6 +42,16 @@ class Spread:
             found[tuple([count // common for count in ways])][showing] = common
         return dict(found)
 
+    def beside(self, profile: Profile) -> dict[Profile, Showings]:
+        """The showings that fit some size along with rolls of a profile, by the profile of both."""
+        if profile not in self._beside:
+            found: defaultdict[Profile, dict[Showing, int]] = defaultdict(dict)
+            for own, some in self.by_profile.items():
+                if any(both := together(profile, own)):
+                    found[both].update(some)
+            self._beside[profile] = dict(found)
+        return self._beside[profile]
+
     @cached_property
     def distinct(self) -> list[Showing]:
         return list(dict.fromkeys([showing for at_size in self.by_size for showing in at_size]))
@@ -50,7 +62,7 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class SharedChoice:
+class DiceGroup:
     """The dice that share a choice, whose index is `pick`, or else all the dice of settled size."""
 
     pick: int | None
@@ -61,7 +73,11 @@ class SharedChoice:
         return len(self.dice[0].by_size)
 
 
-def groups_of(recipe: Recipe) -> list[SharedChoice]:
+def together(first: Profile, second: Profile) -> Profile:
+    return tuple(map(mul, first, second))
+
+
+def groups_of(recipe: Recipe) -> list[DiceGroup]:
     """Settled dice go first, as every setting shares them. A lone die of many values goes last."""
     has_fire = any(is_fire(written.die) for written in recipe.written)
     skill_attacks = recipe.special not in MAKES_NO_SKILL_ATTACKS
@@ -71,13 +87,13 @@ def groups_of(recipe: Recipe) -> list[SharedChoice]:
         dice = [written.die] if pick is None else list(map(written.at, recipe.choices[pick].sizes))
         spread = Spread(dice[-1], [showings(die, given) for die in dice])
         by_pick[pick if len(dice) > 1 else None].append(spread)
-    groups = [SharedChoice(pick, sorted(dice, key=_turn)) for pick, dice in by_pick.items()]
+    groups = [DiceGroup(pick, sorted(dice, key=_turn)) for pick, dice in by_pick.items()]
     return sorted(
         groups, key=lambda it: (it.pick is not None, -len(it.dice), len(it.dice[-1].distinct))
     )
 
 
-def scale_of(groups: Sequence[SharedChoice]) -> Scale:
+def scale_of(groups: Sequence[DiceGroup]) -> Scale:
     dice = [spread for group in groups for spread in group.dice]
     alone = [max(map(_highest, spread.distinct)) for spread in dice]
     subtracts = [spread for spread in dice if spread.die.has(Skill.KONSTANT)]
@@ -92,6 +108,7 @@ def _turn(spread: Spread) -> tuple[bool, bool, int]:
 
 
 def _highest(showing: Showing) -> int:
+    """The most that a die could take alone, or add to a sum, with all the fire it can use."""
     return max(
         showing.takes.bit_length() - 1, max([showing.most, *showing.raises]) + showing.headroom
     )

@@ -89,8 +89,9 @@ class _Induction:
             self.comebacks[_focus(state, side)][edges] = holds
         for index, (owner, landings) in enumerate(self.duel.dice):
             for size, chance in landings[state.places[index]].sources if owner == side else ():
-                ways = holds if chance.numerator == 1 else holds * chance.numerator
-                self.comebacks[_reroll(state, index, size)][edges] += ways // chance.denominator
+                share = holds // chance.denominator
+                ways = share if chance.numerator == 1 else share * chance.numerator
+                self.comebacks[_reroll(state, index, size)][edges] += ways
 
 
 def _reroll(state: DuelState, die: int, size: int) -> Hashable:
