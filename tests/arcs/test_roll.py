@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from oddsbook.arcs import FACES, compare, odds, outcomes
 from oddsbook.arcs.dice import SYMBOLS
-from oddsbook.dice.budget import Budget
 from oddsbook.errors import InputError, TooLargeError
 
 POOLS = st.tuples(*[st.integers(0, 6)] * 3)
@@ -51,4 +50,4 @@ def test_a_limit_below_nothing_is_refused():
 
 def test_a_pool_past_the_budget_is_refused():
     with pytest.raises(TooLargeError):
-        odds("99,99,99", min_hits=1, min_keys=1, max_self_hits=3, budget=Budget(seconds=0.01))
+        outcomes("30,30,30")

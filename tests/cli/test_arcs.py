@@ -54,7 +54,7 @@ def test_compare_names_its_columns_for_the_symbols(arcs):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("odds -s 1000", "at most 999"),
+        ("odds -s 31", "at most 30"),
         ("odds -s 1 --pool 1,0,0", "not both"),
         ("compare --pool 1,0 hits keys", "--pool: write a pool"),
         ("odds -s -1", "--skirmish"),
@@ -76,8 +76,8 @@ def test_a_pool_is_given_either_way_and_a_folder_is_still_accepted(arcs):
 
 
 def test_a_pool_may_be_larger_than_the_box(arcs):
-    (row,) = arcs("odds -s 100 --min-hits 100 --format json").rows
-    assert (row["ways"], row["out_of"]) == ("1", str(2**100))
+    (row,) = arcs("odds -s 30 --min-hits 30 --format json").rows
+    assert (row["ways"], row["out_of"]) == ("1", str(2**30))
 
 
 def test_odds_start_without_the_heavy_libraries():
@@ -85,4 +85,4 @@ def test_odds_start_without_the_heavy_libraries():
     done = subprocess.run([sys.executable, *command], capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
-    assert not imported & {"duckdb", "polars", "pandas"}
+    assert not imported & {"duckdb", "numpy", "polars"}

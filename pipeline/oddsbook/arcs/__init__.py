@@ -1,38 +1,51 @@
 """Arcs: the odds of a roll, and the best play in one battle or in several in a row.
 
 `rules` holds the game, `one_battle` counts rolls and rerolls, `turn` chains battles together, and
-`questions` has the functions below.
+`questions` has the public functions. Each loads on first use, so the odds of a roll need no numpy.
 """
 
-from oddsbook.arcs.dice import FACES, Face, Pool
-from oddsbook.arcs.questions.advice import advice
-from oddsbook.arcs.questions.costs import costs
-from oddsbook.arcs.questions.defend import defend
-from oddsbook.arcs.questions.pools import best_pools, trade_off
-from oddsbook.arcs.questions.roll import compare, odds, outcomes
-from oddsbook.arcs.rules.battle import Battle
-from oddsbook.arcs.rules.cards import CARDS
-from oddsbook.arcs.rules.goal import Goal
-from oddsbook.arcs.rules.notation import FACE_NAMES
-from oddsbook.arcs.rules.pieces import Pieces
-from oddsbook.arcs.turn.ranking import MAX_BATTLES
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "CARDS",
-    "FACES",
-    "FACE_NAMES",
-    "MAX_BATTLES",
-    "Battle",
-    "Face",
-    "Goal",
-    "Pieces",
-    "Pool",
-    "advice",
-    "best_pools",
-    "compare",
-    "costs",
-    "defend",
-    "odds",
-    "outcomes",
-    "trade_off",
-]
+from oddsbook.lazy import exports
+
+_HOMES = {
+    "CARDS": "rules.cards",
+    "FACES": "dice",
+    "FACE_NAMES": "rules.notation",
+    "MAX_BATTLES": "turn.ranking",
+    "Battle": "rules.battle",
+    "Face": "dice",
+    "Goal": "rules.goal",
+    "Pieces": "rules.pieces",
+    "Pool": "dice",
+    "advice": "questions.advice",
+    "best_pools": "questions.pools",
+    "compare": "questions.roll",
+    "costs": "questions.costs",
+    "defend": "questions.defend",
+    "odds": "questions.roll",
+    "outcomes": "questions.roll",
+    "trade_off": "questions.pools",
+}
+
+if TYPE_CHECKING:
+    from oddsbook.arcs.dice import FACES as FACES
+    from oddsbook.arcs.dice import Face as Face
+    from oddsbook.arcs.dice import Pool as Pool
+    from oddsbook.arcs.questions.advice import advice as advice
+    from oddsbook.arcs.questions.costs import costs as costs
+    from oddsbook.arcs.questions.defend import defend as defend
+    from oddsbook.arcs.questions.pools import best_pools as best_pools
+    from oddsbook.arcs.questions.pools import trade_off as trade_off
+    from oddsbook.arcs.questions.roll import compare as compare
+    from oddsbook.arcs.questions.roll import odds as odds
+    from oddsbook.arcs.questions.roll import outcomes as outcomes
+    from oddsbook.arcs.rules.battle import Battle as Battle
+    from oddsbook.arcs.rules.cards import CARDS as CARDS
+    from oddsbook.arcs.rules.goal import Goal as Goal
+    from oddsbook.arcs.rules.notation import FACE_NAMES as FACE_NAMES
+    from oddsbook.arcs.rules.pieces import Pieces as Pieces
+    from oddsbook.arcs.turn.ranking import MAX_BATTLES as MAX_BATTLES
+else:
+    __all__ = list(_HOMES)
+    __getattr__, __dir__ = exports(__name__, _HOMES)

@@ -92,8 +92,11 @@ def trade_off(
     track: Track = quietly,
 ) -> Answer[RankedPool]:
     """The first pools that no other beats on both chance and ships lost, the likeliest first."""
-    rows = FirstBattle.planned(battle, goal, battles, None, budget, track).rank(track=track)
+    first = FirstBattle.planned(battle, goal, battles, None, budget, track)
+    rows = first.rank(track=track)
     layout = [*_layout(battle, battles), tallies.SHIPS_LOST]
+    if not rows[0].chance:
+        return Answer(_unbeaten(rows), layout, _impossible(first, None), on_screen=0)
     return Answer(_unbeaten(rows), layout, TRADE_OFF, _notes(goal))
 
 

@@ -1,6 +1,7 @@
 """The odds of one roll of a pool, whatever the battle."""
 
 from collections.abc import Sequence
+from math import prod
 from typing import NamedTuple
 
 from oddsbook.answers import measures
@@ -11,14 +12,16 @@ from oddsbook.arcs import generating_function as polynomials
 from oddsbook.arcs.dice import SYMBOL_WORDS, SYMBOLS, WEIGHTS, Face, Pool, whole
 from oddsbook.arcs.questions.wording import Illustrated, counted, pool_measures
 from oddsbook.arcs.rules.notation import PoolLike, read_pool
-from oddsbook.dice.budget import DEFAULT_BUDGET, Budget, Meter
+from oddsbook.dice.budget import DEFAULT_BUDGET, PYTHON_STEP, Budget, Meter
 from oddsbook.dice.chance import Chance
 from oddsbook.dice.distribution import Distribution
 from oddsbook.dice.polynomials import symbol_product
 from oddsbook.errors import InputError
 from oddsbook.figures import percent
 
-MAX_DICE = 999  # of a kind
+MAX_DICE = 30  # of a kind: five boxes of them
+STEPS_PER_TERM = 10 * PYTHON_STEP  # to multiply, sort and judge it
+BYTES_PER_TERM = 400
 MAX_TERMS_SHOWN = 200
 FUNCTION = Column("generating_function", Kind.TEXT, "The pool's polynomial, as a product.")
 
@@ -67,11 +70,16 @@ def outcomes(
 ) -> Distribution[tuple[int, ...]]:
     """Every roll of a pool, as its amounts of some symbols, with the ways to roll it."""
     places = [SYMBOLS.index(_symbol(symbol)) for symbol in symbols]
-    dice = []
-    for faces, count in zip(WEIGHTS.values(), _checked(pool), strict=True):
-        die = Distribution(faces).map(lambda face: tuple(face[place] for place in places))
-        dice.append((die, count))
-    return Distribution(symbol_product(dice, Meter(budget, "counting this pool")))
+    dice = [
+        (Distribution(faces).map(lambda face: tuple(face[place] for place in places)), count)
+        for faces, count in zip(WEIGHTS.values(), _checked(pool), strict=True)
+    ]
+    # There are no more terms than combinations of the amounts that each symbol can reach.
+    reaches = [[count * max(amounts) for amounts in zip(*die, strict=True)] for die, count in dice]
+    terms = prod(1 + sum(reach) for reach in zip(*reaches, strict=True))
+    work = "counting so many symbols of this pool"
+    budget.check(work, steps=terms * STEPS_PER_TERM, memory=terms * BYTES_PER_TERM)
+    return Distribution(symbol_product(dice, Meter(budget, work)))
 
 
 def odds(
