@@ -19,7 +19,7 @@ from operator import mul, sub
 from typing import NamedTuple
 
 from oddsbook.dice.budget import PYTHON_STEP, Meter
-from oddsbook.dice.polynomials import Ways, kronecker, multiply, term_steps
+from oddsbook.dice.polynomials import BYTES_PER_TERM, Ways, kronecker, multiply, term_steps
 from oddsbook.errors import InputError
 
 
@@ -97,6 +97,7 @@ class Tails(NamedTuple):
 
 def tails(roll: EndlessWays, low: int, high: int, meter: Meter) -> Tails:
     """For each total from `low` to `high`, the ways to roll that much or more."""
+    meter.spend(steps=(high - low) * PYTHON_STEP, borrowed=(high - low) * BYTES_PER_TERM)
     if roll.falls:
         return _tails_after_falls(roll, low, high, meter)
     least = min(roll.head)
@@ -118,9 +119,10 @@ def listed(roll: EndlessWays, rarity: int, covering: range, meter: Meter) -> Way
     low = min([min(roll.head) - _reach(roll.falls, rarity), *covering[:1]])
     high = max([max(roll.head) + _reach(roll.rises, rarity), *covering[-1:]])
     at_least, out_of = tails(roll, low, high, meter)
-    first, last = 0, len(at_least) - 1
+    first, last = 0, len(at_least) - 1  # the places of the rows that hold the two tails
     if roll.falls:
-        first = max(sum([(out_of - ways) * rarity <= out_of for ways in at_least]) - 2, 0)
+        nearly_certain = sum([(out_of - ways) * rarity <= out_of for ways in at_least])
+        first = max(nearly_certain - 2, 0)  # just below the last total that is nearly certain
     if roll.rises:
         last = min(sum([ways * rarity > out_of for ways in at_least]), last)
     if covering:
@@ -129,7 +131,8 @@ def listed(roll: EndlessWays, rarity: int, covering: range, meter: Meter) -> Way
 
 
 def _reach(streaks: Streaks, rarity: int) -> int:
-    """A total that the streaks pass less than once in `rarity`, or near enough to end a list."""
+    """A total that the streaks pass about once in `rarity` at most: three standard deviations
+    above their mean, and then one streak of that rarity. Only the length of a list hangs on it."""
     mean = variance = longest = 0.0
     for streak, count in streaks.items():
         step, going_on = streak.faces[-1][0], 1 - streak.stops / streak.out_of
@@ -188,7 +191,7 @@ def _series(head: Ways, rises: Streaks, length: int, meter: Meter) -> tuple[list
     # A streak fits only so many times in these totals, so this scale keeps every count whole.
     depths = {streak: max(length, 0) // streak.faces[0][0] + 1 for streak in rises}
     bits = [depth * streak.out_of.bit_length() for streak, depth in depths.items()]
-    digits = (max(head.values()).bit_length() + 2 * max(bits, default=0)) // 3
+    digits = (max(head.values()).bit_length() + 2 * max(bits, default=0)) // 3  # 3 bits to a digit
     passes = 1 + sum([count * len(streak.faces) for streak, count in rises.items()])
     meter.spend(steps=length * passes * (PYTHON_STEP + digits // 4), borrowed=length * digits)
     scale = lcm(*[streak.out_of**depth for streak, depth in depths.items()])

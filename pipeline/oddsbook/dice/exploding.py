@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from math import comb
 
-from oddsbook.dice import arithmetic
-from oddsbook.dice.arithmetic import AnyWays
+from oddsbook.dice.arithmetic import AnyWays, add, as_endless, mixture, repeated, scaled
 from oddsbook.dice.budget import Meter
 from oddsbook.dice.endless import EndlessWays, Streak, clamped
 from oddsbook.dice.keeping import Worth, kept_sum
@@ -38,24 +37,20 @@ def kept_among_all(
     `ranks_of` gives the ranks kept of so many dice, by rules that name `named` dice in all.
     """
     highest, stopped = _split(die)
-    explosions = arithmetic.repeated(exploded(die, [highest], highest.__eq__), count, meter)
+    explosions = repeated(exploded(die, [highest], lambda face: int(face == highest)), count, meter)
 
     def with_explosions(number: int) -> AnyWays:
         ranks = ranks_of(count + number)
-        high = {_among_first(ranks, number) * worth(highest): 1}
-        return arithmetic.add(
-            kept_sum([(stopped, count)], _after(ranks, number), meter, worth), high, meter
-        )
+        of_stopped = kept_sum([(stopped, count)], _after(ranks, number), meter, worth)
+        return add(of_stopped, {_among_first(ranks, number) * worth(highest): 1}, meter)
 
     # Past `named` explosions, another one either changes nothing or is simply one more kept die.
     if len(ranks_of(count + named + 1)) == len(ranks_of(count + named)):
-        numbers = clamped(arithmetic.as_endless(explosions), 0, named, meter)
-        return arithmetic.mixture(
-            [(with_explosions(n), ways) for n, ways in numbers.items()], meter
-        )
+        numbers = clamped(as_endless(explosions), 0, named, meter)
+        return mixture([(with_explosions(n), ways) for n, ways in numbers.items()], meter)
     if ranks_of(count + named).start or named > count:
         raise InputError("such drops from exploding dice cannot be counted exactly")
-    return arithmetic.add(with_explosions(0), arithmetic.scaled(explosions, worth(highest)), meter)
+    return add(with_explosions(0), scaled(explosions, worth(highest)), meter)
 
 
 def kept_after_adding(die: Ways, count: int, ranks: range, meter: Meter) -> AnyWays:
@@ -70,22 +65,20 @@ def kept_after_adding(die: Ways, count: int, ranks: range, meter: Meter) -> AnyW
     if min(die) < 0:
         raise InputError("keeping among exploding dice with faces below zero cannot be exact")
     explodes, stops = die[highest], sum(stopped.values())
-    best: list[AnyWays] = [{0: 1}]  # what the kept ones among so many leading dice add up to
+    best: list[AnyWays] = [{0: 1}]  # what is kept of the highest 0, 1, 2... dice, by themselves
+
+    def if_some_explode(rolled: int, going_on: int) -> tuple[AnyWays, int]:
+        kept = range(ranks.start, min(ranks.stop, rolled))
+        of_stopped = kept_sum([(stopped, rolled - going_on)], _after(kept, going_on), meter)
+        this_round = add(of_stopped, {_among_first(kept, going_on) * highest: 1}, meter)
+        ways = comb(rolled, going_on) * explodes**going_on * stops ** (rolled - going_on)
+        return add(this_round, best[going_on], meter), ways
+
     for rolled in range(1, count + 1):
-        cases = []
-        for going_on in range(rolled):
-            low = kept_sum(
-                [(stopped, rolled - going_on)],
-                _after(ranks[: _among_first(ranks, rolled)], going_on),
-                meter,
-            )
-            this_round = arithmetic.add(low, {_among_first(ranks, going_on) * highest: 1}, meter)
-            ways = comb(rolled, going_on) * explodes**going_on * stops ** (rolled - going_on)
-            cases.append((arithmetic.add(this_round, best[going_on], meter), ways))
-        total = arithmetic.mixture(cases, meter)
+        total = mixture([if_some_explode(rolled, going_on) for going_on in range(rolled)], meter)
         if gain := _among_first(ranks, rolled) * highest:
             streak = Streak.of({gain: explodes**rolled}, (explodes + stops) ** rolled)
-            total = arithmetic.add(total, EndlessWays({0: 1}, Counter([streak]), Counter()), meter)
+            total = add(total, EndlessWays({0: 1}, Counter([streak]), Counter()), meter)
         best.append(total)
     return best[count]
 

@@ -196,7 +196,7 @@ def _array_frame(arrays: Arrays, out_of: int, rows: slice) -> pl.DataFrame:
 
 def _as_text(integers: NDArray[Any]) -> pl.Series:
     if integers.dtype == object:
-        return pl.Series(list(map(str, integers.tolist())), dtype=pl.String)
+        return pl.Series(list(map(digits, integers.tolist())), dtype=pl.String)
     return pl.Series(integers).cast(pl.String)
 
 

@@ -49,6 +49,10 @@ SPELLINGS = {
     "4d6, re-roll 1's once, drop lowest": "4d6ro1dl1",
     "4d6 reroll ones once kh3": "4d6ro1kh3",
     "2d6, reroll 1s and 2s once": "2d6ro<=2",
+    "roll 2d6 plus 3 minus d4": "2d6+3-d4",
+    "best 3 of 4d6": "4d6kh3",
+    "the lowest of (d6 + d8)": "{d6+d8}kl1",
+    "(2d6 + 2d8), drop the lowest": "{2d6+2d8}dl1",
     "3d6 exploding": "3d6!",
     "d20+5 with advantage": "2d20kh1+5",
     "1d20 + 1d4 disadvantage": "2d20kl1+1d4",
@@ -153,7 +157,9 @@ def test_limits_hold_from_both_sides(inside, outside, limit):
     assert limit in refusal(outside)
 
 
-@pytest.mark.parametrize("text", ["2000d50dh500dl500", "d50000*d50000", "(d1500)d40"])
+@pytest.mark.parametrize(
+    "text", ["2000d50dh500dl500", "d50000*d50000", "(d1500)d40", "min(d6!,-1000000000)"]
+)
 def test_work_past_the_budget_is_refused(text):
     with pytest.raises(TooLargeError):
         roll(text)

@@ -68,6 +68,7 @@ def test_a_pool_too_large_to_build_is_exact():
 def test_numbered_dice_of_ones_own_take_every_modifier():
     lucky = {"d4": [0, 3, 7, 7]}
     assert roll("3d4kh2 + d40", dice=lucky) == roll("3d{0,3,7,7}kh2 + d40")
+    assert str(roll_odds("2d4", dice=lucky)).startswith("2 d4: 2 d4 of your own\n")
 
 
 def test_ordinary_dice_beside_symbol_dice_give_the_result():

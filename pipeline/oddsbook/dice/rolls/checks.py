@@ -173,7 +173,9 @@ def _dice_in(tree: Tree, counted: bool) -> int:
     """How many dice a sum in braces has. Only plain dice can be ranked against each other."""
     dice = 0
     for sign, term in terms_of(tree):
-        if isinstance(term, int) and not counted:
+        if isinstance(term, int) and counted:
+            raise InputError("to count totals with a bonus, list each, as in {d20+5,d20+5}cs>=15")
+        if isinstance(term, int):
             continue
         if not (
             sign == "+"

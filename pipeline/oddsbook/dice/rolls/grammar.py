@@ -28,7 +28,15 @@ from oddsbook.dice.rolls.tree import (
     SymbolDice,
     Tree,
 )
-from oddsbook.dice.rolls.words import Terms, apply_words, modified, read_words
+from oddsbook.dice.rolls.words import (
+    SIGN_WORD,
+    Terms,
+    apply_words,
+    modified,
+    read_best_of,
+    read_words,
+    sees_words,
+)
 from oddsbook.errors import InputError
 
 MAX_NESTING = 20
@@ -41,7 +49,7 @@ _FUNCTION = re.compile(r"(max|min|floor)\(")
 _LABEL = re.compile(r"\[[^\W\d][^\d\[\]]*\]")  # as in 2d6[fire]
 _COMPARISON = re.compile(r"[<>!=]=|[<>=]")
 _AND = re.compile(r"and|,|&&?")
-_NO_OWN_DICE = "write dice as in 2d6+3, or declare your own in a config"
+_UNKNOWN = "write dice as in 2d6+3; those with names of their own are declared in a config"
 _ENDS_A_FACTOR = frozenset(["", "+", "*", "/", ")", "}"])
 
 
@@ -75,6 +83,8 @@ class Parser:
             if sign in "+-":
                 scanner.place += 1
                 terms.append((sign, self.product(self.factor())))
+            elif word := scanner.take(SIGN_WORD):
+                terms.append(("+" if word[0] == "plus" else "-", self.product(self.factor())))
             elif not self.symbols and (words := read_words(scanner)):
                 apply_words(terms, words)
                 sign, last = terms.pop()
@@ -131,10 +141,13 @@ class Parser:
             return self.named_dice(count, name)
         if scanner.take(_DIE):
             return Dice(count, self.die(), self.modifiers())
-        if isinstance(count, int | None) and scanner.peek().isalpha() and not self.ends_in_words():
+        if count is None and (keeping := read_best_of(scanner)):
+            return modified(self.factor(), keeping)
+        if isinstance(count, int | None) and scanner.peek().isalpha() and not sees_words(scanner):
             listed = ", ".join(name for name in self.dice if "." not in name)
-            known = f"the dice are {listed}" if listed else _NO_OWN_DICE
-            raise scanner.error(f"no die has that name; {known}")
+            raise scanner.error(
+                f"no die has that name; the dice are {listed}" if listed else _UNKNOWN
+            )
         if count is None:
             raise scanner.error("expected dice or a number, as in 2d6+3")
         return count
@@ -147,11 +160,6 @@ class Parser:
             return found[1]
         scanner.place = start
         return None
-
-    def ends_in_words(self) -> bool:
-        start = self.scanner.place
-        words, self.scanner.place = read_words(self.scanner), start
-        return words is not None
 
     def named_dice(self, count: Tree | None, name: str) -> Tree:
         die = self.dice[name]

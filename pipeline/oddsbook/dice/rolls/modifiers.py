@@ -99,13 +99,13 @@ def _unsupported(scanner: Scanner, found: re.Match[str]) -> Modifier:
 
 # Where two patterns could both match, the earlier one wins.
 _READERS: dict[str, tuple[str, Callable[[Scanner, re.Match[str]], Modifier]]] = {
-    "keep": (r"[kdp][hl]|-[hl](?![a-z]|[0-9]+d[0-9])", _keeping),
+    "keep": (r"[kdp][hl](?!us)|-[hl](?![a-z]|[0-9]+d[0-9])", _keeping),
     "bare_keep": (r"k(?![a-z])|k(?=r[or0-9<>=])", _bare_keep),
     "unsupported": (r"!p(?![hl])|xo|(?:[cd]f|f)(?=[<>=0-9])", _unsupported),
     "bare_drop": (r"d(?=[0-9])", _bare_drop),
     "reroll": (r"r[or](?![a-z])", _rerolling),
     "bare_reroll": (r"r(?=[<>=0-9])", _bare_reroll),
-    "explode": (r"!!e(?=[<>=0-9])|!!?|x|e(?!xpl)", _exploding),
+    "explode": (r"!!e(?=[<>=0-9])|!!?|x|e(?![a-z])|e(?=[kdp][hl]|cs|mi|ma)", _exploding),
     "clamp": (r"(?:min?|max?)(?=-?[0-9])", _clamping),
     "count": (r"cs", _counting),
 }

@@ -80,7 +80,7 @@ def roll_odds(
 
 def in_words(expression: str) -> str:
     """A roll as a player says it: "4d6, drop the lowest" for 4d6kh3."""
-    with about(repr(expression)):
+    with about(_quoted(expression)):
         return say(read_roll(expression))
 
 
@@ -205,6 +205,4 @@ def _meter(budget: Budget) -> Meter:
 
 
 def _named(dice: OwnDice | None, families: Families) -> dict[str, NamedDie]:
-    return (
-        named_dice({**families, OWN_FAMILY: dice} if dice else families) if dice or families else {}
-    )
+    return named_dice({**families, OWN_FAMILY: dice} if dice else families)

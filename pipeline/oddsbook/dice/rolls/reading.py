@@ -19,7 +19,8 @@ T = TypeVar("T")
 
 MOST_REWRITES = 30  # tried in search of plain forms, as each doubt can double their number
 
-_CHAT_COMMAND = re.compile(r"[/!](?:gmroll|gr|roll|r)")
+_CHAT_COMMAND = re.compile(r"[/!](?:gmroll|gr|roll|r)|roll(?=[0-9({]|d[0-9%f])")
+_DECIMALS = re.compile(r"\.[0-9]")
 _TEST = re.compile(r"([<>]=?|==?)(-?[0-9]{1,9})(?:\]\])?$")
 
 
@@ -53,7 +54,7 @@ def _read(typed: str, dice: Mapping[str, NamedDie]) -> Tree:
     scanner = Scanner(typed)
     if not scanner.text:
         raise InputError("there are no dice in it; write something like 2d6+3")
-    if scanner.peek() in "/!":
+    if scanner.peek() in "/!r":
         scanner.take(_CHAT_COMMAND)
     is_inline = scanner.accept("[[")
     tree = Parser(scanner, dice).sum()
@@ -84,7 +85,7 @@ def _what_follows(scanner: Scanner, tree: Tree) -> InputError:
         return _threshold_error(tree, test[1], int(test[2]))
     if scanner.follows_a_space(place) and (following in "0123456789d({" and following):
         return scanner.ambiguous("a + seems to be missing", place, place, "+")
-    if following == ".":
+    if scanner.sees(_DECIMALS):
         return scanner.error("numbers are whole; to halve a roll, write /2")
     if scanner.text[place - 1] == ")" and isinstance(read_modifier(scanner), Keeping):
         return scanner.error("to keep among several dice, use braces, as in {2d6+2d8}dl1", place)

@@ -15,6 +15,7 @@ _LOOKALIKES = {
     "\N{EN DASH}": "-",
     "\N{MULTIPLICATION SIGN}": "*",
     "÷": "/",
+    "\N{ZERO WIDTH SPACE}": "",
     "≤": "<=",
     "≥": ">=",
     "≠": "!=",
@@ -55,6 +56,9 @@ class Scanner:
     def expect(self, word: str) -> None:
         if not self.accept(word):
             raise self.error(f"expected {word}")
+
+    def sees(self, pattern: re.Pattern[str]) -> bool:
+        return pattern.match(self.text, self.place) is not None
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         """Step over the pattern if it is next."""

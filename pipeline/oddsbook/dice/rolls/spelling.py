@@ -24,8 +24,9 @@ def spell(tree: Tree) -> str:
     match tree:
         case Dice(count, die, modifiers):
             number = "" if count is None else _bracketed(count)
-            kind = die.spelling if isinstance(die, ListedDie) else f"d{_bracketed(die)}"
-            return (number + kind + "".join(map(spell_modifier, modifiers))).strip()
+            kind = die.name if isinstance(die, ListedDie) else f"d{_bracketed(die)}"
+            gap = " " if isinstance(die, ListedDie) and die.is_own else ""
+            return gap.join([number, kind, "".join(map(spell_modifier, modifiers))]).strip()
         case SymbolDice(number, name):
             return f"{number} {name}"
         case Group(members, modifiers):
@@ -57,8 +58,11 @@ def spell_modifier(modifier: Modifier) -> str:
 def say(tree: Tree) -> str:
     """In a player's words, such as "4d6, drop the lowest". Arithmetic stays as it is written."""
     match tree:
-        case Dice(count, _, modifiers) if modifiers:
-            return _with_clauses(spell(tree._replace(modifiers=())), modifiers, count or 1)
+        case Dice(count, die, modifiers):
+            subject = spell(tree._replace(modifiers=()))
+            if isinstance(die, ListedDie) and die.is_own:  # it may have an ordinary die's name
+                subject += " of your own"
+            return _with_clauses(subject, modifiers, count or 1)
         case Group(members, modifiers) if modifiers:
             listed = " and ".join(map(_inner, members))
             subject = f"the totals of {listed}" if len(members) > 1 else say(members[0])

@@ -147,5 +147,5 @@ def _named(name: str, faces: Sequence[Mapping[str, int]], symbols: Sequence[str]
     """A die of a family with numbers alone is as good as any other. One with symbols knows all
     those of its family, so that a pool can be asked about a symbol that it cannot roll."""
     if tuple(symbols) == (RESULT,):
-        return ListedDie(f" {name} ", tuple(face.get(RESULT, 0) for face in faces))
+        return ListedDie(name, tuple(face.get(RESULT, 0) for face in faces), is_own=True)
     return SymbolDice(1, name, tuple({s: face.get(s, 0) for s in symbols} for face in faces))

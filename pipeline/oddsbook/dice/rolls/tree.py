@@ -53,8 +53,9 @@ Modifier = Rerolling | Exploding | Clamping | Keeping | Counting
 class ListedDie(NamedTuple):
     """A die that is not numbered from 1: dF, d{0,3,7,7}, or one that the user has named."""
 
-    spelling: str
+    name: str
     faces: tuple[int, ...]
+    is_own: bool = False
 
 
 class Dice(NamedTuple):

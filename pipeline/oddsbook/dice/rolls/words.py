@@ -23,12 +23,14 @@ from oddsbook.dice.rolls.tree import (
 from oddsbook.errors import InputError
 
 NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+SIGN_WORD = re.compile("plus|minus")
 
 _VERB = re.compile(
     r"[,;]?(?:and|then|with|at)?(keep|drop|re-?roll|explod(?:ing|es?)|(?:dis)?adv(?:antage)?|dis)"
 )
 _END = re.compile(r"(?:the)?(?:(?P<high>highest|higher|high|best|top)|lowest|lower|low|worst)")
 _NUMBER_WORD = re.compile("|".join(NUMBER_WORDS))
+_BEST_OF = re.compile(rf"{_END.pattern}([0-9]*|{_NUMBER_WORD.pattern})of")
 _PLURAL = re.compile(r"'?e?s")
 _AND_TWOS = re.compile(r"(?:and|or|,|&)(?:2|two)(?:'?s)?(?!d)")
 _NOUN = re.compile(r"dice|die|rolls?")
@@ -41,6 +43,10 @@ class Advantage(NamedTuple):
     keeping: Keeping
 
 
+def sees_words(scanner: Scanner) -> bool:
+    return scanner.sees(_VERB) or scanner.sees(SIGN_WORD)
+
+
 def read_words(scanner: Scanner) -> Modifier | Advantage | None:
     if not (verb := scanner.take(_VERB)):
         return None
@@ -51,6 +57,15 @@ def read_words(scanner: Scanner) -> Modifier | Advantage | None:
     if verb[1].startswith("explod"):
         return Exploding(None, compounds=False)
     return Advantage(Keeping("kl" if verb[1].startswith("dis") else "kh", 1))
+
+
+def read_best_of(scanner: Scanner) -> Keeping | None:
+    """The start of "best 3 of 4d6" or "the lowest of 2d20"."""
+    if not scanner.sees(_BEST_OF):
+        return None
+    keeping = _keeping(scanner, "keep")
+    scanner.expect("of")
+    return keeping
 
 
 def apply_words(terms: Terms, words: Modifier | Advantage) -> None:
@@ -71,6 +86,8 @@ def apply_words(terms: Terms, words: Modifier | Advantage) -> None:
 
 
 def modified(tree: Tree, modifier: Modifier) -> Tree:
+    if isinstance(tree, Sum) and isinstance(modifier, Keeping):  # "(2d6+2d8), drop the lowest"
+        return Group((tree,), (modifier,))
     if not isinstance(tree, Dice | Group):
         raise InputError(f"a keep or reroll must follow the dice that it is for, not {spell(tree)}")
     return tree._replace(modifiers=(*tree.modifiers, modifier))
