@@ -81,7 +81,7 @@ def test_a_kill_among_the_renames_is_settled_without_counting(tables, monkeypatc
 
 def test_ctrl_c_in_a_long_query_is_no_error(tables):
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
-    outcome = tables("query", "select sum(hash(range)) from range(100_000_000_000)")
+    outcome = tables("query", "select sum(hash(range)) from range(3_000_000_000)")
     assert (outcome.exit_code, outcome.stderr.strip()) == (130, "")
 
 
