@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from oddsbook.dice.budget import Budget
+from oddsbook.dice.distribution import Distribution
 from oddsbook.dice.rolls import roll
 from oddsbook.dnd import rules
 from oddsbook.dnd.arrays import check_listable, list_arrays
@@ -97,6 +98,12 @@ def test_a_wide_method_with_dropped_scores_matches_icepool():
 def test_a_method_that_would_never_end_is_refused(method):
     with pytest.raises(InputError, match="for ever"):
         ScoreSets(method)
+
+
+def test_a_wide_method_with_every_kind_of_rule_is_within_the_budget():
+    method = Method("3d60kh1", rolls=12, min_modifier_sum=100, at_least=("1x59", "3x50"))
+    sets = ScoreSets(method, Budget(seconds=5))
+    assert Distribution(sets.totals()).mean == 6 * Distribution(sets.scores()).mean
 
 
 def test_a_method_past_the_budget_is_refused_and_a_larger_budget_answers_it():

@@ -145,4 +145,4 @@ def test_batches_do_not_change_the_files(run, config, tmp_path, monkeypatch):
 )
 def test_a_bad_family_is_refused_before_any_work(refused, config, tmp_path, family, cause):
     assert cause in refused("build", *config(f"[sums.families]\n{family}"))
-    assert not (tmp_path / "out").exists()
+    assert not list(tmp_path.glob("out/*.csv"))

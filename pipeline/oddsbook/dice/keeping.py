@@ -95,7 +95,7 @@ def _by_dealing(dice: Handful, ranks: range, faces: Mapping[int, Packed]) -> Pac
             if not (tied := die.get(face)):
                 continue
             lower[kind] -= tied
-            sums, before = defaultdict(Packed), sums
+            sums, before = defaultdict(lambda: ZERO), sums
             for unplaced, so_far in before.items():
                 rank, these = rolled - sum(unplaced), unplaced[kind]
                 to_fill = ranks.stop - rank

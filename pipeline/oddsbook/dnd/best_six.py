@@ -83,7 +83,7 @@ class BestSix:
             missed = sum(value < floor for floor in floors)
             return floors[:missed] + floors[missed + 1 :]
 
-        kept: dict[int, Packed] = defaultdict(Packed)
+        kept: dict[int, Packed] = defaultdict(lambda: ZERO)
         for other_floors, values in groupby(self.score, key=floors_left):
             others = list(self._deal(self.rolled - 1, ABILITIES - 1, other_floors, bands))
             ending_lower = ZERO
@@ -103,7 +103,7 @@ class BestSix:
             lower -= tied
             in_band = cache(self._packed(band).__pow__)  # the sums of so many scores
             before = {n: s for n, s in sums.items() if n >= len(floors) or band[0] >= floors[n]}
-            sums = defaultdict(Packed, before)
+            sums = defaultdict(lambda: ZERO, before)
             for placed, so_far in before.items():
                 unplaced, to_keep = rolled - placed, kept - placed
                 finish = ways_to_finish(unplaced, to_keep, tied, lower)
@@ -118,10 +118,14 @@ class BestSix:
         return bands[::-1]
 
     def _spend(self, bands: Sequence[Band], deals: int, unpacked: int) -> None:
-        """A band of one value multiplies by a single count, and a wider one by a long number."""
-        width, is_wide = self._packing.width, len(bands) < len(self.score)
+        """A band of one value takes a pass over a sum, at 19 digits to a step, for each 200 digits
+        of a count. Wider bands multiply long numbers, each of which spans only some bands."""
+        width = self._packing.width
         digits = self._terms * width
-        each = kronecker.product_steps(digits // 2) if is_wide else digits * (1 + width // 200)
+        if len(bands) < len(self.score):
+            each = kronecker.product_steps(digits // (2 * len(bands)))
+        else:
+            each = digits // 19 * (1 + width // 200)
         steps = deals * len(bands) * _PRODUCTS_IN_A_BAND * (each + 10 * PYTHON_STEP)
         self.meter.spend(
             steps=steps + unpacked * (digits + self._terms * PYTHON_STEP),

@@ -16,7 +16,8 @@ from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal, Inexact, loc
 from math import ceil, log10
 
 Packed = Decimal
-ZERO, ONE = Packed(0), Packed(1)
+ONE = Packed(1)
+ZERO = Packed((0, (0,), MAX_EMAX))  # a sum takes the lower exponent, so this pads it with no zeros
 
 BYTES_PER_DIGIT = 6  # of a product, while it is being made
 
