@@ -8,6 +8,7 @@ ODDSBOOK := $(BIN)/python -m oddsbook
 BUILD = $(ODDSBOOK) build --out "$(OUT)" $(if $(CONFIG),--config "$(CONFIG)") $(ARGS)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	--constraint constraints.txt --editable
+BIOME := npx --yes @biomejs/biome@2.6.12
 STAGE_FILES := $(shell grep -l '^STAGE = ' pipeline/oddsbook/stages/*.py)
 STAGES := $(subst _,-,$(basename $(notdir $(STAGE_FILES))))
 
@@ -27,11 +28,12 @@ site: .venv/.site ## Turn the built tables into a static site, in ./site
 test: .venv/.dev ## Run the tests
 	$(BIN)/python -m pytest --quiet -rfEs --numprocesses auto --maxprocesses 4
 
-check: .venv/.dev ## Check style, types and the direction of imports
+check: .venv/.dev ## Check style, types, imports and the site's scripts (needs npm)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+	$(BIOME) ci --error-on-warnings
 
 bench: .venv/.bench ## Time oddsbook beside its peers (ARGS=arcs for one group)
 	@$(BIN)/python -m benchmarks $(ARGS)
@@ -47,6 +49,7 @@ help: ## List these targets
 	@echo "  make STAGE   Build one stage: $(STAGES)"
 	@echo
 	@echo '  Settings: OUT=folder CONFIG=file.toml ARGS="--max-per-die 8"'
+	@echo '  A build keeps the settings of the last one. ARGS=--defaults goes back to the defaults.'
 
 .venv/.base: pyproject.toml constraints.txt
 	@echo "Installing oddsbook in .venv" >&2

@@ -1,28 +1,60 @@
 import gzip
 import hashlib
 import json
+import re
 import socket
 import sys
 
 import polars as pl
 import pytest
 
+from oddsbook.site.draft import DOCS
 from oddsbook.store.database import catalog, connect, open_tables
 
 
 @pytest.fixture
-def small(run, tmp_path):
+def small(run, tmp_path, no_runtime):
     """Builds the site of a folder that holds only the sums."""
     out = "--out", tmp_path / "tables"
     run("build", "sums", *out)
     return lambda *more: run("site", "--site", tmp_path / "site", *out, *more)
 
 
+def checksums(folder):
+    return {line[66:]: line[:64] for line in (folder / "SHA256SUMS").read_text().splitlines()}
+
+
+def hashes(folder):
+    files = [path for path in folder.iterdir() if path.name != "SHA256SUMS"]
+    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+
+
+def test_downloads_list_every_view_and_macro(site, db):
+    page = (site / "downloads.html").read_text()
+    defined = db.execute(
+        "select function_name from duckdb_functions() where not internal"
+        " union select view_name from duckdb_views() where not internal"
+    ).fetchall()
+    assert {("arcs_odds",), ("bm_set_mixing",)} < set(defined)
+    assert [name for (name,) in defined if f'id="{name}"' not in page] == []
+
+
+def test_the_manual_is_published_and_every_link_of_the_site_leads_somewhere(site):
+    assert len(list(site.glob("manual/**/*.html"))) == len(list(DOCS.rglob("*.md")))
+    broken = []
+    for page in site.rglob("*.html"):
+        for link in set(re.findall(r'(?:href|src)="(?!https?:|\?)([^"]*)"', page.read_text())):
+            name, _, anchor = link.partition("#")
+            target = page.parent / name if name else page
+            if not target.is_file() or (anchor and f'id="{anchor}"' not in target.read_text()):
+                broken.append((page.name, link))
+    assert broken == []
+
+
 def test_downloads_match_their_checksums_and_descriptor(site, built):
     folder = site / "downloads"
-    sums = {line[66:]: line[:64] for line in (folder / "SHA256SUMS").read_text().splitlines()}
-    files = [path for path in folder.iterdir() if path.name != "SHA256SUMS"]
-    assert sums == {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+    sums = checksums(folder)
+    assert sums == hashes(folder)
     for resource in json.loads((folder / "datapackage.json").read_text())["resources"]:
         assert resource["hash"] == f"sha256:{sums[resource['path']]}"
     unpacked = gzip.decompress((folder / "bm_pair_pmf.csv.gz").read_bytes())
@@ -37,8 +69,10 @@ def test_the_database_on_offer_is_whole(site, db):
 
 
 def test_arcs_outcomes_come_pool_by_pool(site, db):
-    assert len(list((site / "pools").iterdir())) == 343
-    lines = sum(path.read_bytes().count(b"\n") - 1 for path in (site / "pools").iterdir())
+    pools = list(site.glob("pools/*.csv"))
+    assert len(pools) == 343
+    assert checksums(site / "pools") == hashes(site / "pools")
+    lines = sum(path.read_bytes().count(b"\n") - 1 for path in pools)
     assert [(lines,)] == db.execute("select count(*) from arcs_outcomes").fetchall()
     rows = db.execute("from arcs_outcomes where (skirmish, assault, raid) = (1, 2, 3)").fetchall()
     assert pl.read_csv(site / "pools" / "1-2-3.csv").rows() == rows
@@ -47,7 +81,8 @@ def test_arcs_outcomes_come_pool_by_pool(site, db):
 
 def test_a_site_shows_only_the_stages_built(small, tmp_path):
     assert small().exit_code == 0
-    assert {page.name for page in tmp_path.glob("site/*.html")} == {"index.html", "downloads.html"}
+    pages = {page.stem for page in tmp_path.glob("site/*.html")}
+    assert pages == {"index", "downloads", "manual"}
     assert "arcs" not in (tmp_path / "site" / "index.html").read_text()
 
 
@@ -64,7 +99,7 @@ def test_the_users_own_tables_are_not_published(small, tmp_path):
 def test_rebuilding_removes_only_what_it_wrote(small, run, tmp_path):
     run("build", "arcs", "--max-per-die", 2, "--out", tmp_path / "tables")
     small()
-    [old_rows] = tmp_path.glob("site/data/*")
+    [old_rows] = tmp_path.glob("site/app/*")
     mine = [tmp_path / "site" / name for name in ("CNAME", "pools/mine.csv")]
     for path in mine:
         path.write_text("mine")
@@ -85,10 +120,10 @@ def test_the_users_page_is_not_overwritten(small, tmp_path):
 def test_the_users_files_behind_a_link_are_not_overwritten(small, tmp_path):
     for folder in ("site", "shared"):
         (tmp_path / folder).mkdir()
-    (tmp_path / "shared" / "style.css").write_text("mine")
-    (tmp_path / "site" / "static").symlink_to(tmp_path / "shared")
-    assert "style.css is a file of your own" in small().stderr
-    assert (tmp_path / "shared" / "style.css").read_text() == "mine"
+    (tmp_path / "shared" / "dice_sums.csv").write_text("mine")
+    (tmp_path / "site" / "downloads").symlink_to(tmp_path / "shared")
+    assert "dice_sums.csv is a file of your own" in small().stderr
+    assert (tmp_path / "shared" / "dice_sums.csv").read_text() == "mine"
 
 
 def test_damaged_tables_are_not_published(small, tmp_path):

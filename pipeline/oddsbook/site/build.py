@@ -1,19 +1,20 @@
 """Builds the site in a scratch folder, from a checked copy of the tables."""
 
 import shutil
-from decimal import ROUND_HALF_UP, Decimal
-from importlib.resources import files
 from pathlib import Path
 
 import jinja2
 
-from oddsbook import figures
-from oddsbook.progress import Track
-from oddsbook.site.draft import DOWNLOADS, Draft
+from oddsbook.progress import Say, Track
+from oddsbook.site import manual
+from oddsbook.site.draft import DOWNLOADS, PACKAGE, Draft
+from oddsbook.site.engine import write_engine
 from oddsbook.site.install import install
-from oddsbook.site.pages import PAGES
+from oddsbook.site.offline import write_offline
+from oddsbook.site.pages import HOME, MANUAL, menu
+from oddsbook.site.runtime import FetchError
 from oddsbook.store import database
-from oddsbook.store.folder import Say, scratch_in
+from oddsbook.store.folder import scratch_in
 from oddsbook.store.snapshot import snapshot
 
 
@@ -23,13 +24,23 @@ def build_site(tables: Path, folder: Path, say: Say, track: Track) -> None:
     with scratch_in(folder, say) as root, database.plain_errors():
         records = snapshot(tables, root / DOWNLOADS)
         with database.open_tables(root / DOWNLOADS) as connection:
-            _write_pages(Draft(root, connection, records), track)
-        static = Path(str(files("oddsbook.site") / "static"))
-        shutil.copytree(static, root / "static", copy_function=shutil.copyfile)
+            draft = Draft(root, connection, records)
+            static = PACKAGE / "site" / "static"
+            shutil.copytree(static, root / draft.app, copy_function=shutil.copyfile)
+            _write_pages(draft, _engine(draft, say), track)
+            write_offline(draft)
         install(root, folder)
 
 
-def _write_pages(draft: Draft, track: Track) -> None:
+def _engine(draft: Draft, say: Say) -> dict[str, object] | None:
+    try:
+        return write_engine(draft)
+    except FetchError as error:
+        say(f"the site has no engine, so it answers only from the tables: {error}")
+        return None
+
+
+def _write_pages(draft: Draft, engine: dict[str, object] | None, track: Track) -> None:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("oddsbook.site"),
         autoescape=True,
@@ -37,14 +48,16 @@ def _write_pages(draft: Draft, track: Track) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"thousands": "{:,}".format, "places": _places}
-    templates.globals |= {"fraction": figures.fraction, "data_folder": draft.data_folder}
-    pages = [page for page in PAGES if not page.stages or draft.records.keys() & page.stages]
-    for page in track(pages, "pages"):
-        html = templates.get_template(page.file).render(page.prepare(draft), page=page, pages=pages)
-        (draft.root / page.file).write_text(html, encoding="utf-8")
-
-
-def _places(number: float, places: int) -> Decimal:
-    """A half rounds up, as it does in the scripts."""
-    return Decimal(number).quantize(Decimal(10) ** -places, ROUND_HALF_UP)
+    groups = menu(draft.records)
+    templates.filters["thousands"] = "{:,}".format
+    templates.globals |= {"app": draft.app, "engine": engine, "menu": groups, "root": ""}
+    for page in track([HOME, *(page for pages in groups.values() for page in pages)], "pages"):
+        html = templates.get_template(page.file).render(page.prepare(draft), page=page)
+        draft.file(page.file).write_text(html, encoding="utf-8")
+    for chapter in manual.chapters():
+        html = templates.get_template("chapter.html").render(
+            chapter=chapter, page=MANUAL, root="../" * chapter.file.count("/")
+        )
+        draft.file(chapter.file).write_text(html, encoding="utf-8")
+    for picture in manual.pictures():
+        shutil.copyfile(picture, draft.file(manual.published(picture)))

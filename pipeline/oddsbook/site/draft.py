@@ -2,9 +2,10 @@
 
 import gzip
 import hashlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.resources import files
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -13,9 +14,13 @@ from typing import Any
 import msgspec
 import polars as pl
 
+from oddsbook.site import calculators
+from oddsbook.site.calculators.question import Question
 from oddsbook.store.database import Connection
 from oddsbook.store.records import Records
 
+PACKAGE = Path(str(files("oddsbook")))
+DOCS = Path(str(files("oddsbook.docs")))
 DOWNLOADS = "downloads"
 
 Context = Mapping[str, object]
@@ -28,9 +33,14 @@ class Draft:
     records: Records
 
     @cached_property
-    def data_folder(self) -> str:
-        """Named for the tables, so that no page is given the cached rows of another build."""
-        return f"data/{hashlib.sha256(msgspec.json.encode(self.records)).hexdigest()[:8]}"
+    def app(self) -> str:
+        """The folder of scripts and rows. It is named for all that goes into the site, so that no
+        cache can give a page the files of another build."""
+        digest = hashlib.sha256(msgspec.json.encode(self.records))
+        for path in sorted([*PACKAGE.rglob("*"), *DOCS.rglob("*.md")]):
+            if path.is_file() and path.suffix != ".pyc":
+                digest.update(path.read_bytes())
+        return f"app/{digest.hexdigest()[:12]}"
 
     def rows(self, query: str) -> list[dict[str, Any]]:
         result = self.connection.execute(query)
@@ -56,22 +66,45 @@ class Draft:
         path.parent.mkdir(parents=True, exist_ok=True)
         return path
 
-    def write_data(self, name: str, frame: pl.DataFrame) -> None:
-        """Rows for a page's script: gzipped JSON, column by column, with exact integers as text.
+    def write_data(self, name: str, content: object) -> None:
+        """Gzipped JSON for a page's script.
 
         The name does not end in .gz, which some hosts would unpack on the way and some not.
         """
-        columns = frame.cast({pl.Int64: pl.String}).select(pl.all().implode()).write_ndjson()
-        packed = gzip.compress(columns.encode(), compresslevel=5, mtime=0)
-        self.file(f"{self.data_folder}/{name}.bin").write_bytes(packed)
+        text = msgspec.json.encode(content, enc_hook=_by_column)
+        self.file(f"{self.app}/data/{name}.bin").write_bytes(gzip.compress(text, 5, mtime=0))
+
+    def calculator(
+        self,
+        name: str,
+        stored: Sequence[Mapping[str, str]] = (),
+        house: Mapping[str, Any] | None = None,
+    ) -> dict[str, object]:
+        """What `static/calculator.js` needs. The `stored` questions are answered now, so that they
+        need no engine. `house` is what the config adds to the game, such as a roster."""
+        for number, fields in enumerate(stored):
+            reply = calculators.reply_to(name, Question(fields, house or {}))
+            self.write_data(f"{name}/stored-{number}", reply)
+        return {"calculator": name, "stored": stored, "house": house or {}}
+
+
+def _by_column(frame: pl.DataFrame) -> msgspec.Raw:
+    """Exact integers go as text, since JavaScript would round them."""
+    exact = pl.selectors.by_dtype(pl.Int64) | pl.selectors.decimal()
+    columns = frame.with_columns(exact.cast(pl.String)).select(pl.all().implode())
+    return msgspec.Raw(columns.write_ndjson())
 
 
 @dataclass(frozen=True)
 class Page:
     """A template, and the function that gathers its figures and writes the files it loads."""
 
-    file: str
+    name: str
     title: str
     summary: str
-    stages: frozenset[str]  # it appears if any of these is built, or if there are none
+    stages: tuple[str, ...]  # it appears if any of these is built, or if there are none
     prepare: Callable[[Draft], Context]
+
+    @property
+    def file(self) -> str:
+        return f"{self.name}.html"

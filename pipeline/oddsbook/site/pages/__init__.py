@@ -1,50 +1,122 @@
-"""The pages, in the order of the menu."""
+"""The pages, in the order of the menu. Each has a template of its name."""
 
+from collections.abc import Collection
+
+from oddsbook.site import manual
 from oddsbook.site.draft import Page
-from oddsbook.site.pages import arcs, buttonmen, dnd, downloads
+from oddsbook.site.pages import arcs, buttonmen, dnd, downloads, matchups, pairs, rolls
 
-PAGES = (
-    Page("index.html", "oddsbook", "Exact odds for tabletop dice.", frozenset(), downloads.totals),
-    Page(
-        "arcs.html",
-        "Arcs dice",
-        "Pick up a pool, and see the chance of rolling what you need.",
-        frozenset({"arcs"}),
-        arcs.calculator,
-    ),
-    Page(
-        "battle.html",
-        "Arcs battle",
-        "Set out the pieces, name your goal, and get the best dice to roll.",
-        frozenset({"arcs-battles"}),
-        arcs.battle,
-    ),
-    Page(
-        "button-men.html",
-        "Button Men",
-        "Trip odds, the reach of any pair, and whether mixing dice pays.",
-        frozenset({"bm-pairs", "bm-sets"}),
-        buttonmen.dice,
-    ),
-    Page(
-        "buttons.html",
-        "Buttons",
-        "The swing sizes that give each Button Men button its widest attack.",
-        frozenset({"bm-buttons"}),
-        buttonmen.buttons,
-    ),
-    Page(
-        "dnd.html",
-        "D&D",
-        "Roll your ability scores, or take the standard set?",
-        frozenset({"dnd"}),
-        dnd.methods,
-    ),
-    Page(
-        "downloads.html",
-        "Downloads",
-        "Every table as CSV and Parquet, and all of them in one DuckDB file.",
-        frozenset(),
-        downloads.downloads,
-    ),
+HOME = Page("index", "oddsbook", "Exact odds for tabletop dice.", (), downloads.totals)
+MANUAL = Page(
+    "manual",
+    "Manual",
+    "Every question that oddsbook answers, and how each is counted.",
+    (),
+    manual.contents,
 )
+GROUPS = {
+    "Any dice": [
+        Page(
+            "roll",
+            "Any roll",
+            "Type a roll as you would say it, or several to compare.",
+            ("rolls",),
+            rolls.rolls,
+        ),
+    ],
+    "Arcs": [
+        Page(
+            "battle",
+            "Battle",
+            "Set out the pieces, name your goal, and get the best dice to roll.",
+            ("arcs-battles",),
+            arcs.battle,
+        ),
+        Page(
+            "defence",
+            "Defence",
+            "Are you safe here? See the worst that an attacker can do.",
+            ("arcs-battles",),
+            arcs.defence,
+        ),
+        Page(
+            "arcs",
+            "Dice",
+            "Pick up a pool, and see the chance of rolling what you need.",
+            ("arcs",),
+            arcs.dice,
+        ),
+    ],
+    "Button Men": [
+        Page(
+            "move",
+            "Best move",
+            "Paste an endgame, and get every move ranked by perfect play.",
+            ("bm-endgames",),
+            buttonmen.move,
+        ),
+        Page(
+            "buttons",
+            "Buttons",
+            "The swing sizes that give a button, or your own recipe, its widest attack.",
+            ("bm-buttons",),
+            buttonmen.buttons,
+        ),
+        Page(
+            "initiative",
+            "Initiative",
+            "Who goes first, at each swing size?",
+            ("bm-buttons",),
+            buttonmen.initiative,
+        ),
+        Page(
+            "matchups",
+            "Matchups",
+            "Which button wins the round, when both are played perfectly?",
+            ("bm-matchups",),
+            matchups.matchups,
+        ),
+        Page(
+            "trips",
+            "Trips",
+            "The chance that a trip die takes its target.",
+            ("bm-pairs",),
+            pairs.trips,
+        ),
+        Page(
+            "button-men",
+            "Pairs and mixing",
+            "What two dice can capture, and whether mixing kinds of dice pays.",
+            ("bm-pairs", "bm-sets"),
+            pairs.pairs,
+        ),
+    ],
+    "D&D": [
+        Page(
+            "dnd",
+            "Ability scores",
+            "Roll your ability scores, or take the standard set?",
+            ("dnd",),
+            dnd.methods,
+        ),
+    ],
+    "More": [
+        MANUAL,
+        Page(
+            "downloads",
+            "Downloads",
+            "Every table as CSV and Parquet, and all of them in one DuckDB file.",
+            (),
+            downloads.downloads,
+        ),
+    ],
+}
+
+
+def menu(built: Collection[str]) -> dict[str, list[Page]]:
+    """The pages that these stages make, game by game."""
+    shown = {
+        group: [page for page in pages if not page.stages or set(page.stages) & set(built)]
+        for group, pages in GROUPS.items()
+    }
+    return {group: pages for group, pages in shown.items() if pages}

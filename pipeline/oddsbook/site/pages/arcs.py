@@ -1,35 +1,91 @@
-"""The Arcs calculator and the battle look-up."""
+"""The Arcs pages."""
 
-from oddsbook.arcs import generating_function
-from oddsbook.arcs.dice import FACES, SYMBOL_LETTERS, SYMBOL_WORDS, SYMBOLS
+from dataclasses import asdict
+
+import polars as pl
+
+from oddsbook import arcs
+from oddsbook.arcs.dice import DICE_OF_A_KIND, FACES, SYMBOL_WORDS, SYMBOLS, Pool
+from oddsbook.site.calculators.arcs import OWN_GOAL, face_in_words, formula
 from oddsbook.site.draft import Context, Draft
-from oddsbook.stages.arcs_battles import ATTACKER, GOALS
+from oddsbook.stages.arcs_columns import ATTACKER, DEFENDER, GOALS
+
+FIRST_DEFENCE = {
+    "enemy_fresh": "2",
+    "cities_fresh": "1",
+    "ships_fresh": "4",
+    "battles": "1",
+    "under": "25",
+}
 
 
-def calculator(draft: Draft) -> Context:
+def dice(draft: Draft) -> Context:
+    pools = []
     for pool, rolls in draft.parts("arcs_outcomes", *FACES):
         name = "-".join(map(str, pool))
         rolls.write_csv(draft.file(f"pools/{name}.csv"))
-        draft.write_data(f"arcs/{name}", rolls.select(*SYMBOLS, "ways"))
-    pools = draft.scan("arcs_pools").select(*FACES).collect()
-    faces = draft.rows("from arcs_faces")
+        if max(pool) <= DICE_OF_A_KIND:  # the rest would be a lot to keep offline
+            pools.append(name)
+            shown = rolls.select(*SYMBOLS, "ways")
+            written = formula(Pool(*pool), shown.iter_rows(), shown.height)
+            draft.write_data(f"arcs/{name}", {"rolls": shown, "formula": written})
+    lookups = {"kinds": list(FACES), "symbols": list(SYMBOL_WORDS.items()), "pools": pools}
     return {
-        "most": pools.max().row(0, named=True),
-        "faces": {die: [face for face in faces if face["die"] == die] for die in FACES},
+        "first": {"skirmish": 1, "assault": 2} if "1-2-0" in pools else {"assault": 1},
+        "faces": {kind: list(map(face_in_words, faces)) for kind, faces in FACES.items()},
         "symbols": SYMBOL_WORDS,
-        "letters": SYMBOL_LETTERS,
-        "data": {
-            "maxDice": pools.sum_horizontal().max(),
-            "symbols": list(SYMBOL_WORDS.items()),
-            "letters": SYMBOL_LETTERS,
-            "factors": [(die, generating_function.factor(die)) for die in FACES],
-        },
+        "data": draft.calculator("arcs.pool") | lookups,
     }
 
 
 def battle(draft: Draft) -> Context:
+    most = draft.records["arcs-battles"].settings
+    lookups = {
+        "kinds": list(FACES),
+        "pieces": [column.name for column in (*ATTACKER, *DEFENDER)],
+        "files": _write_best_pools(draft),
+        "goals": list(GOALS),
+    }
+    goals = GOALS | {"destroy a city": arcs.Goal(destroy_city=True)}
+    house = {"goals": {name: asdict(goal) for name, goal in goals.items()}}
+    return _rules() | {
+        "first": {
+            "ships_fresh": min(4, most["max_ships"]),
+            "enemy_fresh": min(2, most["max_enemy_ships"]),
+            "cities_fresh": min(1, most["max_buildings"]),
+        },
+        "goals": {name: name for name in goals} | {OWN_GOAL: "only what I add below"},
+        "reroll_cards": [card for card in arcs.CARDS if _rerolls(card)],
+        "data": draft.calculator("arcs.battle", house=house) | lookups,
+    }
+
+
+def defence(draft: Draft) -> Context:
+    data = draft.calculator("arcs.defence", [FIRST_DEFENCE])
+    return _rules() | {"first": FIRST_DEFENCE, "data": data}
+
+
+def _write_best_pools(draft: Draft) -> list[str]:
+    """A file for each attacking fleet and number of battles, named as FRESH-DAMAGED-BATTLES."""
     attacker = [column.name for column in ATTACKER]
-    for (fresh, damaged), rows in draft.parts("arcs_best_pools", *attacker):
-        shown = rows.drop(*attacker, "probability", "hits_taken_sum")
-        draft.write_data(f"battles/{fresh}-{damaged}", shown)
-    return {"goals": list(GOALS), "data": draft.records["arcs-battles"].settings}
+    parts = [((*ships, 1), rows) for ships, rows in draft.parts("arcs_best_pools", *attacker)]
+    if "arcs-turns" in draft.records:
+        turns = draft.scan("arcs_turns").collect()
+        parts += turns.partition_by(*attacker, "battles", as_dict=True).items()
+    files = {"-".join(map(str, key)): rows for key, rows in parts}
+    for name, rows in files.items():
+        draft.write_data(f"battles/{name}", rows.drop(*attacker, pl.selectors.float()))
+    return list(files)
+
+
+def _rerolls(card: str) -> bool:
+    number = 1 if arcs.CARDS[card].counts else None
+    return bool(arcs.Battle(1, 1, cards={card: number}).rules.reroll_cards)
+
+
+def _rules() -> dict[str, object]:
+    faces = {
+        kind: {name: face_in_words(face) for name, face in named.items()}
+        for kind, named in arcs.FACE_NAMES.items()
+    }
+    return {"cards": arcs.CARDS, "faces": faces}

@@ -1,90 +1,75 @@
-"""The Button Men pages."""
+"""The Button Men pages about buttons: the best move, fields and initiative."""
 
+from fractions import Fraction
 from typing import Any
 
-from oddsbook.site.charts import Chart, Lines
+import msgspec
+import polars as pl
+
+from oddsbook.buttonmen.buttons.button import Button
+from oddsbook.buttonmen.buttons.specials import EFFECTS
+from oddsbook.site.calculators import reply
 from oddsbook.site.draft import Context, Draft
-from oddsbook.store.sql_files import sql_files
+from oddsbook.stages.roster_rows import RosterRow, by_unique_name
 
-COMMON_SIZES = (1, 2, 4, 6, 8, 10, 12, 20, 30)
-CHARTED_SIZES = (6, 12, 20, 30)
-KINDS_OF_PAIR = {"mixed": "one of each", "queer": "queer", "regular": "regular", "shadow": "shadow"}
+FIRST_MOVE = {
+    "mine": "t(6):6 (12):8",
+    "theirs": "(6):5 (20):20",
+    "score": "20",
+    "their_score": "21",
+}
+FIRST_INITIATIVE = {"mine": "Niles", "theirs": "(4) (6) (8) (12) (20)"}
+SPECIALS = {"": "no button"} | {
+    name: f"{name}, who {does}" for name, does in sorted(EFFECTS.items())
+}
+BUTTONS_TO_A_FILE = 20
+FIELD_PLACES = 3
 
 
-def dice(draft: Draft) -> Context:
-    return {
-        "pairs": _pairs(draft) if "bm-pairs" in draft.records else None,
-        "sets": _sets(draft) if "bm-sets" in draft.records else None,
-    }
+def move(draft: Draft) -> Context:
+    data = draft.calculator("buttonmen.move", [FIRST_MOVE])
+    return {"first": FIRST_MOVE, "specials": SPECIALS, "data": data}
+
+
+def initiative(draft: Draft) -> Context:
+    data = draft.calculator("buttonmen.initiative", [FIRST_INITIATIVE], _house(draft))
+    return {"first": FIRST_INITIATIVE, "specials": SPECIALS, "data": data}
 
 
 def buttons(draft: Draft) -> Context:
-    return {
-        "buttons": draft.rows(
-            """
-            select *, min(expected_field) over (partition by button) as worst
-            from bm_buttons
-            qualify rank() over (partition by button order by expected_field desc, setting) = 1
-            order by expected_field desc, button
-            """
-        ),
-        "skipped": draft.rows("from bm_buttons_skipped"),
-    }
-
-
-def _pairs(draft: Draft) -> Context:
-    every_die = draft.rows("select die, kind from bm_dice order by kind, twin, sides")
-    names = [die["die"] for die in every_die]
-    for table in ("bm_pairs", "bm_pair_pmf", "bm_pair_reach"):
-        for (die,), rows in draft.parts(table, "die_a"):
-            shown = rows.drop("die_a", "probability", strict=False)
-            draft.write_data(f"{table}/{names.index(die)}", shown)
-    duels = draft.rows("from bm_duels where attacker like 'trip %' and attacker not like '%+%'")
-    fields = draft.rows("from bm_pair_fields")
-    lines = {
-        label: {row["sides"]: row[kind] for row in fields} for kind, label in KINDS_OF_PAIR.items()
-    }
-    return {
-        "dice": every_die,
-        "names": names,
-        "sizes": [size for size in COMMON_SIZES if f"d{size}" in names],
-        "trips": {(duel["attacker"], duel["target"]): duel for duel in duels},
-        "chart": Chart("Expected field of a pair", "sides of both dice", lines),
-    }
-
-
-def _sets(draft: Draft) -> Context | None:
-    mixing = draft.rows(
-        "select *, 100 * gain / greatest(all_regular, all_shadow) as gain_percent,"
-        " 100 * queer_share as queer_percent from bm_set_mixing where sides >= 3"
+    """An index of the roster, widest field first, and files of each button's ranked settings."""
+    settings = draft.scan("bm_buttons").sort("expected_field", descending=True, maintain_order=True)
+    ranked = settings.collect().partition_by("button")
+    roster, index = _roster(draft), []
+    for file, start in enumerate(range(0, len(ranked), BUTTONS_TO_A_FILE)):
+        some = ranked[start : start + BUTTONS_TO_A_FILE]
+        shown = pl.concat(some).select("button", "setting", "field_sum", "out_of")
+        draft.write_data(f"buttons/{file}", shown)
+        index += [_entry(rows, roster) | {"file": file} for rows in some]
+    index += draft.rows(
+        "select button as name, coalesce(recipe, '') as recipe, reason from bm_buttons_skipped"
     )
-    if not mixing:
-        return None
-    examples = {file.name: file.text for file in sql_files("examples")}
-    gain = "Gain of the best mix, %s (%%)"
+    draft.write_data("buttons/index", index)
+    return {"specials": SPECIALS, "data": draft.calculator("buttonmen.field", house=_house(draft))}
+
+
+def _entry(settings: pl.DataFrame, roster: dict[str, Button]) -> dict[str, Any]:
+    best, worst = settings.row(0, named=True), settings.row(-1, named=True)
+    fields = (Fraction(int(row["field_sum"]), int(row["out_of"])) for row in (best, worst))
     return {
-        "gains": [
-            Chart(gain % measure, "dice in the set", _by_size(mixing, measure, "gain_percent"))
-            for measure in ("overall", "in range")
-        ],
-        "queer": Chart(
-            "Queer set, from unmixed (0) to best mix (100)",
-            "dice in the set",
-            _by_size(mixing, "overall", "queer_percent"),
-        ),
-        "first": draft.rows(examples["bm_conjecture_1_mixing"]),
-        "second": draft.rows(examples["bm_conjecture_2_queer"]),
-        "max_sides": max(row["sides"] for row in mixing),
+        "name": best["button"],
+        "recipe": best["recipe"],
+        "special": roster[best["button"]].special,
+        "setting": best["setting"],
+        "complete": best["all_settings"],
+        "fields": [reply.mean(field, FIELD_PLACES) for field in fields],
     }
 
 
-def _by_size(mixing: list[dict[str, Any]], measure: str, column: str) -> Lines:
-    largest = max(row["sides"] for row in mixing)
-    return {
-        f"d{size}": {
-            row["dice"]: row[column]
-            for row in mixing
-            if (row["sides"], row["measure"]) == (size, measure)
-        }
-        for size in sorted({min(size, largest) for size in CHARTED_SIZES})
-    }
+def _roster(draft: Draft) -> dict[str, Button]:
+    rows = msgspec.convert(draft.records["bm-buttons"].settings["buttons"], list[RosterRow])
+    return by_unique_name(rows)
+
+
+def _house(draft: Draft) -> dict[str, Any]:
+    return {"roster": {name: (it.recipe, it.special) for name, it in _roster(draft).items()}}

@@ -1,29 +1,58 @@
 """The D&D page."""
 
+from fractions import Fraction
+from itertools import groupby
+from operator import itemgetter
+
+from oddsbook.dnd.methods import METHODS, Method
+from oddsbook.site.calculators import reply
+from oddsbook.site.calculators.dnd import HOUSE_METHOD
+from oddsbook.site.calculators.reply import Json
 from oddsbook.site.draft import Context, Draft
+
+FIRST = {"set": "15 14 13 12 10 8", "method": "4d6kh3"}
+RANKS = "best", "2nd", "3rd", "4th", "5th", "worst"
 
 
 def methods(draft: Draft) -> Context:
+    house = draft.records["dnd"].settings["methods"]
+    known = METHODS | {name: Method(**keys) for name, keys in house.items()}
     rows = draft.rows(
         """
-        select method, definition, mean_total, out_of,
-            list(ways order by score_total) as ways,
-            list(score_total order by score_total) as totals,
-            any_value(mean_array) as mean_array
-        from dnd_methods join dnd_totals using (method, out_of)
-        join (
-            select method, list(mean_score order by rank) as mean_array from dnd_ranks group by all
-        ) using (method)
-        group by all
+        select method, list(ways::varchar order by score_total) as ways,
+            list(score_total order by score_total) as totals
+        from dnd_totals join dnd_methods using (method)
+        group by method, mean_total
         order by mean_total, method
         """
     )
-    numbers = {row["method"]: number for number, row in enumerate(rows)}
-    for (method,), arrays in draft.parts("dnd_arrays", "method"):
-        number = numbers[method]
-        # A file for each lowest score, as only arrays with a high enough one can beat a set.
-        by_lowest = arrays.select(r"^score_\d$", "ways").partition_by("score_6", as_dict=True)
-        for (lowest,), part in by_lowest.items():
-            draft.write_data(f"dnd/{number}_{lowest}", part)
-        rows[number]["lowest"] = sorted(lowest for (lowest,) in by_lowest)
-    return {"methods": rows}
+    titles = {row["method"]: _title(row["method"], known[row["method"]]) for row in rows}
+    stored = [FIRST | {"method": name} for name in titles]
+    lookups = {
+        "methods": [row | {"title": titles[row["method"]]} for row in rows],
+        "houseMethod": HOUSE_METHOD,
+    }
+    return {
+        "first": FIRST,
+        "methods": titles | {HOUSE_METHOD: "a house method…"},
+        "mean_arrays": _mean_arrays(draft, titles),
+        "data": draft.calculator("dnd.scores", stored, {"methods": house}) | lookups,
+    }
+
+
+def _title(name: str, method: Method) -> str:
+    """A method that is known only by its dice is said in words."""
+    return method.in_words() if name == method.score else name.replace("-", " ").capitalize()
+
+
+def _mean_arrays(draft: Draft, titles: dict[str, str]) -> list[Json]:
+    ranks = draft.rows("from dnd_ranks order by method, rank")
+    means = {
+        name: [Fraction(int(row["score_sum"]), int(row["out_of"])) for row in rows]
+        for name, rows in groupby(ranks, itemgetter("method"))
+    }
+    rows = (
+        [title, *(reply.mean(mean, 1) for mean in (*means[name], sum(means[name], Fraction())))]
+        for name, title in titles.items()
+    )
+    return [reply.table(["method", *RANKS, "total"], rows)]

@@ -13,8 +13,8 @@ from oddsbook.answers.columns import Kind
 from oddsbook.site.draft import DOWNLOADS, Context, Draft
 from oddsbook.stages import load_stage
 from oddsbook.store import database, descriptor
-from oddsbook.store.ddl import SQL_TYPES
 from oddsbook.store.records import SMALL_CSV_BYTES, FileRecord, Records, TableRecord, file_names
+from oddsbook.store.sql_files import SqlFile
 
 SPREADSHEET_ROWS = 1_048_576
 SPREADSHEET_DIGITS = 15
@@ -41,8 +41,10 @@ def downloads(draft: Draft) -> Context:
     (folder / descriptor.FILE).write_bytes(descriptor.render(records))
     whole = {name: FileRecord.of(folder / name) for name in (database.FILE, descriptor.FILE)}
     files = whole | {name: file for table in tables for name, file in table.files.items()}
-    lines = (f"{file.sha256}  {name}\n" for name, file in sorted(files.items()))
-    (folder / CHECKSUMS).write_text("".join(lines), encoding="utf-8")
+    _write_checksums(folder, files)
+    pools = {path.name: FileRecord.of(path) for path in draft.root.glob("pools/*.csv")}
+    if pools:
+        _write_checksums(draft.root / "pools", pools)
     return {
         "whole": whole | {CHECKSUMS: FileRecord.of(folder / CHECKSUMS)},
         "records": records,
@@ -52,12 +54,17 @@ def downloads(draft: Draft) -> Context:
         ),
         "samples": {record.table.name: _sample(draft, record) for record in tables},
         "long_columns": {record.table.name: _long_columns(draft, record) for record in tables},
-        "pools": draft.rows("select skirmish, assault, raid from arcs_pools")
-        if "arcs" in records
-        else [],
+        "pools": sorted(pools),
+        "definitions": {
+            stage: list(map(SqlFile.of_definition, record.sql)) for stage, record in records.items()
+        },
         "spreadsheet_rows": SPREADSHEET_ROWS,
-        "types": SQL_TYPES,
     }
+
+
+def _write_checksums(folder: Path, files: dict[str, FileRecord]) -> None:
+    lines = (f"{file.sha256}  {name}\n" for name, file in sorted(files.items()))
+    (folder / CHECKSUMS).write_text("".join(lines), encoding="utf-8")
 
 
 def _packed(folder: Path, record: TableRecord) -> TableRecord:
@@ -84,12 +91,9 @@ def _sample(draft: Draft, record: TableRecord) -> list[tuple[object, ...]]:
 
 def _long_columns(draft: Draft, record: TableRecord) -> list[str]:
     """The columns that hold more digits than a spreadsheet's numbers do."""
-    lengths = [
-        pl.col(column.name).abs().max().cast(pl.String).str.len_bytes()
-        if column.kind is Kind.BIGINT
-        else pl.col(column.name).str.len_bytes().max()
-        for column in record.table.columns
-        if column.kind in (Kind.BIGINT, Kind.DIGITS)
-    ]
-    longest = draft.scan(record.table.name).select(lengths).collect(engine="streaming")
-    return [length.name for length in longest if (length.item() or 0) > SPREADSHEET_DIGITS]
+    wide = [column.name for column in record.table.columns if column.kind is Kind.BIGINT]
+    largest = draft.scan(record.table.name).select(pl.col(wide).abs().max())
+    digits = {
+        column.name: len(str(column.item())) for column in largest.collect(engine="streaming")
+    }
+    return [name for name, most in (digits | record.digits).items() if most > SPREADSHEET_DIGITS]

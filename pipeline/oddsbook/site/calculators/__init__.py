@@ -1,0 +1,52 @@
+"""The site's calculators: each reads a form, calls a game's public functions, and lays out a reply.
+
+They run in the browser, so like the games they import only numpy and the standard library. The
+build runs them too, for the questions that a page opens with.
+"""
+
+import json
+import time
+from collections.abc import Callable, Collection, Iterator
+from importlib import import_module
+from typing import TypeVar
+
+from oddsbook.errors import InputError, TooLargeError
+from oddsbook.progress import Track
+from oddsbook.site.calculators.question import Question
+from oddsbook.site.calculators.reply import Json, sentence
+
+T = TypeVar("T")
+
+SECONDS_BETWEEN_REPORTS = 0.1
+
+
+def reply_to(calculator: str, question: Question) -> Json:
+    """A calculator is named as `module.function`, so that a page loads only its own game."""
+    module, function = calculator.split(".")
+    reply: Json = getattr(import_module(f"{__name__}.{module}"), function)(question)
+    return reply
+
+
+def ask(request: str, report: Callable[[str, float], object]) -> str:
+    """What `static/worker.js` calls, with JSON both ways."""
+    asked = json.loads(request)
+    question = Question(asked["fields"], asked["house"], _reporting(report))
+    try:
+        return json.dumps(reply_to(asked["calculator"], question))
+    except TooLargeError as error:
+        refusal = f"This is too large for a browser, though the command may manage it: {error}"
+    except InputError as error:
+        refusal = sentence(str(error))
+    return json.dumps({"refusal": refusal})
+
+
+def _reporting(report: Callable[[str, float], object]) -> Track:
+    def track(steps: Collection[T], label: str) -> Iterator[T]:
+        reported = time.monotonic()
+        for done, step in enumerate(steps):
+            if time.monotonic() - reported > SECONDS_BETWEEN_REPORTS:
+                report(f"Counting {label}", done / len(steps))
+                reported = time.monotonic()
+            yield step
+
+    return track

@@ -1,0 +1,96 @@
+"""The Button Men calculators: the best move, a recipe's field, and initiative."""
+
+from collections.abc import Iterable
+
+from oddsbook import buttonmen
+from oddsbook.buttonmen.best_move.answers import UnsolvedError
+from oddsbook.buttonmen.best_move.question import solve
+from oddsbook.buttonmen.buttons.button import Button
+from oddsbook.buttonmen.buttons.recipes import NO_CHOICE
+from oddsbook.buttonmen.buttons.replies import read_game
+from oddsbook.buttonmen.buttons.specials import special_of
+from oddsbook.buttonmen.opening.question import initiative as who_goes_first
+from oddsbook.site.calculators import reply
+from oddsbook.site.calculators.question import Question
+from oddsbook.site.calculators.reply import Json
+
+UNSOLVED = "This is too large to solve in a browser, but the command can solve whole rounds."
+
+
+def move(question: Question) -> Json:
+    if "game" in question:
+        return {"fields": _fields_of(question.text("game"))}
+    try:
+        moves = solve(
+            question.text("mine"),
+            question.text("theirs"),
+            scores=(question.text("score") or 0, question.text("their_score") or 0),
+            special=question.text("special") or None,
+            their_special=question.text("their_special") or None,
+            solver="exact",  # the decimal solver is compiled, which a browser cannot do
+            **question.work,
+        )
+    except UnsolvedError as unsolved:
+        listed = reply.text(unsolved.moves.title), *reply.blocks(unsolved.moves)
+        return reply.reply(UNSOLVED, None, *listed, reply.note(reply.sentence(str(unsolved))))
+    best = moves[0]
+    assert best.chance is not None
+    blocks = *reply.blocks(moves), reply.note(moves.title)
+    return reply.reply(f"Best move: {best.move}", reply.chance(best.chance), *blocks)
+
+
+def field(question: Question) -> Json:
+    by = question.text("by") or None
+    settings = buttonmen.field(
+        question.text("recipe"),
+        swing=question.text("swing"),
+        by=by,
+        special=question.text("special") or None,
+        roster=_roster(question),
+        **question.work,
+    )
+    if by:
+        return reply.reply(settings.title, None, *reply.blocks(settings, None))
+    best = settings[0]
+    at = (
+        ""
+        if best.setting == NO_CHOICE
+        else f" at {'its best, ' * (len(settings) > 1)}{best.setting}"
+    )
+    words = f"Values that {question.text('recipe')} can capture{at}"
+    return reply.reply(words, reply.mean(best.mean, 3), *reply.blocks(settings))
+
+
+def initiative(question: Question) -> Json:
+    chances = who_goes_first(
+        question.text("mine"),
+        question.text("theirs"),
+        swing=question.text("swing"),
+        their_swing=question.text("their_swing"),
+        special=question.text("special") or None,
+        their_special=question.text("their_special") or None,
+        roster=_roster(question),
+        **question.work,
+    )
+    return reply.reply(chances.title, None, *reply.blocks(chances, None))
+
+
+def _roster(question: Question) -> dict[str, Button]:
+    return {name: Button(name, *button) for name, button in question.house["roster"].items()}
+
+
+def _typed(dice: Iterable[buttonmen.Die]) -> str:
+    return " ".join(f"{die}d" if die.dizzy else str(die) for die in dice)
+
+
+def _fields_of(text: str) -> dict[str, str]:
+    """A whole game as the form holds it. The rest, such as its chat, stays out of the address."""
+    game = read_game(text)
+    return {
+        "mine": _typed(game.position.mine),
+        "theirs": _typed(game.position.theirs),
+        "score": f"{game.mover.score:g}",
+        "their_score": f"{game.opponent.score:g}",
+        "special": special_of(game.mover.button) or "",
+        "their_special": special_of(game.opponent.button) or "",
+    }

@@ -1,0 +1,137 @@
+"""A reply, as the JSON that `static/draw.js` draws: a headline, and blocks under it.
+
+A figure is its rounded `text` and its `exact` value, which a tap reveals. A block has a `kind`:
+text, note, formula, link, table, chart, or a section or fold of other blocks.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import takewhile
+from typing import Any
+
+from oddsbook.answers.answer import Answer
+from oddsbook.answers.display import Bar, Figure, Grid, percentage
+from oddsbook.dice.chance import DecimalChance
+from oddsbook.figures import decimal
+
+Json = dict[str, Any]
+Lines = Mapping[str, Mapping[int, Fraction | float]]  # for each label, y by x
+
+ROWS_AT_FIRST = 12
+MOST_ROWS = 500  # a phone lays out this many at once, and nobody reads more
+
+
+def reply(words: str, figure: Json | None, *blocks: Json, onward: Json | None = None) -> Json:
+    """`onward` is a link in the headline, to the question that comes next."""
+    return {"headline": {"text": words, "figure": figure, "link": onward}, "blocks": list(blocks)}
+
+
+def sentence(message: str) -> str:
+    """An error's message with a capital, unless it opens with what was typed, such as `s(6)`."""
+    first_word = message.split()[0].rstrip(":")
+    return message[0].upper() + message[1:] if first_word.isalpha() else message
+
+
+def chance(exact: Fraction | float) -> Json:
+    return _figure(percentage(exact))
+
+
+def mean(exact: Fraction, places: int = 2) -> Json:
+    return _figure(Figure.of(exact, decimal(exact, places)))
+
+
+def text(words: str) -> Json:
+    return {"kind": "text", "text": words}
+
+
+def note(words: str) -> Json:
+    return {"kind": "note", "text": words}
+
+
+def formula(written: str) -> Json:
+    return {"kind": "formula", "text": written}
+
+
+def link(words: str, href: str) -> Json:
+    return {"kind": "link", "text": words, "href": href}
+
+
+def section(title: str, *blocks: Json) -> Json:
+    return {"kind": "section", "title": title, "blocks": list(blocks)}
+
+
+def fold(title: str, *blocks: Json) -> Json:
+    return {"kind": "fold", "title": title, "blocks": list(blocks)}
+
+
+def chart(
+    title: str,
+    axis: str,
+    lines: Lines,
+    unit: str = "",
+    columns: bool = False,
+) -> Json:
+    drawn = [
+        {"label": label, "points": [(x, float(y)) for x, y in line.items()]}
+        for label, line in lines.items()
+    ]
+    layout = {"title": title, "axis": axis, "unit": unit, "columns": columns}
+    return {"kind": "chart", **layout, "lines": drawn}
+
+
+def table(
+    headings: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    words: Sequence[int] = (0,),
+    shown: int | None = None,
+) -> Json:
+    """A cell is text or a figure. Columns of `words` go left. Rows past `shown` wait for a tap."""
+    layout = {"headings": list(headings), "words": list(words), "shown": shown}
+    return {"kind": "table", **layout, "rows": [list(row) for row in rows]}
+
+
+def blocks(answer: Answer[Any], shown: int | None = ROWS_AT_FIRST) -> list[Json]:
+    """What the command prints under an answer's title."""
+    on_screen = MOST_ROWS if answer.on_screen != 0 else 0
+    laid_out = _for_a_page(answer, on_screen).blocks()[bool(answer.title) :]
+    return [_remark(block) if isinstance(block, str) else _grid(block, shown) for block in laid_out]
+
+
+def rows(answer: Answer[Any]) -> Json:
+    """An answer's rows, even where the command says them in a sentence."""
+    return _grid(_for_a_page(answer, MOST_ROWS).grid(), ROWS_AT_FIRST)
+
+
+def _for_a_page(answer: Answer[Any], on_screen: int) -> Answer[Any]:
+    """A tap gives any figure's fraction, so a page needs no column of them."""
+    measures = [
+        measure
+        for measure in answer.measures
+        if not any(heading.endswith("exactly") for heading in measure.cells)
+    ]
+    return replace(answer, measures=measures, on_screen=on_screen)
+
+
+def _remark(block: str) -> Json:
+    """A terminal's line breaks go, as does any word of formats that only the command has."""
+    return note(re.sub(r"\s*CSV and JSON [^.]*\.", "", " ".join(block.splitlines())))
+
+
+def _grid(grid: Grid, shown: int | None) -> Json:
+    words = range(len(list(takewhile("left".__eq__, grid.alignments))))
+    return table(grid.headings, (list(map(_cell, row)) for row in grid.cells), words, shown)
+
+
+def _cell(cell: str) -> str | Json:
+    if isinstance(cell, Bar):
+        return {"bar": round(cell.share, 4)}
+    return _figure(cell) if isinstance(cell, Figure) else cell
+
+
+def _figure(figure: Figure) -> Json:
+    exact = str(figure.exact)
+    if isinstance(figure.exact, DecimalChance):
+        exact = f"{figure.exact:.8f} ± {figure.exact.error_bound:.8f}"
+    return {"text": str(figure), "exact": exact}

@@ -1,0 +1,25 @@
+"""The page of any roll."""
+
+from oddsbook.site.draft import Context, Draft
+
+EXAMPLES = {
+    "4d6, drop the lowest": {"rolls": "4d6, drop the lowest"},
+    "a fireball of 31 or more": {"rolls": "8d6", "at_least": "31"},
+    "advantage": {"rolls": "d20\nd20 with advantage\nd20 with disadvantage"},
+    "an exploding d6": {"rolls": "d6!"},
+    "2d6 against d12": {"rolls": "2d6", "versus": "d12"},
+}
+
+
+def rolls(draft: Draft) -> Context:
+    named = draft.records["rolls"].settings["named"]
+    sums = draft.records.get("sums")
+    families = (
+        {name: own["dice"] for name, own in sums.settings["families"].items()} if sums else {}
+    )
+    return {
+        "first": EXAMPLES["4d6, drop the lowest"],
+        "examples": EXAMPLES | {name: {"rolls": expression} for name, expression in named.items()},
+        "own_dice": [die for dice in families.values() for die in dice],
+        "data": draft.calculator("rolls.rolls", list(EXAMPLES.values()), {"families": families}),
+    }

@@ -1,0 +1,104 @@
+"""The runtime in which a browser runs the games: Pyodide, and numpy built for it.
+
+npm and pip fetch the two packages, from whichever registries the user has set. Each is kept in the
+user's cache, and is checked against its pinned hash whenever it is used.
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+PYODIDE_FILES = (
+    "pyodide.mjs",
+    "pyodide.asm.mjs",
+    "pyodide.asm.wasm",
+    "pyodide-lock.json",
+    "python_stdlib.zip",
+)
+FETCH_SECONDS = 300
+
+
+class FetchError(Exception):
+    """A package could not be had. The message says which, and why."""
+
+
+@dataclass(frozen=True)
+class Pin:
+    file: str
+    sha256: str
+    client: str
+    command: tuple[str, ...]  # puts the file in the current folder
+
+    def matches(self, path: Path) -> bool:
+        return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == self.sha256
+
+
+PYODIDE = Pin(
+    "pyodide-314.0.8.tgz",
+    "9a52704e0ae5b07aaacb8e4fed9f1658e8024694a078695ea45ac79dee4cefcb",
+    "npm",
+    ("npm", "pack", "pyodide@314.0.8", "--fetch-retries=0", "--fetch-timeout=60000"),
+)
+NUMPY = Pin(
+    "numpy-2.6.0-cp314-cp314-pyemscripten_2026_0_wasm32.whl",
+    "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc",
+    "pip",
+    (
+        *(sys.executable, "-m", "pip", "download", "numpy==2.6.0", "--no-deps", "--retries=1"),
+        *("--platform=pyemscripten_2026_0_wasm32", "--python-version=3.14"),
+    ),
+)
+# Named for its content, so that a browser keeps it from one build of the site to the next.
+FOLDER = f"runtime/{PYODIDE.sha256[:6]}{NUMPY.sha256[:6]}"
+
+
+def write_runtime(root: Path) -> None:
+    pyodide, numpy = fetched(PYODIDE), fetched(NUMPY)
+    folder = root / FOLDER
+    folder.mkdir(parents=True)
+    with tarfile.open(pyodide) as package:
+        for member in package:
+            name = member.name.removeprefix("package/")
+            if name in PYODIDE_FILES and (file := package.extractfile(member)):
+                (folder / name).write_bytes(file.read())
+    with zipfile.ZipFile(numpy) as wheel, zipfile.ZipFile(folder / "numpy.zip", "w") as slim:
+        for entry in wheel.infolist():
+            if _is_needed(entry.filename):
+                slim.writestr(entry, wheel.read(entry))
+
+
+def _is_needed(name: str) -> bool:
+    """Nearly half of numpy's wheel is tests, type stubs and tools for compiling."""
+    is_code = name.endswith((".py", ".so")) and not {"tests", "f2py"} & set(name.split("/"))
+    return is_code or ".dist-info/" in name  # which holds its licences
+
+
+def fetched(pin: Pin) -> Path:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "oddsbook"
+    if pin.matches(cache / pin.file):
+        return cache / pin.file
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cache) as folder:
+            subprocess.run(
+                pin.command,
+                cwd=folder,
+                env=os.environ | {"PIP_CONSTRAINT": ""},  # that would pin this machine's numpy
+                capture_output=True,
+                timeout=FETCH_SECONDS,
+                check=True,
+            )
+            if not pin.matches(Path(folder, pin.file)):
+                raise FetchError(f"the {pin.file} that {pin.client} fetched has the wrong hash")
+            return Path(folder, pin.file).replace(cache / pin.file)
+    except subprocess.SubprocessError as error:
+        raise FetchError(f"{pin.client} could not fetch {pin.file} into {cache}") from error
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}"
+        raise FetchError(f"{pin.client} is needed to fetch {pin.file} ({cause})") from error

@@ -1,0 +1,55 @@
+// Keeps one whole build of the site for use offline. `offline.py` writes BUILD above this line.
+//
+// Two builds never mix. An asset's folder is named for its content, so a page gets the assets that
+// it was built with, wherever they come from. Pages have fixed names, so they are kept only if they
+// match this build's hashes. A new worker waits until the old one's pages have closed.
+
+const FAMILY = `oddsbook ${registration.scope} `;
+const CACHE = FAMILY + BUILD.name;
+const FETCHES_AT_ONCE = 4;
+const PATIENCE_MS = 2000; // on a poor connection, the kept page is better than a long wait
+
+addEventListener("install", (event) => event.waitUntil(keepEverything()));
+addEventListener("activate", (event) => event.waitUntil(takeOver()));
+addEventListener("fetch", (event) => {
+  const name = event.request.url.replace(registration.scope, "").replace(/[?#].*/, "");
+  const page = name || "index.html";
+  if (Object.hasOwn(BUILD.pages, page)) event.respondWith(newestPage(event.request, page));
+  else if (/^(app|runtime)\//.test(name)) event.respondWith(asset(event.request));
+});
+
+async function keepEverything() {
+  const cache = await caches.open(CACHE);
+  const waiting = [...BUILD.assets];
+  async function keepAssets() {
+    while (waiting.length) {
+      const name = waiting.pop();
+      const kept = await caches.match(name); // by an earlier build, or an interrupted try
+      await (kept ? cache.put(name, kept) : cache.add(name));
+    }
+  }
+  await Promise.all(Array.from({ length: FETCHES_AT_ONCE }, keepAssets));
+  const request = ([name, integrity]) => new Request(name, { integrity, cache: "no-cache" });
+  await cache.addAll(Object.entries(BUILD.pages).map(request));
+}
+
+/** Caches are listed oldest first, and one after ours may be the next build's, still filling. */
+async function takeOver() {
+  const names = (await caches.keys()).filter((name) => name.startsWith(FAMILY));
+  await Promise.all(names.slice(0, names.indexOf(CACHE)).map((name) => caches.delete(name)));
+  await clients.claim();
+}
+
+async function newestPage(request, name) {
+  const kept = await caches.match(name, { cacheName: CACHE });
+  if (!kept) return fetch(request);
+  const fresh = fetch(request, { cache: "no-cache" }).then(
+    (response) => (response.status < 400 ? response : kept),
+    () => kept,
+  );
+  return Promise.race([fresh, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, kept))]);
+}
+
+async function asset(request) {
+  return (await caches.match(request, { ignoreVary: true })) ?? fetch(request);
+}

@@ -1,0 +1,103 @@
+// Keeps the form, the address and the answer in step.
+//
+// Every change takes one of two paths, and both end in `answer`. Typing writes the address. Opening
+// a link, Back and Forward read it. A new question cancels the last, so no late reply is ever drawn.
+
+import { byId, onClick } from "./dom.js";
+import { drawBlocks, drawHeadline } from "./draw.js";
+import * as engine from "./engine.js";
+import { check, form, question, readAddress, writeAddress } from "./form.js";
+import { data, Interrupted, load, Unanswerable } from "./tables.js";
+
+const TYPING_MS = 250;
+
+/**
+ * Start the page's calculator. `replyTo(question, compute)` may reply from the tables, or call
+ * `compute`, which gives the reply that Python stored in the build or else asks the engine.
+ */
+export function calculate(replyTo = (_, compute) => compute()) {
+  let current;
+
+  async function answer() {
+    current?.abort();
+    current = new AbortController();
+    const { signal } = current;
+    const asked = question();
+    setState("busy");
+    showProgress({ label: "Fetching the figures" });
+    let reply;
+    try {
+      check();
+      reply = await replyTo(asked, (fields = asked) => compute(fields, signal));
+    } catch (error) {
+      if (signal.aborted) return;
+      if (!(error instanceof Unanswerable)) reportError(error);
+      reply = { refusal: error.message, mayRetry: error instanceof Interrupted };
+    }
+    if (!signal.aborted) show(reply);
+  }
+
+  function follow() {
+    readAddress();
+    answer();
+  }
+
+  form.addEventListener("input", () => {
+    answer();
+    writeAddress();
+  });
+  addEventListener("popstate", follow);
+  addEventListener("pageshow", ({ persisted }) => persisted && follow());
+  onClick('a[href^="?"]', (link, event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault(); // a new page would have to start the engine again
+    history.pushState(null, "", link.href);
+    follow();
+    form.scrollIntoView({ block: "nearest" });
+  });
+  onClick("#retry", answer);
+  onClick("#cancel", () => {
+    current.abort();
+    engine.stop();
+    show({ refusal: "Cancelled.", mayRetry: true });
+  });
+  history.scrollRestoration = "manual"; // or Back also puts old text in the form, after `follow`
+  follow();
+}
+
+async function compute(fields, signal) {
+  const stored = data.stored.findIndex((other) => inOrder(other) === inOrder(fields));
+  if (stored >= 0) return load(`${data.calculator}/stored-${stored}`);
+  showProgress({ label: "Counting" });
+  if (document.activeElement.matches("input:not([pattern], [type=checkbox]), textarea")) {
+    await new Promise((resolve) => setTimeout(resolve, TYPING_MS));
+  }
+  const request = { calculator: data.calculator, fields, house: data.house };
+  const reply = await engine.ask(request, signal, showProgress);
+  signal.throwIfAborted();
+  if (reply.refusal) throw new Unanswerable(reply.refusal);
+  return reply;
+}
+
+const inOrder = (fields) => JSON.stringify(Object.entries(fields).sort());
+
+function setState(state) {
+  form.dataset.state = state;
+  form.ariaBusy = String(state === "busy");
+  byId("readout").hidden = true;
+}
+
+/** With no `done`, from 0 to 1, the bar shows only that something is going on. */
+function showProgress({ label, done }) {
+  byId("doing").textContent = `${label}…`;
+  if (done === undefined) byId("progress").removeAttribute("value");
+  else byId("progress").value = done;
+}
+
+function show({ refusal, mayRetry, headline = { text: refusal }, blocks = [] }) {
+  drawHeadline(headline);
+  drawBlocks(byId("blocks"), blocks);
+  byId("retry").hidden = !mayRetry;
+  setState(refusal ? "unanswered" : "answered");
+  form.dispatchEvent(new Event("settled"));
+}

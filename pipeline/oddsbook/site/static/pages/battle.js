@@ -1,0 +1,74 @@
+// Looks a plain battle up in the tables of best pools. The engine answers any other.
+
+import { calculate } from "../calculator.js";
+import { chance, mean } from "../exact.js";
+import { form, linkTo } from "../form.js";
+import { data, load, rowsWhere } from "../tables.js";
+
+calculate(async (question, compute) => {
+  // A question about a card is put only while that card is in play.
+  for (const box of form.querySelectorAll(".if-card")) {
+    const field = box.querySelector("[name]");
+    box.hidden = !question[`card_${box.dataset.card}`] && !question[field.name];
+  }
+  const rows = await lookUp(question);
+  return rows.length ? reply(rows, question.goal) : compute();
+});
+
+async function lookUp({ goal, battles = 1, ...others }) {
+  const isPlain = Object.keys(others).every((name) => data.pieces.includes(name));
+  if (!isPlain || !data.goals.includes(goal)) return [];
+  const pieces = Object.fromEntries(data.pieces.map((name) => [name, Number(others[name] ?? 0)]));
+  const { ships_fresh: fresh, ships_damaged: damaged, ...defender } = pieces;
+  const file = `${fresh}-${damaged}-${Number(battles)}`;
+  return data.files.includes(file) ? rowsWhere(await load(`battles/${file}`), defender) : [];
+}
+
+function reply(rows, goal) {
+  const best = (wanted) => rows.find((row) => row.goal === wanted);
+  const row = best(goal);
+  const goals = {
+    kind: "table",
+    id: "goals",
+    label: "The best pool for every goal",
+    headings: row.battles
+      ? ["goal", "open with", "chance"]
+      : ["goal", "roll", "chance", "hits you take"],
+    rows: data.goals.map(best).map(summary),
+    words: [0, 1],
+  };
+  return {
+    headline: { text: advice(row), figure: chance(row.ways, row.out_of) },
+    blocks: [...further(row), { kind: "section", title: "Every goal", blocks: [goals] }],
+  };
+}
+
+const kindsIn = (row) => data.kinds.filter((kind) => row[kind]);
+
+function dice(row) {
+  const counts = kindsIn(row).map((kind) => `${row[kind]}\u00a0${kind}`);
+  return new Intl.ListFormat("en-GB").format(counts);
+}
+
+function advice(row) {
+  if (!dice(row)) return row.ways ? "You need no roll for that." : "No pool can do that.";
+  const noun = kindsIn(row).reduce((count, kind) => count + row[kind], 0) > 1 ? "dice" : "die";
+  return `${row.battles ? "Open with" : "Roll"} ${dice(row)} ${noun}`;
+}
+
+/** What the engine could add. */
+function further(row) {
+  const link = (text, changes) => ({ kind: "link", text, href: linkTo(changes) });
+  if (!dice(row)) return row.ways ? [] : [link("Why not?", { ranked: "yes" })];
+  const pool = Object.fromEntries(data.kinds.map((kind) => [kind, row[kind]]));
+  return [
+    link("What may this roll cost?", pool),
+    link("How do the other pools compare?", { ranked: "yes" }),
+  ];
+}
+
+function summary(row) {
+  const roll = dice(row) || (row.ways ? "no need" : "no use");
+  const hits = row.battles ? [] : [dice(row) && mean(row.hits_taken_sum, row.out_of)];
+  return [row.goal, roll, chance(row.ways, row.out_of), ...hits];
+}

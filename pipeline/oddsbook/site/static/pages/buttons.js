@@ -1,0 +1,106 @@
+// Finds a button of the roster in the tables. The engine ranks any other recipe.
+
+import { calculate } from "../calculator.js";
+import { byId, element } from "../dom.js";
+import { drawBlocks } from "../draw.js";
+import { mean, share } from "../exact.js";
+import { load, rowsWhere, Unanswerable } from "../tables.js";
+
+const PLACES = 3; // neighbouring settings often agree to two
+const SETTINGS_AT_FIRST = 12;
+const BUTTONS_AT_FIRST = 30;
+
+let latest;
+
+calculate(async ({ recipe: typed = "", ...options }, compute) => {
+  latest = typed;
+  const buttons = await load("buttons/index");
+  const named = buttons.filter(({ name }) => plain(name).includes(plain(typed)));
+  const found = buttons.filter((button) => named.includes(button) || holds(button, typed));
+  if (latest === typed) drawRoster(found, buttons);
+  const meant =
+    named.find(({ name }) => plain(name) === plain(typed)) ??
+    (/[\d(]/.test(typed) ? found.find((button) => isRecipeOf(button, typed)) : named[0]);
+  if (!meant) return compute();
+  if (Object.keys(options).length) return compute({ ...options, recipe: meant.name });
+  if (meant.reason) throw new Unanswerable(`${meant.name} is not computed: ${meant.reason}`);
+  return ranking(meant);
+});
+
+/** Text as a search compares it: "Zoë" is "zoe". */
+function plain(text) {
+  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
+}
+
+/** The words of a recipe, whether or not they were typed with brackets. */
+function words(text) {
+  return text
+    .replace(/[()[\]]/g, "")
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .sort();
+}
+
+function holds({ recipe }, typed) {
+  const left = words(plain(recipe));
+  return words(plain(typed)).every(
+    (word) => left.includes(word) && left.splice(left.indexOf(word), 1),
+  );
+}
+
+/** Only a recipe of bare sizes is so plain that it can be matched without reading it. */
+function isRecipeOf({ recipe, special }, typed) {
+  const same = typed.includes("(")
+    ? recipe === typed.trim()
+    : words(recipe).join() === words(typed).join();
+  return same && !special;
+}
+
+async function ranking({ name, recipe, file, complete }) {
+  const settings = rowsWhere(await load(`buttons/${file}`), { button: name });
+  const [best] = settings;
+  const rows = settings.map((row) => [
+    row.setting,
+    mean(row.field_sum, row.out_of, PLACES),
+    { bar: share(row.field_sum * best.out_of, best.field_sum * row.out_of || 1n) },
+  ]);
+  const headings = ["setting", "field", ""];
+  const table = {
+    kind: "table",
+    id: "settings",
+    headings,
+    rows,
+    words: [0],
+    shown: SETTINGS_AT_FIRST,
+  };
+  const thinned = "These have only each swing die's smallest, middle and largest size.";
+  const blocks = [table, ...(complete ? [] : [{ kind: "note", text: thinned }])];
+  const hasChoice = settings.length > 1;
+  return {
+    headline: {
+      text: `Values that ${name} can capture${hasChoice ? ` at its best, ${best.setting}` : ""}`,
+      figure: mean(best.field_sum, best.out_of, PLACES),
+    },
+    blocks: hasChoice ? [{ kind: "section", title: recipe, blocks }] : [],
+  };
+}
+
+function drawRoster(found, buttons) {
+  const line = ({ name, recipe, reason, setting, fields }) => {
+    const link = element("a", { href: `?${new URLSearchParams({ recipe: name })}` }, name);
+    const heading = element("span", {}, link, element("small", {}, recipe));
+    if (reason) return [heading, `Not computed: ${reason}`, "", ""];
+    return [heading, setting, ...fields];
+  };
+  const table = {
+    kind: "table",
+    id: "buttons",
+    label: "Buttons, widest field first",
+    headings: ["button", "best setting", "field", "at worst"],
+    rows: found.map(line),
+    words: [0, 1],
+    shown: BUTTONS_AT_FIRST,
+  };
+  byId("found").textContent = `${found.length} of ${buttons.length} found`;
+  drawBlocks(byId("roster"), found.length ? [table] : []);
+}

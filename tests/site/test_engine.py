@@ -1,0 +1,130 @@
+"""The games in the browser, where numpy's default integer has 32 bits, against the native ones."""
+
+import json
+from urllib.parse import parse_qsl
+
+import pytest
+from playwright.sync_api import expect
+
+from oddsbook.site import calculators
+
+# Asks the page's own engine, which then serves every test here.
+ASK = """async (request) => {
+  const script = document.querySelector("script[src$='site.js']").src;
+  const { ask } = await import(new URL("engine.js", script));
+  return ask(request, new AbortController().signal, () => {});
+}"""
+HOUSE = {
+    "goals": {},
+    "methods": {},
+    "roster": {"Largo": ["(12) (20) (20) (X) (X)", "Largo"]},
+    "families": {"siege": {"ram": [{"wall": 2}, "wall", "harm", [], ["wall", "harm"], []]}},
+}
+# Large enough that their counts pass 32 bits, and often 64.
+QUESTIONS = {
+    "rolls.rolls": [
+        "rolls=14d6",
+        "rolls=100d20%0A30d10kh12%0Ad100*d100&at_least=900",
+        "rolls=8d6!&versus=4d12+%2B+2d8ro1",
+        "rolls=40+ram&where=wall-harm>=12",
+    ],
+    "dnd.scores": [
+        "set=18-17-16-12-10-8&method=colville&wanted_high=17&wanted_count=2",
+        "set=[15,14,13,12,10,8]&method=house&house_score=6d6kh3&house_rolls=9&house_min_total=80",
+    ],
+    "arcs.pool": ["skirmish=12&assault=9&raid=1"],
+    "arcs.battle": [
+        "ships_fresh=15&enemy_fresh=7&enemy_damaged=2&cities_fresh=3&trophies=6&keys=2",
+        "ships_fresh=6&enemy_fresh=4&cities_fresh=1&clear=yes&max_losses=1&battles=3",
+        "ships_fresh=6&enemy_fresh=4&clear=yes&card_seeker-torpedoes=yes&card_empaths-vision=yes",
+        "ships_fresh=3&enemy_fresh=3&control=yes&battles=2&card_skirmishers=2&card_railgun-arrays=y",
+        "ships_fresh=14&enemy_fresh=5&starports_fresh=2&skirmish=4&assault=5&raid=5",
+        "ships_fresh=5&blight_fresh=2&clear=yes&battles=2&rolled_assault_hh=2&rolled_skirmish_h=1",
+    ],
+    "arcs.defence": ["ships_fresh=7&enemy_fresh=3&cities_fresh=1&battles=2&under=20"],
+    "buttonmen.field": [
+        "recipe=Largo",
+        "recipe=(30) (30) s(30) (30) q(30) (30) k(20)&by=value",
+        "recipe=F(8) (20,20) z(99) `(12) (X)?&by=size&swing=X%3D12",
+    ],
+    "buttonmen.initiative": [
+        "mine=(99) (99) (99) (98) (97) (20,20) (X)&theirs=(99) (96) (95) (94) (30,30) (4)",
+        "mine=f(8) c(12) (20) (20) (X)&theirs=f(10) (12) c(20) (20) (6)",
+    ],
+    "buttonmen.move": [
+        "mine=t(6):6 (12):8 (20):3&theirs=(6):5 s(20):20 (12):2&score=20&their_score=21",
+        "mine=H(8):7 (X%3D12)?:3&theirs=p(20):6 B(10):4 k(6):3",
+    ],
+}
+
+
+@pytest.fixture(scope="module")
+def warm(visiting, engine_site):
+    with visiting(engine_site) as visit:
+        yield visit.open("battle.html")
+
+
+def follow(visit, query):
+    """Go to another question of the same page, which keeps its engine."""
+    visit.page.evaluate("query => history.pushState(null, '', `?${query}`)", query)
+    visit.page.evaluate("dispatchEvent(new Event('popstate'))")
+    return visit
+
+
+@pytest.mark.parametrize(
+    ("calculator", "query"), [(name, query) for name in QUESTIONS for query in QUESTIONS[name]]
+)
+def test_the_engine_gives_the_native_reply(warm, calculator, query):
+    request = {"calculator": calculator, "fields": dict(parse_qsl(query)), "house": HOUSE}
+    native = json.loads(calculators.ask(json.dumps(request), lambda *_: None))
+    assert "refusal" not in native
+    assert warm.page.evaluate(ASK, request) == native
+
+
+def test_a_card_and_a_defender_with_no_building(warm):
+    page = follow(warm, "cities_fresh=0").page
+    page.get_by_text("Cards and leaders").click()
+    page.check("[name=card_seeker-torpedoes]")
+    assert warm.figure[0] == "97.42%"
+    page.locator("details.in-use").get_by_text("Clear", exact=True).click()
+    page.select_option("[name=goal]", "1 key")
+    page.get_by_label("They have no building anywhere").check()
+    assert warm.figure[0] == "93.75%"
+
+
+def test_the_plus_button_goes_past_the_tables_and_the_rules_say_where_it_ends(warm):
+    more = follow(warm, "ships_fresh=8&enemy_fresh=6").page.get_by_label(
+        "Your ships, fresh: one more"
+    )
+    with_eight = warm.figure
+    more.click()
+    assert warm.figure not in (with_eight, ("", ""))
+    follow(warm, "ships_fresh=15")
+    more.click()
+    assert "15 ships" in warm.words
+
+
+def test_tapped_faces_lead_through_a_reroll_to_the_next_battle(warm):
+    page = follow(warm, "ships_fresh=2&cities_fresh=0&battles=2&card_seeker-torpedoes=yes").page
+    page.get_by_text("After the roll").click()
+    page.get_by_label("assault, 2 hits: one more").click()
+    page.get_by_label("assault, blank: one more").click()
+    assert warm.words == "With Seeker Torpedoes, reroll 1 assault showing blank"
+    page.get_by_text("Pick them up").click()
+    page.get_by_label("assault, hit and self-hit: one more").click()
+    assert "destroy 1 fresh ship" in warm.words
+    promised = warm.figure
+    page.get_by_text("On to the next battle").click()
+    assert warm.words.startswith("Roll")
+    assert warm.figure == promised
+    assert page.input_value("[name=enemy_damaged]") == "1"
+
+
+def test_long_work_shows_progress_and_can_be_cancelled(warm):
+    page = follow(warm, "ships_fresh=14&enemy_fresh=14&battles=4").page
+    page.wait_for_selector("#progress[value]")
+    page.get_by_text("Cancel").click()
+    assert (warm.words, warm.figure) == ("Cancelled.", ("", ""))
+    expect(page.get_by_text("Try again")).to_be_visible()
+    assert follow(warm, "cities_fresh=0&card_seeker-torpedoes=yes").figure[0] == "97.42%"
+    warm.check()

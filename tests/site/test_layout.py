@@ -1,0 +1,67 @@
+"""Every page, at the sizes of a phone and a desktop. Every test also requires a clean console."""
+
+import pytest
+
+from oddsbook.site.pages import GROUPS, HOME
+from tests.site.visit import DESKTOP, PHONE
+
+ADDRESSES = [
+    HOME.file,
+    *(page.file for pages in GROUPS.values() for page in pages),
+    "arcs.html?skirmish=6&assault=6&raid=6",
+    "manual/reference/site.html",
+]
+# Text that is too small, headings that break inside a word, and tables cut off with no sign.
+FAULTS = """async () => {
+  for (const fold of document.querySelectorAll("details")) fold.open = true;
+  for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame);
+  const faults = [];
+  const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    const { data, parentElement } = texts.currentNode;
+    if (!data.trim() || !parentElement.checkVisibility()) continue;
+    if (parseFloat(getComputedStyle(parentElement).fontSize) < 12) faults.push(`small: ${data}`);
+    if (!parentElement.closest("h1, h2, h3, th")) continue;
+    for (const word of data.matchAll(/[a-z]+/gi)) {
+      const range = new Range();
+      range.setStart(texts.currentNode, word.index);
+      range.setEnd(texts.currentNode, word.index + word[0].length);
+      if (range.getClientRects().length > 1) faults.push(`broken: ${word}`);
+    }
+  }
+  for (const box of document.querySelectorAll(".scroll:not(.too-wide)")) {
+    if (box.scrollWidth > box.clientWidth + 1) faults.push(`cut off: ${box.textContent}`);
+  }
+  if (document.documentElement.scrollWidth > innerWidth) faults.push("the page is too wide");
+  return faults;
+}"""
+
+
+@pytest.mark.parametrize("address", ADDRESSES)
+def test_a_page_answers_within_300_kb_and_reads_well_at_both_sizes(visit, address):
+    visit.page.context.new_cdp_session(visit.page).send("Network.clearBrowserCache")
+    visit.responses.clear()
+    visit.open(address)
+    assert sum(int(response.headers["content-length"]) for response in visit.responses) < 300_000
+    assert visit.page.locator('form:not([data-state="answered"])').count() == 0
+    for size in (PHONE, DESKTOP):
+        visit.page.set_viewport_size(size)
+        assert visit.page.evaluate(FAULTS) == []
+
+
+@pytest.mark.parametrize("size", [PHONE, DESKTOP])
+def test_the_answer_stays_in_view_beside_the_last_field(visit, size):
+    visit.page.set_viewport_size(size)
+    visit.open("battle.html").page.get_by_text("Cards and leaders").click()
+    visit.page.get_by_text("Against the Blight").click()
+    visit.page.focus("[name=blight_damaged]")
+    for selector in ("#headline", "[name=blight_damaged]"):
+        assert 0 <= visit.page.locator(selector).bounding_box()["y"] < size["height"]
+
+
+def test_the_menu_goes_game_by_game(visit):
+    games, pages = (
+        visit.open("trips.html").page.locator("nav").nth(n).locator("a") for n in (0, 1)
+    )
+    assert games.all_text_contents() == ["Any dice", "Arcs", "Button Men", "D&D", "More"]
+    assert pages.all_text_contents() == [page.title for page in GROUPS["Button Men"]]

@@ -1,0 +1,64 @@
+"""The copy that a browser keeps."""
+
+import json
+import shutil
+
+import pytest
+
+from oddsbook.site.offline import MANIFEST
+
+KEPT = "Saved for use offline."
+UPDATE = """async () => {
+  const registration = await navigator.serviceWorker.ready;
+  await registration.update();
+  const worker = registration.installing ?? registration.waiting;
+  while (worker?.state === "installing") await new Promise((later) => setTimeout(later, 50));
+  return Boolean(registration.waiting);
+}"""
+
+
+def test_after_one_visit_the_calculators_work_with_no_server(visiting, engine_site):
+    with visiting(engine_site, offline_copy=True) as visit:
+        visit.open("index.html").page.get_by_text(KEPT).wait_for()
+        visit.server.shutdown()
+        visit.server.server_close()
+        assert visit.open("trips.html?trip=d6&target=d10").figure == ("35.00%", "7/20")
+        visit.open("dnd.html?method=3d6").page.fill("[name=set]", "15-14-13-12-10-8")
+        assert visit.figure[0] == "9.56%"
+        visit.page.fill("[name=set]", "88 14 13 12 10 8")
+        assert "88 is not an ability score" in visit.words
+        assert visit.open("").page.title() == "oddsbook"
+
+
+@pytest.fixture
+def two_builds(run, tmp_path, browser, no_runtime):
+    """Sites whose only button has a field of 2.5 in one, and of 3.5 in the other."""
+    for name, recipe in {"old": "(4)", "new": "(6)"}.items():
+        (tmp_path / "r.csv").write_text(f"name,recipe\nSolo,{recipe}\n")
+        run("build", "bm-buttons", "--roster", tmp_path / "r.csv", "--out", tmp_path / "tables")
+        run("site", "--site", tmp_path / name, "--out", tmp_path / "tables")
+    return tmp_path / "old", tmp_path / "new"
+
+
+def test_an_update_shows_at_once_and_is_kept_only_whole(visiting, two_builds):
+    served, new = two_builds
+    with visiting(served, offline_copy=True) as visit:
+        visit.open("buttons.html").page.get_by_text(KEPT).wait_for()
+        stale = (served / "index.html").read_bytes()
+        shutil.rmtree(served)
+        shutil.copytree(new, served)
+        (served / "index.html").write_bytes(stale)  # as a host's cache might serve it
+        assert visit.open("buttons.html").figure[0] == "3.500"
+        assert not visit.page.evaluate(UPDATE)
+        shutil.copy(new / "index.html", served)
+        assert visit.page.evaluate(UPDATE)
+        visit.server.shutdown()
+        visit.server.server_close()
+        assert visit.open("buttons.html").figure[0] == "2.500"  # until its pages have closed
+
+
+def test_the_manifest_names_icons_that_exist(site):
+    manifest = json.loads((site / MANIFEST).read_text())
+    assert manifest["display"] == "standalone"
+    assert {icon["sizes"] for icon in manifest["icons"]} == {"192x192", "512x512"}
+    assert all((site / icon["src"]).is_file() for icon in manifest["icons"])

@@ -1,0 +1,51 @@
+"""Sites of a user's own roster and sizes, built on a machine that cannot fetch the runtime."""
+
+import pytest
+
+MARKUP = "<img src=x>&lt;</script>"
+ROSTER = f"""name,recipe
+Niles,(6) (10) (10) (12) (X)
+Zoë,s(6) (8)
+{MARKUP},(4)
+<b>x</b>,<i>(4)
+"""
+
+
+@pytest.fixture
+def own_site(run, tmp_path, browser, no_runtime):
+    def own_site(*arguments):
+        assert run("build", *arguments, "--out", tmp_path / "tables").exit_code == 0
+        built = run("site", "--site", tmp_path / "site", "--out", tmp_path / "tables")
+        assert built.exit_code == 0
+        assert "no engine" in built.stderr
+        assert "npm is needed" in built.stderr
+        return tmp_path / "site"
+
+    return own_site
+
+
+def test_a_roster_is_searched_by_name_and_by_dice_and_stays_text(own_site, visiting, tmp_path):
+    (tmp_path / "r.csv").write_text(ROSTER, encoding="utf-8")
+    with visiting(own_site("bm-buttons", "--roster", tmp_path / "r.csv")) as visit:
+        visit.open("buttons.html")
+        for typed, names in {
+            "": ["Niles", "Zoë", MARKUP, "<b>x</b>"],
+            "s(6)": ["Zoë"],
+            "(10) (10) (10)": [],
+            "zoe": ["Zoë"],
+            "6 10 10 12 X": ["Niles"],
+        }.items():
+            visit.page.fill("[name=recipe]", typed)
+            assert visit.settle().page.locator("#roster a").all_text_contents() == names
+        assert visit.figure[0] == "25.448"
+        visit.page.fill("[name=recipe]", "(7) (9)")
+        assert "built without" in visit.words
+        assert "<b>x</b>" in visit.open("downloads.html").text("#bm_buttons_skipped")
+
+
+def test_the_smallest_build_has_working_pages(own_site, visiting, tmp_path):
+    (tmp_path / "c.toml").write_text("[arcs-battles]\nmax_ships = 1\nmax_buildings = 0")
+    small = "--max-dice", 1, "--max-sides", 1, "--config", tmp_path / "c.toml"
+    with visiting(own_site("arcs", "bm-pairs", "bm-sets", "arcs-battles", *small)) as visit:
+        for name in ("arcs.html", "battle.html", "defence.html", "trips.html", "button-men.html"):
+            assert visit.open(name).figure[0]
