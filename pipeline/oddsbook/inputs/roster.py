@@ -91,7 +91,7 @@ def _find_header(lines: Sequence[str]) -> tuple[int, str, tuple[int, int], int]:
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
                 if columns := _columns(cells):
                     return index, separator, columns, len(cells)
-    raise InputError("no header row names the two columns 'name' and 'recipe'")
+    raise InputError("it is not JSON, and no header row names the columns 'name' and 'recipe'")
 
 
 def _columns(cells: Sequence[str]) -> tuple[int, int] | None:

@@ -49,6 +49,7 @@ def test_a_name_is_found_in_the_given_roster_and_then_the_built_in_one():
     roster = {"Niles": "(4)", "pip": "(6)", "Pip": "(8)", "Tom": "(10)"}
     found = [find_button(name, None, roster).recipe for name in ("Niles", "Pip", " tom ", "simon")]
     assert found == ["(4)", "(8)", "(10)", "q(4) q(6) q(12) q(20) q(X)"]
+    assert find_button("Zo\u00eb", None, {"Zoe\u0308": "(2)"}).recipe == "(2)"
     assert find_button("sX") == Button("", "sX")
 
 

@@ -80,6 +80,7 @@ def test_a_field_is_what_the_legal_moves_capture(text):
         "(1,T) k(2/3)",
         "(V) (1/2) q(V) (1/3)",
         "`(V) (V) `(2/3) (2)",
+        "k`(9) k(6) (2)",
         "d(4)",
         "(0) k(0)",
     ],

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from unicodedata import normalize
 
 from oddsbook.buttonmen.buttons import specials
 from oddsbook.buttonmen.buttons.notation import WrittenDie, quoted, read_dice
@@ -81,13 +82,18 @@ def _dice_against(own: Button, other: Button) -> list[WrittenDie]:
 
 def _find(text: str, rosters: list[Roster]) -> Button:
     for roster in rosters:
-        for name in (text, *(name for name in roster if name.casefold() == text.casefold())):
+        for name in (text, *(name for name in roster if _folded(name) == _folded(text))):
             if name in roster:
                 found = roster[name]
                 return found if isinstance(found, Button) else Button(name, found)
     if _looks_like_a_name(text):
         raise InputError(f"no button is named {quoted(text)}: {_hint(text, rosters)}")
     return Button("", text)
+
+
+def _folded(name: str) -> str:
+    """Neither its case matters, nor whether its accents were saved as letters of their own."""
+    return normalize("NFC", name).casefold()
 
 
 def _looks_like_a_name(text: str) -> bool:
@@ -102,8 +108,8 @@ def _looks_like_a_name(text: str) -> bool:
 
 
 def _hint(text: str, rosters: list[Roster]) -> str:
-    names = {name.casefold(): name for roster in rosters for name in roster}
-    if close := get_close_matches(text[:100].casefold(), names, n=1, cutoff=0.75):
+    names = {_folded(name): name for roster in rosters for name in roster}
+    if close := get_close_matches(_folded(text[:100]), names, n=1, cutoff=0.75):
         return f"did you mean {quoted(names[close[0]])}?"
     if rosters[0]:
         return "it is not in the roster, nor is it a recipe such as (6) s(10) (X)"

@@ -96,8 +96,7 @@ def groups_of(recipe: Recipe) -> list[DiceGroup]:
 def scale_of(groups: Sequence[DiceGroup]) -> Scale:
     dice = [spread for group in groups for spread in group.dice]
     alone = [max(map(_highest, spread.distinct)) for spread in dice]
-    subtracts = [spread for spread in dice if spread.die.has(Skill.KONSTANT)]
-    zero = -sum(min(min(it.adds, default=0) for it in spread.distinct) for spread in subtracts)
+    zero = -sum(min([0, *(n for it in spread.distinct for n in it.adds)]) for spread in dice)
     return Scale(zero, max(1, sum(alone)), max(alone), 2 ** sum(is_fire(it.die) for it in dice))
 
 
