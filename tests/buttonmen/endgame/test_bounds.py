@@ -14,7 +14,9 @@ class PlannedError(Exception):
 
 
 def stop_after_planning(boards, label):
-    raise PlannedError(boards)
+    if label == "boards":
+        raise PlannedError(boards)
+    return boards
 
 
 def solve(mine, theirs, lead=0, budget=None, track=lambda boards, label: boards):

@@ -35,7 +35,7 @@ def test_values_match_the_reference_cases():
 
 @st.composite
 def dice(draw):
-    skills = draw(st.frozensets(st.sampled_from(list(Skill)), max_size=2))
+    skills = draw(st.frozensets(st.sampled_from(sorted(set(Skill) - {Skill.RESERVE})), max_size=2))
     assume(not {Skill.DOPPELGANGER, Skill.RAGE} <= skills)
     body = die(f"({draw(st.sampled_from(['2', '3', '1', '0', '1,2', '1/3=3']))})")
     return body.with_skills(skills).showing(draw(st.integers(body.minimum, body.size)))

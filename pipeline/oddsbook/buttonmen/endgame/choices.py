@@ -80,7 +80,7 @@ def rank(
     grids = {option.throw: solved(option.throw) for option in options}
     lists = [*grids.values(), *([after_pass.endings] if after_pass else [])]
     count, out_of = sum([it.wins.size for it in lists]), lcm(*{it.out_of for it in lists})
-    bounds.for_long_numbers(meter, count, out_of, passes=10)
+    bounds.for_long_products(meter, count, out_of)
     endings = listed(lists)
     ranks = (1 + endings.levels(board.mover)).astype(np.min_scalar_type(count))
     by_throw, left = split(ranks, {throw: grid.wins.shape for throw, grid in grids.items()})

@@ -38,7 +38,7 @@ def divide(constants: Array, matrix: Matrix, meter: Meter) -> tuple[Array, int]:
         inverse = RoughInverse(matrix)
         if bits := _digit_bits(matrix, inverse):
             return _LongDivision(matrix, inverse, bits, meter).divide(constants)
-    bounds.for_long_numbers(meter, len(matrix) ** 3 // 3, int(matrix.max()) ** len(matrix), 3)
+    bounds.for_long_sums(meter, len(matrix) ** 3, int(matrix.max()) ** len(matrix))
     return _eliminate(constants, matrix)
 
 
@@ -82,7 +82,7 @@ class _LongDivision:
             more = max(_FIRST_PLACES, places // _FIRST_PLACES * 32)  # a quarter more each time
             self._bring_down(np.zeros(more // self.bits, dtype=np.int64))
             places += more
-            bounds.for_long_numbers(self.meter, constants.size, 1 << places, passes=5)
+            bounds.for_long_sums(self.meter, 10 * constants.size, 1 << places)
             if found := _nearest_fractions(self.quotient, places):
                 x, denominator = found
                 if (self.matrix.times(x) == constants * denominator).all():

@@ -65,7 +65,7 @@ def solve(
             x[members], divisors[members] = divide(x[members], matrix, meter)
         factor = lcm(*set(divisors))
         denominator *= factor
-        bounds.for_long_numbers(meter, len(x), denominator << 64, passes=3)
+        bounds.for_long_sums(meter, 3 * len(x), constants.max() * denominator)
         x *= (factor // divisors)[:, None]
     return x, denominator
 

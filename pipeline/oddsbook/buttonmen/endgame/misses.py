@@ -69,7 +69,7 @@ class Misses:
         inner = linear.Links(links.rows, links.columns - known, links.ways)
         found, factor = linear.solve(self.rolls, constants, inner.only(inner.columns >= 0), meter)
         out_of = solved_parts.out_of * factor
-        bounds.for_long_numbers(meter, len(start), out_of, passes=10)
+        bounds.for_long_products(meter, len(start), out_of)
         wins, *draws = np.concatenate([start[:known] * factor, found]).T
         return fitted([wins, draws[0] if draws else np.zeros_like(wins)], out_of).reduced()
 

@@ -41,7 +41,7 @@ class Names:
         for cell in np.argwhere(occurs).tolist():
             dice = [own[step] for own, step in zip(faces, cell, strict=False)]
             self.words.append(describe(move, dice, dice[-len(move.targets) :]))
-        return entries
+        return np.asarray(entries)
 
 
 def _where_best(option: Option, ranking: Ranking) -> Grid:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from oddsbook.buttonmen.endgame.board import Axes, Board, Pieces
 from oddsbook.buttonmen.rules.dice import Die, Skill
 from oddsbook.buttonmen.rules.legal import groupings
+from oddsbook.buttonmen.rules.rerolls import is_restless
 from oddsbook.buttonmen.rules.rulebook import rule_of
-from oddsbook.buttonmen.rules.turn import is_restless
 
 
 class Roles(NamedTuple):

@@ -18,7 +18,8 @@ from oddsbook.buttonmen.endgame.endings import Endings
 from oddsbook.buttonmen.endgame.parties import Party, Roles, seatings
 from oddsbook.buttonmen.endgame.tactics import Tactic, tactics
 from oddsbook.buttonmen.rules.moves import Attack
-from oddsbook.dice.budget import Meter
+from oddsbook.dice.budget import STEPS_PER_SECOND, Meter
+from oddsbook.progress import Track, quietly
 
 
 @dataclass(slots=True, eq=False)
@@ -84,10 +85,17 @@ class Planner:
         self._tactics: dict[tuple[Pieces, Roles, bool], list[Tactic]] = {}
         self._waiting: list[tuple[int, int, Stand]] = []
 
-    def explore(self) -> None:
-        """Follow all the throws made so far to the end of the round."""
-        while self._waiting:
-            self._fill(heappop(self._waiting)[-1])
+    def explore(self, track: Track = quietly) -> None:
+        """Follow all the throws made so far to the end of the round.
+
+        Nothing tells how many boards there will be, so progress is in hundredths of the budget.
+        """
+        for percent in track(range(1, 101), "planning, against the budget"):
+            limit = self.meter.budget.seconds * STEPS_PER_SECOND * percent / 100
+            while self._waiting and (self.meter.steps < limit or percent == 100):
+                self._fill(heappop(self._waiting)[-1])
+            if not self._waiting:
+                return
 
     def stand(self, board: Board) -> Stand:
         if (stand := self.stands.get(board)) is None:

@@ -15,7 +15,7 @@ from oddsbook.progress import Track
 
 def solve_throws(planner: Planner, track: Track) -> None:
     """Give every throw that the planner has made its endings under best play."""
-    planner.explore()
+    planner.explore(track)
     stands = [stand for stand in planner.stands.values() if stand.ways_in]
     numbers = {stand: number for number, stand in enumerate(stands)}
     needs = [[numbers[later] for later in _leads_to(stand)] for stand in stands]
@@ -38,17 +38,17 @@ def _pass_back(stand: Stand, choices: Choices, meter: Meter) -> None:
     """Add a solved stand to each throw that leads to it, averaged over the dice thrown."""
     means: dict[Falls, Endings] = {(): choices.endings.at(choices.entries)}
     for sequel in stand.ways_in:
-        mean = _mean(means, sequel.falls, meter)
-        sequel.throw.add(mean.without(sequel.arrivals).times(sequel.chance))
-        sequel.throw.unsolved.remove(sequel)
-        cells, is_last = mean.wins.size, not sequel.throw.unsolved
-        bounds.for_long_numbers(meter, cells, solved(sequel.throw).out_of, 2, kept=cells * is_last)
+        throw, mean = sequel.throw, _mean(means, sequel.falls, meter)
+        throw.add(mean.without(sequel.arrivals).times(sequel.chance))
+        throw.unsolved.remove(sequel)
+        kept = 0 if throw.unsolved else mean.wins.size
+        bounds.for_long_sums(meter, mean.wins.size, solved(throw).out_of, kept)
 
 
 def _mean(means: dict[Falls, Endings], falls: Falls, meter: Meter) -> Endings:
     """Throws that have some dice in common share the work on those."""
     if falls not in means:
-        others = _mean(means, falls[1:], meter)
-        bounds.for_long_numbers(meter, others.wins.size, others.out_of * falls[0][1].out_of, 1)
-        means[falls] = others.averaged(*falls[0])
+        (axes, fall), others = falls[0], _mean(means, falls[1:], meter)
+        mean = means[falls] = others.averaged(axes, fall)
+        bounds.for_long_sums(meter, mean.wins.size * len(fall.ways), mean.out_of)
     return means[falls]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from oddsbook.buttonmen.rules.dice import MAX_SIDES, Die, choice_sizes
 from oddsbook.buttonmen.rules.moves import Attack, Dice
 from oddsbook.buttonmen.rules.rerolls import resized
-from oddsbook.buttonmen.rules.rulebook import rule_of, skills_that
+from oddsbook.buttonmen.rules.rulebook import rule_of, without
 
 
 class Changed(NamedTuple):
@@ -23,7 +23,7 @@ def changed(die: Die, attack: Attack, captured: Dice, *, split: bool) -> Changed
     """An attacker once it has spent its skills, changed its shape, and perhaps split."""
     rule, is_new = rule_of(die), split
     if rule.spent_by_attacking:
-        die = die.with_skills(die.skills - skills_that(die, lambda rule: rule.spent_by_attacking))
+        die = without(die, lambda rule: rule.spent_by_attacking)
     for change in rule.becomes:
         if new := change(die, attack, captured):
             die, is_new = new, True
@@ -44,7 +44,7 @@ def turbo_sizes(die: Die, attack: Attack, attackers: Dice, targets: Dice) -> tup
 
 def _halves(die: Die) -> tuple[Die, Die]:
     """The odd side goes to the first die, and that of a twin's second half to the second."""
-    die = die.with_skills(die.skills - skills_that(die, lambda rule: rule.lost_in_split))
+    die = without(die, lambda rule: rule.lost_in_split)
     first = tuple((sides + 1 - half) // 2 for half, sides in enumerate(die.sides))
     second = tuple(sides - taken for sides, taken in zip(die.sides, first, strict=True))
     return die.with_sides(first), die.with_sides(second)

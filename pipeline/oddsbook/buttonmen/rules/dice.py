@@ -94,10 +94,11 @@ class Die:
     dizzy: bool = False  # turned down by focus, so it cannot attack on this turn
 
     def __post_init__(self) -> None:
-        _check_body(self.sides, self.choices)
-        if type(self.skills) is not frozenset:
-            object.__setattr__(self, "skills", frozenset(self.skills))
-        _check_skills(self.skills)
+        if not isinstance(self.sides, tuple | list) or len(self.sides) not in (1, 2):
+            raise InputError(f"a die has one size or two, as in (6,) or (4, 4), not {self.sides}")
+        checked = _checked(tuple(self.sides), frozenset(self.skills), tuple(self.choices))
+        for name, part in zip(("sides", "skills", "choices"), checked, strict=True):
+            object.__setattr__(self, name, part)
         if self.value is not None and self.value not in range(self.minimum, self.size + 1):
             raise InputError(f"a {self.name} shows {self.minimum} to {self.size}, not {self.value}")
 
@@ -161,20 +162,17 @@ def _printed(sides: tuple[int, ...], skills: frozenset[Skill], choices: tuple[st
 
 
 @cache
-def _check_body(sides: tuple[int, ...], choices: tuple[str, ...]) -> None:
-    if len(sides) not in (1, 2):
-        raise InputError(f"a die has one size, or two if it is a twin, not {len(sides)}")
+def _checked(
+    sides: tuple[int, ...], skills: frozenset[str], choices: tuple[str, ...]
+) -> tuple[tuple[int, ...], frozenset[Skill], tuple[str, ...]]:
+    """The same, as plain integers and as skills, which may have been given by their letters."""
     if any(count not in range(MAX_SIDES + 1) for count in sides):
         raise InputError(f"a die has from 0 to {MAX_SIDES} sides, not {sides}")
+    if unknown := skills - set(Skill):
+        raise InputError(f"{min(map(repr, unknown))} is not a skill")
     names = set(choices) - {""}
     if choices and (len(choices) != len(sides) or len(names) != 1):
         raise InputError("a die has one swing letter or option, named for each of its halves")
     for name in names:
         choice_sizes(name)
-
-
-@cache
-def _check_skills(skills: frozenset[Skill]) -> None:
-    for skill in skills:
-        if not isinstance(skill, Skill):
-            raise InputError(f"{skill!r} is not a Skill, such as Skill.SHADOW")
+    return tuple(map(int, sides)), frozenset(map(Skill, skills)), choices

@@ -1,10 +1,9 @@
 """A position: all that decides how the rest of a round can go."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from oddsbook.buttonmen.rules.dice import Die
+from oddsbook.buttonmen.rules.dice import Die, Skill
 from oddsbook.buttonmen.rules.rerolls import rolls
 from oddsbook.errors import InputError
 
@@ -36,8 +35,10 @@ class Position:
 
     def __post_init__(self) -> None:
         check_lead(self.lead)
-        object.__setattr__(self, "mine", _showing(self.mine))
-        object.__setattr__(self, "theirs", _showing(self.theirs))
+        object.__setattr__(self, "mine", tuple(map(_in_play, self.mine)))
+        object.__setattr__(self, "theirs", tuple(map(_in_play, self.theirs)))
+        object.__setattr__(self, "my_specials", frozenset(self.my_specials))
+        object.__setattr__(self, "their_specials", frozenset(self.their_specials))
 
     @property
     def is_over(self) -> bool:
@@ -66,10 +67,12 @@ def check_lead(lead: float) -> None:
         raise InputError(f"the lead must be in whole or half points, as in -1.5, not {lead}")
 
 
-def _showing(dice: Iterable[Die]) -> tuple[Die, ...]:
-    """Every die must have a value, but one that can roll nothing else need not state it."""
-    return tuple([die if die.value is not None else die.showing(_only_value(die)) for die in dice])
-
-
-def _only_value(die: Die) -> int:
-    return die.size if len(rolls(die)) == 1 else die.shown
+def _in_play(die: Die) -> Die:
+    """A die must have a value, but one that can roll nothing else need not state it."""
+    if not isinstance(die, Die):
+        raise InputError(f"{die!r} is not a Die")
+    if die.has(Skill.RESERVE):
+        raise InputError(f"die '{die}': a reserve die is not in play, so leave it out")
+    if die.value is None:
+        return die.showing(die.size if len(rolls(die)) == 1 else die.shown)
+    return die

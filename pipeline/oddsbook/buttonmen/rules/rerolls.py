@@ -18,6 +18,18 @@ def keeps_value(die: Die) -> bool:
     return rule_of(die).keeps_value
 
 
+def is_restless(die: Die) -> bool:
+    """Whether its side's attacks reroll the die even when it takes no part."""
+    rule = rule_of(die)
+    return rule.rerolls_when_idle and not (rule.waits or rule.keeps_value)
+
+
+def earns_a_turn(attacker: Die, value: int) -> bool:
+    """Whether the mover goes again because an attacker has rolled this value."""
+    rule = rule_of(attacker)
+    return not rule.keeps_value and any(earns(value) for earns in rule.extra_turn_when)
+
+
 def resized(die: Die, *, swing: bool = True) -> tuple[Die, ...]:
     """The equally likely dice that it may be as it is rerolled. They have no value yet."""
     rule, dice = rule_of(die), [die.showing(None)]

@@ -44,6 +44,7 @@ class Rule:
 
     # What an attack does to it
     spent_by_attacking: bool = False
+    twin_attacks_at_full: bool = False  # a twin then shows its size, in place of a roll
     # By the kind of attack and the dice it captured: a new die, or None for no change.
     becomes: tuple[Callable[[Die, Attack, Sequence[Die]], Die | None], ...] = ()
     borrows_body: bool = False  # what it becomes does not swing until the reroll after next

@@ -76,6 +76,7 @@ RULEBOOK[Skill.WARRIOR] = Rule(
     waits=True,
     counts_as=(lambda die, value, _: (range(value, value + 1),),),
     spent_by_attacking=True,
+    twin_attacks_at_full=True,  # a quirk of the site
     scores=(lambda _: Points(0, 0),),
 )
 
@@ -180,6 +181,11 @@ def rule_of(die: Die) -> Rule:
 
 def skills_that(die: Die, do: Callable[[Rule], object]) -> frozenset[Skill]:
     return frozenset([skill for skill in die.skills if do(RULEBOOK[skill])])
+
+
+def without(die: Die, goes: Callable[[Rule], bool]) -> Die:
+    """The die without those of its skills whose rules pass a test."""
+    return die.with_skills(die.skills - skills_that(die, goes))
 
 
 @cache

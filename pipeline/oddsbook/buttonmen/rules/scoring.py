@@ -15,13 +15,11 @@ def if_kept(die: Die) -> int:
 
 def if_captured(die: Die, attackers: Iterable[Die] = ()) -> int:
     """What a die scores for its captor: its size, if it is a regular die."""
-    return _points(as_captive(die, attackers)).if_captured
+    return _points(_as_captive(die, attackers)).if_captured
 
 
-def as_captive(die: Die, attackers: Iterable[Die]) -> Die:
-    """The die with the skills that its captors pass on to it."""
-    marks = [skills_that(attacker, lambda rule: rule.marks_captives) for attacker in attackers]
-    return die.with_skills(die.skills.union(*marks)) if any(marks) else die
+def is_scored_by_value(die: Die, attackers: Iterable[Die]) -> bool:
+    return rule_of(_as_captive(die, attackers)).scores_its_value
 
 
 def kept_lead(mine: Iterable[Die], theirs: Iterable[Die]) -> int:
@@ -32,6 +30,12 @@ def kept_lead(mine: Iterable[Die], theirs: Iterable[Die]) -> int:
 def banked(position: Position) -> int:
     """The part of the mover's lead that comes from captured dice, and so can never change."""
     return int(2 * position.lead) - kept_lead(position.mine, position.theirs)
+
+
+def _as_captive(die: Die, attackers: Iterable[Die]) -> Die:
+    """The die with the skills that its captors pass on to it."""
+    marks = [skills_that(attacker, lambda rule: rule.marks_captives) for attacker in attackers]
+    return die.with_skills(die.skills.union(*marks)) if any(marks) else die
 
 
 def _points(die: Die) -> Points:

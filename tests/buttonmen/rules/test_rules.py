@@ -1,0 +1,148 @@
+import pickle
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from oddsbook.buttonmen.rules import legal, turn
+from oddsbook.buttonmen.rules.changes import largest_form
+from oddsbook.buttonmen.rules.dice import Die, Skill
+from oddsbook.buttonmen.rules.legal import legal_moves
+from oddsbook.buttonmen.rules.moves import PASS, Attack
+from oddsbook.buttonmen.rules.outcomes import outcomes
+from oddsbook.buttonmen.rules.position import AttackSpecial, Position
+from oddsbook.buttonmen.rules.rerolls import resized
+from oddsbook.buttonmen.rules.rulebook import RULEBOOK
+from oddsbook.buttonmen.rules.words import distinct_moves
+from oddsbook.errors import InputError
+from tests.buttonmen.rules.printed import die, position
+
+
+def my_dice_after(start, words):
+    after = outcomes(start, distinct_moves(start)[words])
+    return {" ".join(map(str, there.mine)): chance for (there, _), chance in after.items()}
+
+
+def test_every_skill_is_in_the_rulebook():
+    assert set(RULEBOOK) == set(Skill)
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: Die((6,), value=9), "shows 1 to 6, not 9"),
+        (lambda: Die((4, 4), value=1), "shows 2 to 8"),
+        (lambda: Die((6,), value=2.5), "not 2.5"),
+        (lambda: Die((100,)), "0 to 99 sides"),
+        (lambda: Die((-1,)), "0 to 99 sides"),
+        (lambda: Die((6.5,)), "0 to 99 sides"),
+        (lambda: Die(6), r"as in \(6,\)"),
+        (lambda: Die((1, 2, 3)), r"as in \(6,\)"),
+        (lambda: Die((6,), {"x"}), "not a skill"),
+        (lambda: Die((6,), choices=("Q",)), "neither a swing letter"),
+        (lambda: Die((6, 6), choices=("X", "Y")), "one swing letter"),
+        (lambda: position("(6)", "(4):1"), "give the value"),
+        (lambda: position("(6):1", "(4):1", 0.25), "half points"),
+        (lambda: position("(6):1 r(8):2", "(4):1"), "not in play"),
+        (lambda: Position(["(6):1"], []), "not a Die"),
+    ],
+)
+def test_values_check_themselves(make, cause):
+    with pytest.raises(InputError, match=cause):
+        make()
+
+
+def test_values_are_plain_data_however_they_were_given():
+    start = Position([Die([6], "ts", 2)], [Die((1,))], my_specials={AttackSpecial.NO_SKILL_ATTACKS})
+    assert (str(start.mine[0]), str(start.theirs[0])) == ("st(6):2", "(1):1")
+    assert {start} == {pickle.loads(pickle.dumps(start)), start.turned().turned()}
+
+
+@pytest.mark.parametrize("text", ["H(6):4", "(X=12)?:3", "p(4/8=8)!:2", "(1,Y=3):2", "`(0)"])
+def test_a_die_prints_as_the_log_does(text):
+    assert str(die(text)) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "sizes"),
+    [
+        ("H(4)", [6]),
+        ("H(30)", [30]),
+        ("h(1,3)", [3]),
+        ("hH(5)", [6]),
+        ("kH(4)", [4]),
+        ("(V=7)?", [6, 8, 10, 12]),
+        ("(1,R=3)&", [3, 5, 7, 9, 11, 13, 15, 17]),
+        ("(4/8=4)?", [4]),
+    ],
+)
+def test_a_die_is_resized_before_a_reroll(text, sizes):
+    assert [each.size for each in resized(die(text))] == sizes
+
+
+@pytest.mark.parametrize(
+    ("text", "size"),
+    [("(8)", 8), ("B(8)", 8), ("H(1,1)", 60), ("(Z=4)!", 30), ("m(8)", None), ("%(8)", None)],
+)
+def test_the_largest_form_of_a_die(text, size):
+    assert getattr(largest_form(die(text)), "size", None) == size
+
+
+def test_a_dizzy_die_cannot_attack_and_recovers_after_the_turn():
+    start = Position((Die((6,), value=5, dizzy=True),), (die("(4):2"),))
+    assert legal_moves(start) == [PASS]
+    [(after, _)] = outcomes(start, PASS)
+    assert after == position("(6):5", "(4):2", passed=True)
+
+
+def test_a_twin_warrior_shows_its_size_as_it_comes_in():
+    start = position("`(1,2):3 (1):1", "(4):4 (4):1")
+    assert my_dice_after(start, "skill: (1):1 + `(1,2):3 take (4):4") == {"(1,2):3 (1):1": 1}
+
+
+def test_a_turbo_die_may_trip_only_at_a_size_that_can_succeed():
+    moves = distinct_moves(position("t(1/4=1)!:1", "(2,2):4"))
+    assert list(moves) == ["trip: t(1/4=1)!:1 trips (2,2):4, t(1/4=1)!:1 goes to size 4"]
+
+
+@pytest.mark.parametrize(
+    ("mine", "kinds"),
+    [("z(6):3", ["power"]), ("B(6):3", ["power", "berserk"]), ("D(6):3", ["power", "skill"])],
+)
+def test_one_capture_is_several_moves_only_if_they_differ(mine, kinds):
+    assert [move.attack for move in distinct_moves(position(mine, "(4):3")).values()] == kinds
+
+
+def test_a_move_says_how_far_fire_dice_turn_down():
+    start = position("F(6):3 (2):1", "s(8):2")
+    after = my_dice_after(start, "power: (2):1 takes s(8):2, F(6):3 turns down to 2")
+    assert after == {"F(6):2 (2):1": Fraction(1, 2), "F(6):2 (2):2": Fraction(1, 2)}
+
+
+def test_too_many_choices_or_sizes_are_refused(monkeypatch):
+    monkeypatch.setattr(legal, "MAX_MOVES", 200)
+    monkeypatch.setattr(turn, "MAX_BRANCHES", 30)
+    with pytest.raises(InputError, match="more than 200 moves"):
+        legal_moves(position("(X=4)!:1 (X=4)!:1", "(4):2"))
+    with pytest.raises(InputError, match="over 30 ways"):
+        outcomes(start := position("(X=4)?:2 o(X=4)?:1", "(4):2"), legal_moves(start)[0])
+
+
+@st.composite
+def dice(draw):
+    in_play = sorted(set(Skill) - {Skill.RESERVE})
+    body = die(f"({draw(st.sampled_from(['0', '1', '3', '1,2', '1/3=3', 'V=6']))})")
+    skilled = body.with_skills(draw(st.frozensets(st.sampled_from(in_play), max_size=4)))
+    return skilled.showing(draw(st.integers(body.minimum, body.size)))
+
+
+@given(*[st.lists(dice(), min_size=1, max_size=2)] * 2)
+def test_with_any_skills_there_is_a_move_and_its_outcomes_are_complete(mine, theirs):
+    start = Position(mine, theirs)
+    moves = legal_moves(start)
+    assert moves
+    for move in moves[:3] + moves[-1:]:
+        after = outcomes(start, move)
+        assert sum(after.values()) == 1
+        assert all(there.passed == (move.attack is Attack.PASS) for there, _ in after)
