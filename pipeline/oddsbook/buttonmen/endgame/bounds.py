@@ -15,7 +15,7 @@ Shape = tuple[int, ...]
 ITEM_STEPS = 100 * PYTHON_STEP  # for each option, throw and sequel: a dozen or two calls to numpy
 ITEM_BYTES = 500
 POSITION_BYTES = 40  # a rank, an index, an entry, and the ways to win and to draw: 8 bytes each
-SORT_STEPS = 16  # for each number in a list: about the logarithm of its length
+SORT_STEPS = 12  # for each number in a list: about the logarithm of its length
 _DIGIT_BITS = 30  # in each four bytes of one of Python's integers
 _OBJECT_BYTES = 40  # of such an integer before its digits, with the array's pointer to it
 
@@ -33,7 +33,7 @@ def for_options(meter: Meter, shape: Shape, options: int, trips: int, entries: i
     """
     positions = prod(shape)
     meter.spend(
-        steps=options * (ITEM_STEPS + positions / 8) + entries * SORT_STEPS,
+        steps=options * (ITEM_STEPS + positions / 10) + entries * SORT_STEPS,
         kept=options * ITEM_BYTES,
         borrowed=((1 + trips) * positions + 2 * entries) * POSITION_BYTES,
     )
