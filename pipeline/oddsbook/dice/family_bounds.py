@@ -26,6 +26,7 @@ def check_size(family: Family) -> None:
         return
     per_die, in_all = most_per_die(family), most_dice(family)
     fits = f"max_per_die = {per_die} or " * bool(per_die) + f"max_dice = {in_all} would fit"
+    fits += ", and `oddsbook roll` answers one larger pool without a build"
     advice = fits if in_all else "not even one die would fit, so use smaller amounts"
     raise InputError(f"too large to build: {cause}; {advice}")
 
