@@ -31,6 +31,13 @@ def fraction(ways: int, out_of: int) -> str:
     return str(Fraction(ways, out_of))
 
 
+def short_fraction(number: Fraction, longest: int) -> str | None:
+    """A fraction in lowest terms, unless it has more than `longest` characters."""
+    if max(abs(number.numerator), number.denominator) >= 10**longest:
+        return None  # Python refuses even to print a very long one
+    return text if len(text := str(number)) <= longest else None
+
+
 def duration(seconds: float) -> str:
     """A rough time, in the largest unit of which there are two or more."""
     for unit, length in (("days", 86_400), ("hours", 3_600), ("minutes", 60), ("seconds", 1)):

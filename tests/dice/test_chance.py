@@ -37,3 +37,7 @@ def test_numpy_counts_do_not_wrap():
 def test_what_is_no_chance_is_refused(ways, out_of):
     with pytest.raises(InputError):
         Chance(ways, out_of)
+
+
+def test_a_chance_of_any_length_prints():
+    assert repr(Chance(10**5000 + 1, 2 * 10**5000)) == "50.00%  (too long a fraction to show)"

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from oddsbook.answers import columns, display
 from oddsbook.answers.columns import Column, Kind
-from oddsbook.figures import decimal
+from oddsbook.figures import decimal, short_fraction
 
 R = TypeVar("R")
 
@@ -83,8 +83,8 @@ def exactly(read: Callable[[R], Any], heading: str = "exactly") -> Measure[R]:
     """A chance or mean in lowest terms, for people. Programs have its counts."""
 
     def cell(row: R) -> str:
-        text = str(read(row))
-        return display.Figure.of(read(row), text if len(text) <= LONGEST_FRACTION else LEFT_OUT)
+        exact = read(row)
+        return display.Figure.of(exact, short_fraction(exact, LONGEST_FRACTION) or LEFT_OUT)
 
     return Measure({}, {heading: cell})
 

@@ -5,7 +5,9 @@ from operator import index
 from typing import Any, Self
 
 from oddsbook.errors import InputError
-from oddsbook.figures import decimal, percent
+from oddsbook.figures import decimal, percent, short_fraction
+
+LONGEST_IN_A_SENTENCE = 400  # characters of a fraction: five lines of a terminal
 
 
 class _Counted(Fraction):
@@ -33,6 +35,10 @@ class _Counted(Fraction):
 
     def __format__(self, spec: str) -> str:
         return format(float(self), spec) if spec else str(self)
+
+    def _beside(self, rounded: str) -> str:
+        exactly = short_fraction(self, LONGEST_IN_A_SENTENCE) or "too long a fraction to show"
+        return f"{rounded}  ({exactly})"
 
     # Fraction would make these in lowest terms, or as this class when they are plain numbers.
 
@@ -71,7 +77,7 @@ class Chance(_Counted):
         return float(self)
 
     def __repr__(self) -> str:
-        return f"{percent(self)}  ({self})"
+        return self._beside(percent(self))
 
 
 class Mean(_Counted):
@@ -84,7 +90,7 @@ class Mean(_Counted):
         return self._count
 
     def __repr__(self) -> str:
-        return f"{decimal(self)}  ({self})"
+        return self._beside(decimal(self))
 
 
 class DecimalChance(float):

@@ -1,6 +1,6 @@
 """The answer to "which button wins?": one chance, a ranking of settings, or a game's table."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import NamedTuple
@@ -11,14 +11,18 @@ from oddsbook.answers import measures
 from oddsbook.answers.answer import Answer
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.display import Block, grid, percentage
+from oddsbook.buttonmen.buttons.button import Button
 from oddsbook.buttonmen.buttons.recipes import NO_CHOICE
-from oddsbook.buttonmen.matchups.matchup import PLACES
-from oddsbook.buttonmen.matchups.strategies import equilibrium
+from oddsbook.buttonmen.buttons.specials import EFFECTS
+from oddsbook.buttonmen.buttons.words import SETTING, as_columns
+from oddsbook.buttonmen.matchups.matchup import PLACES, name_of
+from oddsbook.buttonmen.matchups.strategies import Floats, equilibrium
+from oddsbook.buttonmen.opening.answers import THEIR_SETTING
 from oddsbook.dice.chance import DecimalChance
 from oddsbook.figures import percent
 
-SETTING = Column("setting", Kind.TEXT, f"My sizes, as X=12 4/8=8, or else {NO_CHOICE}.")
-THEIR_SETTING = Column("their_setting", Kind.TEXT, "The opponent's sizes, likewise.")
+Chances = Mapping[tuple[str, str], DecimalChance]  # by my setting and theirs
+
 SHARE = Column("share", Kind.DOUBLE, "How often I should pick my setting, not seeing theirs.")
 THEIR_SHARE = Column("their_share", Kind.DOUBLE, "How often they should pick theirs.")
 GAME_VALUE = Column("game_value", Kind.DOUBLE, "My chance when both sides pick as they should.")
@@ -45,47 +49,55 @@ class MatchupAnswer(Answer[SettingPair]):
         return replace(super().top(count), table=())
 
     def blocks(self) -> list[Block]:
-        return [self.title, *self.table, *self.notes] if self.table else super().blocks()
+        if not self.table:
+            return super().blocks()
+        return [self.title, *self.table, "\n".join(self.notes)]
 
 
-def describe(
-    chances: Mapping[tuple[str, str], DecimalChance], me: str, them: str
-) -> MatchupAnswer:
-    """`chances` has every pair of my setting and theirs. `me` and `them` name the buttons."""
+def describe(chances: Chances, me: Button, them: Button) -> MatchupAnswer:
+    """`chances` has every pair of my setting and theirs."""
     mine, theirs = (list(dict.fromkeys(labels)) for labels in zip(*chances, strict=True))
     matrix = np.array([[chances[a, b] for b in theirs] for a in mine], np.float64)
     best = equilibrium(matrix)
     # No chance is further off than the largest bound, so neither is the value of the game.
-    value = DecimalChance(round(best.value, PLACES), max(c.error_bound for c in chances.values()))
-    my_mix = dict(zip(mine, best.mine.round(PLACES).tolist(), strict=True))
-    their_mix = dict(zip(theirs, best.theirs.round(PLACES).tolist(), strict=True))
-    rows = [SettingPair(a, b, chance, my_mix[a], their_mix[b]) for (a, b), chance in chances.items()]
-    # Each side's choice comes best first: theirs against my best mix, and mine against each of theirs.
-    their_order = dict(zip(theirs, (best.mine @ matrix).round(PLACES - 1).tolist(), strict=True))
-    rows.sort(key=lambda row: (their_order[row.their_setting], -row.their_share, row.their_setting, -row.chance))
+    bound = max(chance.error_bound for chance in chances.values())
+    value = DecimalChance(round(best.value, PLACES), bound)
+    my_mix, their_mix = _by_label(mine, best.mine), _by_label(theirs, best.theirs)
 
-    table: tuple[Block, ...] = ()
-    if len(mine) > 1 and len(theirs) > 1:
-        cells = ([a, *(percentage(chances[a, b]) for b in theirs)] for a in mine)
-        table = "My chance, with my settings down and theirs across:", grid(["", *theirs], cells)
+    # Their best setting comes first, and against each of theirs my best reply.
+    left_to_me = _by_label(theirs, best.mine @ matrix)
+    rows = [
+        SettingPair(a, b, chances[a, b], my_mix[a], their_mix[b])
+        for b in sorted(theirs, key=lambda b: (-their_mix[b], left_to_me[b]))
+        for a in sorted(mine, key=lambda a: -chances[a, b])
+    ]
+    table = tuple(_table(chances, mine, theirs)) if len(mine) > 1 and len(theirs) > 1 else ()
     title = [
-        f"{me} against {them}: {percent(value)} to win the round.",
+        f"{name_of(me)} against {name_of(them)}: {percent(value)} to win the round.",
         *_how_to_pick("My", my_mix),
         *_how_to_pick("Their", their_mix),
     ]
-    note = (
-        "Both sides play perfectly, and a draw counts as half a win.\n"
-        f"These chances are decimal: every roll is counted, to within {value.error_bound:.{PLACES}f}."
-    )
-    return MatchupAnswer(
-        rows,
-        _layout(value, len(mine) > 1, len(theirs) > 1),
-        "\n".join(title),
-        [note],
-        on_screen=0 if len(rows) == 1 else None,
-        value=value,
-        table=table,
-    )
+    notes = [
+        *(f"{it.special} {EFFECTS[it.special]}." for it in (me, them) if it.special),
+        "Both sides play perfectly, and a draw counts as half a win.",
+        f"The chances are decimal: every roll is counted, to within {bound:.{PLACES}f}.",
+    ]
+    layout = _layout(value, i_pick=len(mine) > 1, they_pick=len(theirs) > 1)
+    on_screen = 0 if len(rows) == 1 else None
+    return MatchupAnswer(rows, layout, "\n".join(title), notes, on_screen, value=value, table=table)
+
+
+def _table(chances: Chances, mine: Sequence[str], theirs: Sequence[str]) -> Iterator[Block]:
+    """Every chance, in as many grids as it takes to fit a screen."""
+    yield "My chance, with my settings down and theirs across:"
+    fit = len(as_columns(theirs))
+    for start in range(0, len(theirs), fit):
+        across = theirs[start : start + fit]
+        yield grid(["", *across], ([a, *(percentage(chances[a, b]) for b in across)] for a in mine))
+
+
+def _by_label(labels: Sequence[str], numbers: Floats) -> dict[str, float]:
+    return dict(zip(labels, numbers.round(PLACES).tolist(), strict=True))
 
 
 def _how_to_pick(whose: str, mix: Mapping[str, float]) -> list[str]:

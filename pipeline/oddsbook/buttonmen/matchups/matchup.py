@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import ceil, inf
+from math import ceil
 from typing import NamedTuple
 
+from oddsbook.buttonmen.buttons.button import Button
 from oddsbook.buttonmen.buttons.recipes import Recipe
 from oddsbook.buttonmen.buttons.specials import Special
-from oddsbook.buttonmen.rounds import Job, plan_round
+from oddsbook.buttonmen.rounds import Job, estimate_round, plan_round
 from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.dice.budget import Budget
 from oddsbook.dice.chance import DecimalChance
 from oddsbook.errors import InputError
 
-# Whoever asks is told the time first, and can stop at any point. So only memory is capped.
-MATCHUP_BUDGET = Budget(seconds=inf, gigabytes=8)
 PLACES = 8  # published, which is finer than any bound on the error
 
 
@@ -35,6 +34,11 @@ class Matchup:
     first: Contender
     second: Contender
 
+    @property
+    def seconds(self) -> float:
+        """Of one core, roughly. Unlike a plan, this takes no time to find."""
+        return estimate_round(self.first.dice, self.second.dice).seconds
+
     def plan(self, budget: Budget) -> Job[DecimalChance]:
         """The job of finding the first side's chance."""
         first, second = self.first, self.second
@@ -49,6 +53,10 @@ class Seat(NamedTuple):
 
     matchup: Matchup
     is_first: bool
+
+    @property
+    def opposite(self) -> "Seat":
+        return Seat(self.matchup, not self.is_first)
 
     def chance(self, of_first: DecimalChance) -> DecimalChance:
         """This side's chance, rounded so that those of the two sides add up to 1."""
@@ -69,11 +77,19 @@ def seats(mine: Recipe, theirs: Recipe) -> Iterator[tuple[tuple[str, str], Seat]
             yield (label, their_label), Seat(matchup, is_first)
 
 
-def _contenders(recipe: Recipe) -> list[tuple[str, Contender]]:
+def name_of(button: Button) -> str:
+    return button.name or button.recipe
+
+
+def check_unrolled(recipe: Recipe) -> Recipe:
     if recipe.is_mid_round:
         raise InputError(
             "a matchup starts before the roll: leave out the values, or solve the position"
         )
+    return recipe
+
+
+def _contenders(recipe: Recipe) -> list[tuple[str, Contender]]:
     return [
         (recipe.label(picks), Contender(tuple(sorted(recipe.dice(picks), key=str)), recipe.special))
         for picks in recipe.settings()

@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+
+from oddsbook.buttonmen.matchups.strategies import equilibrium
+
+
+def test_a_two_by_two_game_has_its_textbook_solution():
+    # 0.7 p + 0.4 (1 - p) = 0.2 p + 0.6 (1 - p) at p = 2/7.
+    best = equilibrium(np.array([[0.7, 0.2], [0.4, 0.6]]))
+    assert best.mine == pytest.approx([2 / 7, 5 / 7])
+    assert best.theirs == pytest.approx([4 / 7, 3 / 7])
+    assert best.value == pytest.approx(3.4 / 7)
+
+
+@given(
+    arrays(
+        np.float64,
+        array_shapes(min_dims=2, max_dims=2, max_side=6),
+        elements=st.integers(0, 1000).map(lambda n: n / 1000),
+        fill=st.nothing(),
+    )
+)
+def test_neither_side_gains_by_picking_otherwise(chances):
+    best = equilibrium(chances)
+    assert [best.mine.sum(), best.theirs.sum()] == pytest.approx([1, 1])
+    assert min(*best.mine, *best.theirs) >= 0
+    assert (best.mine @ chances).min() >= best.value - 1e-8
+    assert (chances @ best.theirs).max() <= best.value + 1e-8

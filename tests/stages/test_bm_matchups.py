@@ -1,0 +1,125 @@
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+from distributed import Client, LocalCluster
+
+from oddsbook.buttonmen.matchups.matchup import Matchup
+from oddsbook.errors import InputError
+from oddsbook.stages import cluster
+from oddsbook.stages.bm_matchups import MATCHUPS, SKIPPED, STAGE, Pairing, Settings
+from oddsbook.stages.roster_rows import RosterRow
+from oddsbook.stages.schema import Run
+
+CLUB = RosterRow("Pip", "(4) (4/8)"), RosterRow("Shade", "s(6) (8)"), RosterRow("Tam", "(2) (V)")
+
+
+def rows(settings, run=None, table=MATCHUPS):
+    return dict(STAGE.count(settings, run or Run()))[table].rows()
+
+
+@pytest.fixture
+def planned(monkeypatch):
+    """The matchups that are counted in this process."""
+    planned, plan = [], Matchup.plan
+    monkeypatch.setattr(Matchup, "plan", lambda *given: planned.append(given[0]) or plan(*given))
+    return planned
+
+
+def test_the_table_agrees_with_the_command(db, run):
+    answered = run("bm", "matchup", "(12) (X)", "s(10) s(20)", "--format", "json").rows
+    listed = db.execute("select setting, probability from bm_matchups where button = '(12) (X)'")
+    assert dict(listed.fetchall()) == {row["setting"]: row["probability"] for row in answered}
+
+
+def test_a_new_button_costs_only_its_own_pairings(planned):
+    run = Run()
+    before = rows(Settings(buttons=CLUB[:2]), run)
+    assert (len(before), len(planned)) == (4, 2)
+    after = rows(Settings(buttons=CLUB), run)
+    assert len(planned) == 2 + 7 * 3
+    assert [row for row in after if "Tam" not in row] == before
+
+
+def test_a_run_that_is_stopped_resumes(planned):
+    def stop_after_five(steps, label):
+        yield from list(steps)[:5]
+        raise KeyboardInterrupt
+
+    saved = {}
+    with pytest.raises(KeyboardInterrupt):
+        rows(Settings(buttons=CLUB), Run(stop_after_five, saved=saved))
+    resumed = rows(Settings(buttons=CLUB), Run(saved=saved))
+    assert len(planned) == len(set(planned)) == 23
+    assert resumed == rows(Settings(buttons=CLUB))
+
+
+def test_what_cannot_be_counted_is_listed_with_its_reason():
+    club = CLUB[1], RosterRow("Torn", "(4"), RosterRow("Copy", "D(4) (6)")
+    skipped = {row[:2]: row[-1] for row in rows(Settings(buttons=club), table=SKIPPED)}
+    assert len(skipped) == 6
+    assert "doppelganger" in skipped["Shade", "Copy"]
+    assert skipped["Shade", "Torn"].startswith("Torn: ")
+
+
+def test_many_settings_are_thinned():
+    def settings(most):
+        listed = rows(Settings(buttons=CLUB[1:], max_settings=most))
+        return {setting for button, _, setting, *_ in listed if button == "Tam"}
+
+    assert (settings(3), settings(1)) == ({"V=6", "V=9", "V=12"}, {"V=9"})
+
+
+def test_a_wrong_pairing_is_refused_with_the_settings():
+    with pytest.raises(InputError, match="X must be 4 to 20"):
+        Settings(pairings=(Pairing("Niles", "Peace", swing="X=3"),))
+
+
+def test_a_config_names_buttons_of_its_roster(run, tmp_path):
+    (tmp_path / "club.csv").write_text("name,recipe\nPip,(4) (X)\nTam,(2) (6)\nZed,(8)\n")
+    (tmp_path / "club.toml").write_text(
+        '[bm-matchups]\nroster = "club.csv"\n'
+        'pairings = [{ mine = "pip", theirs = "Tam", swing = "X=5" }]'
+    )
+    out = "--out", tmp_path / "tables"
+    assert run("build", "bm-matchups", "--config", tmp_path / "club.toml", *out).exit_code == 0
+    listed = run("query", "select button, setting from bm_matchups", *out, "--format", "json").rows
+    assert [tuple(row.values()) for row in listed] == [("Pip", "X=5"), ("Tam", "fixed")]
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_rows(planned, tmp_path):
+    settings = Settings(buttons=(*CLUB, RosterRow("Max", "(4) (6) (X)")))
+    alone = rows(settings)
+    planned.clear()
+    with ExitStack() as stack:
+        local = LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None)
+        address = stack.enter_context(local).scheduler_address
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--no-nanny"]
+        command += ["--nthreads=1", "--no-dashboard", "--host=127.0.0.1"]
+        workers = [subprocess.Popen(command, cwd=tmp_path) for _ in range(2)]
+        for worker in workers:
+            stack.callback(worker.wait)
+            stack.callback(worker.kill)
+        client = stack.enter_context(Client(address))
+        client.wait_for_workers(2, timeout=120)
+
+        def lose_a_worker(steps, label):
+            for done, step in enumerate(steps):
+                if done == 10:
+                    workers[0].kill()
+                yield step
+
+        assert rows(settings, Run(lose_a_worker, scheduler=address)) == alone
+        assert len(client.nthreads()) == 1
+    assert planned == []
+
+
+def test_a_scheduler_that_is_not_there_is_named(monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(InputError, match="no Dask scheduler answers"):
+            rows(Settings(), Run(scheduler=address))
