@@ -120,7 +120,8 @@ class Rolls:
 
     def _joint_sums(self, new: Sequence[Showing], words: int) -> Masks:
         """The sums that a new die makes with one or more of these, by [word, showing, roll]."""
-        if new[0].is_warrior:  # warriors are added first, and never attack together
+        # Warriors are added first, and never attack together.
+        if new[0].is_warrior or not new[0].adds:
             return np.zeros((words, len(new), len(self)), np.uint64)
         if all(len(showing.adds) == 1 for showing in new):
             return masks.added(self.sums, [showing.most for showing in new], words)
