@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -36,11 +37,21 @@ def run_read_only(
     with TemporaryDirectory() as sandbox, _explained(connection):
         columns: dict[str, str] = {}
         confined = _confine(connection, sql, Path(sandbox))
-        for name, sql_type, *_ in connection.execute(confined).description:
+        for name, sql_type, *_ in _execute(connection, confined).description:
             while name in columns:  # a JSON row would keep only one of the two
                 name += "_"
             columns[name] = str(sql_type)
         yield columns, _fetch(connection)
+
+
+def _execute(connection: Connection, sql: str) -> Connection:
+    """On another thread, as DuckDB can be deaf to Ctrl-C for as long as one of its tasks takes."""
+    with ThreadPoolExecutor(max_workers=1) as thread:
+        try:
+            return thread.submit(connection.execute, sql).result()
+        except KeyboardInterrupt:
+            connection.interrupt()
+            raise
 
 
 def _confine(connection: Connection, sql: str, sandbox: Path) -> str:
