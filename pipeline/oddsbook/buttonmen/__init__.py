@@ -5,22 +5,10 @@ roll. `endgame` solves positions exactly and `rounds` in decimals; `best_move` a
 them for the best move and the best swing size.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from oddsbook.buttonmen.best_move.answers import RankedMove, UnsolvedError
-    from oddsbook.buttonmen.best_move.question import solve, solve_game
-    from oddsbook.buttonmen.buttons.button import ROSTER, Button
-    from oddsbook.buttonmen.buttons.positions import read_position
-    from oddsbook.buttonmen.buttons.replies import read_game
-    from oddsbook.buttonmen.buttons.specials import Special
-    from oddsbook.buttonmen.fields.question import field
-    from oddsbook.buttonmen.opening.question import initiative
-    from oddsbook.buttonmen.rules.dice import Die, Skill
-    from oddsbook.buttonmen.rules.position import Position
+from oddsbook.lazy import exports
 
-# Each name is loaded on first use, so that a question pays only for its own code.
 _HOMES = {
     "ROSTER": "buttons.button",
     "Button": "buttons.button",
@@ -32,34 +20,29 @@ _HOMES = {
     "UnsolvedError": "best_move.answers",
     "field": "fields.question",
     "initiative": "opening.question",
+    "matchup": "matchups.question",
     "read_game": "buttons.replies",
     "read_position": "buttons.positions",
     "solve": "best_move.question",
     "solve_game": "best_move.question",
 }
-__all__ = [
-    "ROSTER",
-    "Button",
-    "Die",
-    "Position",
-    "RankedMove",
-    "Skill",
-    "Special",
-    "UnsolvedError",
-    "field",
-    "initiative",
-    "read_game",
-    "read_position",
-    "solve",
-    "solve_game",
-]
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return list(__all__)
+if TYPE_CHECKING:
+    from oddsbook.buttonmen.best_move.answers import RankedMove as RankedMove
+    from oddsbook.buttonmen.best_move.answers import UnsolvedError as UnsolvedError
+    from oddsbook.buttonmen.best_move.question import solve as solve
+    from oddsbook.buttonmen.best_move.question import solve_game as solve_game
+    from oddsbook.buttonmen.buttons.button import ROSTER as ROSTER
+    from oddsbook.buttonmen.buttons.button import Button as Button
+    from oddsbook.buttonmen.buttons.positions import read_position as read_position
+    from oddsbook.buttonmen.buttons.replies import read_game as read_game
+    from oddsbook.buttonmen.buttons.specials import Special as Special
+    from oddsbook.buttonmen.fields.question import field as field
+    from oddsbook.buttonmen.matchups.question import matchup as matchup
+    from oddsbook.buttonmen.opening.question import initiative as initiative
+    from oddsbook.buttonmen.rules.dice import Die as Die
+    from oddsbook.buttonmen.rules.dice import Skill as Skill
+    from oddsbook.buttonmen.rules.position import Position as Position
+else:
+    __all__ = list(_HOMES)
+    __getattr__, __dir__ = exports(__name__, _HOMES)

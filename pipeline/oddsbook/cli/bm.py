@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from oddsbook.answers.answer import Answer
+from oddsbook.cli.bm_matchup import matchup
 from oddsbook.cli.bm_options import (
     RosterOption,
     SpecialOption,
@@ -114,3 +115,4 @@ def _print_with_notes(answer: Answer[Any], output: Format, top: int | None) -> N
 
 
 app.command()(solve)
+app.command()(matchup)
