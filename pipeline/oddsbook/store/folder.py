@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from oddsbook.errors import InputError
 from oddsbook.inputs.request import Given
-from oddsbook.progress import Say as Say
+from oddsbook.progress import Say
 from oddsbook.store import database, descriptor, format_1
 from oddsbook.store.damage import damage, unreadable_tables
 from oddsbook.store.database import Connection, DamagedError, identifier
