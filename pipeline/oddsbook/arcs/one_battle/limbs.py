@@ -79,9 +79,9 @@ class Scores:
         """From parts of one shape, the one that matters most first."""
         cut = [wholes.limbs(bits).take(places, axis=1) for wholes, places in parts[::-1]]
         bounds = tuple(wholes.largest for wholes, _ in parts[::-1])
-        return cls(
-            cut[0] if len(cut) == 1 else np.concatenate(cut), bits, tuple(map(len, cut)), bounds
-        )
+        first, *others = [limbs for limbs in cut if len(limbs)]
+        limbs = np.concatenate([first, *others]) if others else first
+        return cls(limbs, bits, tuple(map(len, cut)), bounds)
 
     def holding(self, limbs: Limbs) -> "Scores":
         """Other limbs, laid out as these are."""

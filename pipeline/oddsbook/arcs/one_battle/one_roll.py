@@ -5,7 +5,7 @@ that is a matrix product. The products run in doubles for speed, on limbs so sho
 partial sum is a whole number below 2**53, so nothing is rounded.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from math import lcm
 from typing import Any, NamedTuple
@@ -39,33 +39,37 @@ class PoolTable(NamedTuple):
 
     pools: NDArray[np.intp]  # places in POOLS
     totals: Symbols  # axes: symbol, total
-    ways: NDArray[np.float64]  # axes: pool, total
+    ways: NDArray[np.float64]  # axes: total, pool
     out_of: int
 
     def best(
-        self, parts: Sequence[ScorePart], guesses: ScorePart, preference: NDArray[np.int64]
+        self,
+        parts: Sequence[ScorePart],
+        guess: Callable[[], ScorePart],
+        preference: NDArray[np.int64],
     ) -> tuple[NDArray[np.intp], list[Integers]]:
         """The best pool of each battle, as a place in POOLS, and the parts of its score.
 
-        `parts` give the worth of each total in each battle, and `guesses` stand in for the
+        `parts` give the worth of each total in each battle, and `guess` gives floats for the
         first part. Ties go to the highest `preference` (axes: pool, battle).
         """
         bits = FLOAT_BITS - self.out_of.bit_length()
         pools, ways = self.pools, self.ways
         if sum(len(wholes.limbs(bits)) for wholes, _ in parts) > 1:  # or it is as quick to be exact
-            contenders = self._contenders(guesses.wholes.numbers.take(guesses.places))
-            possible = np.flatnonzero(ways[contenders].any(axis=0))
-            pools, ways = pools[contenders], ways[contenders][:, possible]
-            parts = [ScorePart(wholes, places[possible]) for wholes, places in parts]
+            contenders = self._contenders(guess())
+            pools, ways = pools[contenders], ways.take(contenders, axis=1)
+            possible = np.flatnonzero(ways.any(axis=1))
+            ways, parts = ways[possible], [ScorePart(p.wholes, p.places[possible]) for p in parts]
         scores = Scores.of(parts, bits)
-        scores = scores.holding((ways @ scores.limbs.astype(np.float64)).astype(np.int64)).carry()
+        scores = scores.holding(_sums(ways, scores.limbs).astype(np.int64)).carry()
         best = first_best([preference[pools], *scores.limbs])
         chosen = scores.limbs[:, best, np.arange(len(best), dtype=np.intp)]
         return pools[best], scores.holding(chosen).integers()
 
-    def _contenders(self, worth: NDArray[Any]) -> NDArray[np.intp]:
+    def _contenders(self, guesses: ScorePart) -> NDArray[np.intp]:
         """Floats only rule pools out. One near the best in any battle is counted exactly."""
-        contends = np.asarray(near_best(self.ways @ worth).any(axis=1))
+        worth = guesses.wholes.numbers.take(guesses.places)
+        contends = np.asarray(near_best(_sums(self.ways, worth[None])[0]).any(axis=1))
         contends[0] |= not contends.any()  # where all is lost, any pool will do
         return np.flatnonzero(contends)
 
@@ -76,9 +80,15 @@ def pool_table(lens: Lens, pools: tuple[Pool, ...]) -> PoolTable:
     places = np.array([POOL_INDEX[pool] for pool in pools], dtype=np.intp)
     rolls = [pool.out_of for pool in pools]
     out_of = lcm(*rolls)
-    ways = every_pool.T[places]
-    possible = np.flatnonzero(ways.any(axis=0))
+    ways = np.ascontiguousarray(every_pool.T[places].T)
+    possible = np.flatnonzero(ways.any(axis=1))
     scales = out_of / np.array(rolls, dtype=np.float64)
-    return PoolTable(
-        places, symbols[:, possible], ways.take(possible, axis=1) * scales[:, None], out_of
-    )
+    return PoolTable(places, symbols[:, possible], ways[possible] * scales, out_of)
+
+
+def _sums(ways: NDArray[np.float64], worth: NDArray[Any]) -> NDArray[np.float64]:
+    """Turn the axes limb, total, battle into limb, pool, battle."""
+    counts = np.flatnonzero(worth.any(axis=(0, 2)))
+    if 2 * len(counts) < len(ways):  # in a last battle, most totals are often worth nothing
+        ways, worth = ways[counts], worth.take(counts, axis=1)
+    return np.asarray(ways.T @ worth.astype(np.float64, copy=False))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from math import lcm
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from oddsbook.arcs.rules.rulebook import Reach
 from oddsbook.arcs.turn.best_placements import FLEET_SIZES, BestPlacements, RollRanks
 from oddsbook.arcs.turn.states import Fights, StateSpace
 
-BATCH = 2**17  # rolls times fights that are worked on at a time, so that they stay in the cache
+BATCH = 2**18  # rolls times fights that are worked on at a time, so that they stay in the cache
 
 
 class DiceOnOffer(NamedTuple):
@@ -55,7 +56,8 @@ def batches(space: StateSpace, fights: Fights) -> Iterator[tuple[DiceOnOffer, In
             )
         else:
             rolls = pool_table(space.lens, offer.pools).totals.shape[1]
-        group, size = np.concatenate(members), max(BATCH // rolls, 1)
+        # Their first order keeps each defender's fights together, and those share best pools.
+        group, size = np.sort(np.concatenate(members)), max(BATCH // rolls, 1)
         for start in range(0, len(group), size):
             yield offer, group[start : start + size]
 
@@ -69,9 +71,9 @@ def best_pools_of(
         return _with_rerolls(placed, by_roll, offer)
     table = pool_table(space.lens, offer.pools)
     ranks = by_roll.ranks(table.totals)
-    guesses = placed.guesses(by_roll, ranks)
+    guess = partial(placed.guesses, by_roll, ranks)
     preferred = preference[:, space.intercept_hits[fights.enemy]]
-    pools, (ways, ships) = table.best(later.parts(ranks), guesses, preferred)
+    pools, (ways, ships) = table.best(later.parts(ranks), guess, preferred)
     return BestPools(pools, ways, ships, table.out_of * later.out_of)
 
 

@@ -75,7 +75,7 @@ def _steps(space: StateSpace, offer: DiceOnOffer, bits: int) -> float:
     """The work of one fight, where the worth of a later state has so many bits."""
     if offer.reach:
         return _hands(offer) * (1 + _limbs(bits) * CONTENDERS)
-    pools, totals = pool_table(space.lens, offer.pools).ways.shape
+    totals, pools = pool_table(space.lens, offer.pools).ways.shape
     return float(totals * (pools / PRODUCTS_PER_STEP + _limbs(bits)))
 
 
