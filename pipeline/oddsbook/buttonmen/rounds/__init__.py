@@ -3,7 +3,7 @@
 A question is first planned, which gives its cost and imports no numba, and then solved.
 """
 
-from oddsbook.buttonmen.rounds.job import Cost, Job
+from oddsbook.buttonmen.rounds.job import Forecast, Job
 from oddsbook.buttonmen.rounds.moves import plan_moves
 from oddsbook.buttonmen.rounds.states import UnplayableError
 from oddsbook.buttonmen.rounds.whole import estimate_round, plan_round
@@ -12,7 +12,7 @@ METHOD_VERSION = 1  # goes up whenever a value could change, so that saved ones 
 
 __all__ = [
     "METHOD_VERSION",
-    "Cost",
+    "Forecast",
     "Job",
     "UnplayableError",
     "estimate_round",

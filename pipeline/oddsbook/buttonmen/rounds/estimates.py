@@ -6,7 +6,7 @@ from math import comb, isqrt
 import numpy as np
 
 from oddsbook.buttonmen.rounds.fixed_point import Doubles
-from oddsbook.buttonmen.rounds.job import PROGRAM_BYTES, Cost
+from oddsbook.buttonmen.rounds.job import PROGRAM_BYTES, Forecast
 from oddsbook.buttonmen.rounds.openings import PARTS
 from oddsbook.buttonmen.rounds.squads import Squad
 from oddsbook.buttonmen.rounds.turns import STEPS_A_TABLE
@@ -21,7 +21,7 @@ _STEPS_A_POSITION = 1
 _BYTES_A_ROLL = 2500  # of the lists that a plan keeps
 
 
-def rough_cost(mine: Squad, theirs: Squad, *, skipped: int = 0, reactions: int = 0) -> Cost:
+def rough_cost(mine: Squad, theirs: Squad, *, skipped: int = 0, reactions: int = 0) -> Forecast:
     """As if the sides took turns to capture one die, and the first `skipped` turns were free.
 
     `reactions` is the number of sets of dizzy dice, or 0 if neither side can react.
@@ -48,7 +48,7 @@ def rough_cost(mine: Squad, theirs: Squad, *, skipped: int = 0, reactions: int =
     values = held.max() if opening > HELD_APART and not reactions else held.sum()
     values += positions[0, skipped] * 2 * bool(trips)
     lists = (rolls[0][0] + rolls[1][0]) * _BYTES_A_ROLL
-    return Cost(float(steps), float(PROGRAM_BYTES + lists + 4 * values))
+    return Forecast(float(steps), float(PROGRAM_BYTES + lists + 4 * values))
 
 
 def _by_dice_lost(squad: Squad, *, pending: bool) -> Doubles:

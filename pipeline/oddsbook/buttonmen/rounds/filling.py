@@ -1,5 +1,6 @@
 """Fills the planned tables, by handing their arrays to the kernels. This is what imports numba."""
 
+import itertools
 import logging
 from collections.abc import Callable
 from concurrent.futures import Executor
@@ -14,7 +15,6 @@ from oddsbook.buttonmen.rounds.fixed_point import (
     LANES,
     ONE,
     Blocks,
-    Indexes,
     block_count,
     final_values,
     in_blocks,
@@ -22,11 +22,10 @@ from oddsbook.buttonmen.rounds.fixed_point import (
 from oddsbook.buttonmen.rounds.openings import OpeningTable
 from oddsbook.buttonmen.rounds.reactions import ReactionTable
 from oddsbook.buttonmen.rounds.schedule import Batch
-from oddsbook.buttonmen.rounds.squads import Lineups, distinct
 from oddsbook.buttonmen.rounds.tables import ValueTable
 from oddsbook.buttonmen.rounds.trips import TripTable
 from oddsbook.buttonmen.rounds.turns import TurnTable
-from oddsbook.dice.budget import STEPS_PER_SECOND
+from oddsbook.dice.budget import STEPS_PER_SECOND, Meter
 
 # A kernel cannot be interrupted, so each call is short. A very short one is not worth a thread.
 _LONGEST_CALL = STEPS_PER_SECOND / 20
@@ -52,8 +51,8 @@ event.register("numba:compile", _CompileNotice())
 
 
 class Filler:
-    def __init__(self, pool: Executor, threads: int) -> None:
-        self._pool, self._threads = pool, threads
+    def __init__(self, pool: Executor, threads: int, meter: Meter) -> None:
+        self._pool, self._threads, self._meter = pool, threads, meter
         self._spare: list[Blocks] = []
 
     def fill(self, batch: Batch) -> None:
@@ -81,20 +80,22 @@ class Filler:
         for trip in batch.trips:
             start = 0 if trip.standing.mover.is_mine else ONE
             trip.blocks = in_blocks(np.full((len(trip.rows), len(trip.columns)), start, np.int32))
-        in_order = sorted(batch.tables, key=lambda table: table.moment)
-        change = ONE
-        while change > batch.settled_change:
-            change = 0
-            for table in in_order:
-                before = table.blocks if isinstance(table, TripTable) else None
-                self._fill(table)
-                if before is not None:
-                    change = max(change, int(np.abs(table.blocks - before).max()))
+        order = batch.sweep()
+        for sweep in itertools.count():
+            self._meter.spend(steps=batch.sweep_steps if sweep >= batch.expected_sweeps else 0)
+            if max(map(self._refill, order)) <= batch.settled_change:
+                return
+
+    def _refill(self, table: ValueTable) -> int:
+        """The most that a trip's value changes."""
+        before = table.blocks if isinstance(table, TripTable) else None
+        self._fill(table)
+        return 0 if before is None else int(np.abs(table.blocks - before).max())
 
     def _fill(self, table: ValueTable) -> None:
         if isinstance(table, TripTable):
             self._spare.clear()
-            table.blocks = _trip_values(table)
+            table.blocks = self._trip_values(table)
         elif isinstance(table, ReactionTable):
             table.fill()
         elif isinstance(table, OpeningTable):
@@ -111,19 +112,41 @@ class Filler:
         numbers = int(captures.ways[:, 3].max(initial=0)) + 1
         links = LANES * len(captures.low) * numbers + 1
 
-        def run(tiles: range) -> None:
+        def run(start: int, stop: int) -> None:
             rows = table.averages.count + 1, numbers, links
             values, best_link, maxima = (_aligned(1, count)[0] for count in rows)
             scratch = kernels.Scratch(values, best_link, np.empty((links, 2), np.int32), maxima)
-            kernel(captures, lookups, *rest, tiles.start, tiles.stop, scratch)
+            kernel(captures, lookups, *rest, start, stop, scratch)
 
-        tiles = range(block_count(len(table.columns)))
-        if table.steps < _SHORTEST_SHARED:
-            run(tiles)
+        self._share(run, block_count(len(table.columns)), table.steps)
+
+    def _trip_values(self, trip: TripTable) -> Blocks:
+        totals = np.full((len(trip.columns), len(trip.rows)), trip.out_of // 2, np.int64)
+        terms = [
+            (
+                *after.location,
+                after.find_rows(rows),
+                after.listing(rolls).find(columns),
+                falls.outcomes,
+            )
+            for falls, after, rows, columns, rolls in trip.aftermaths
+        ]
+
+        def run(start: int, stop: int) -> None:
+            for each in terms:
+                kernels.add_outcomes(*each, totals, start, stop)
+
+        self._share(run, len(totals), trip.steps)
+        return in_blocks(totals.T // trip.out_of)
+
+    def _share(self, run: Callable[[int, int], None], count: int, steps: float) -> None:
+        """Call `run(start, stop)` on pieces of `range(count)`, among the threads."""
+        if steps < _SHORTEST_SHARED:
+            run(0, count)
             return
-        calls = self._threads * (1 + int(table.steps / _LONGEST_CALL / self._threads))
-        size = -(-len(tiles) // calls)
-        list(self._pool.map(run, [tiles[start : start + size] for start in tiles[::size]]))
+        calls = min(count, self._threads * (1 + int(steps / _LONGEST_CALL / self._threads)))
+        ends = [count * call // calls for call in range(calls + 1)]
+        list(self._pool.map(run, ends, ends[1:]))
 
 
 def _aligned(blocks: int, rows: int) -> Blocks:
@@ -159,23 +182,9 @@ def _lookups(table: TurnTable) -> tuple[kernels.LookupArrays, Blocks | None]:
         np.copyto(rows[index], after.rows_of(table.columns), where=movers)
         columns[index, others] = after.listing(rolls).places_of(rolls)[places]
     if table.may_end:
-        mine, rows[-1] = _kept_scores(table.columns)
-        theirs, columns[-1] = _kept_scores(table.others)
+        mine, rows[-1] = table.columns.kept
+        theirs, columns[-1] = table.others.kept
         rows[-1, ~table.stuck] = -1
         scores = in_blocks(final_values(table.standing.banked + mine[:, None] - theirs))
         tables[-1] = scores.ctypes.data, len(mine)
     return kernels.LookupArrays(tables, rows, columns), scores
-
-
-def _kept_scores(rolls: Lineups) -> tuple[Any, Any]:
-    """The different scores of these rolls, and which each has."""
-    scores = distinct(rolls.kept)
-    return scores, np.searchsorted(scores, rolls.kept)
-
-
-def _trip_values(trip: TripTable) -> Blocks:
-    totals = np.full((len(trip.columns), len(trip.rows)), trip.out_of // 2, np.int64)
-    for falls, after, rows, columns, rolls in trip.aftermaths:
-        places: tuple[Indexes, Indexes] = after.find_rows(rows), after.listing(rolls).find(columns)
-        kernels.add_outcomes(totals, *after.location, *places, falls.outcomes)
-    return in_blocks(totals.T // trip.out_of)

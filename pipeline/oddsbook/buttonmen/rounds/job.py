@@ -4,14 +4,14 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Generic, NamedTuple, TypeVar
 
 from oddsbook.buttonmen.rounds.fixed_point import UNIT
-from oddsbook.buttonmen.rounds.planner import Planner
 from oddsbook.buttonmen.rounds.schedule import Batch, error_bound, peak_memory, schedule
 from oddsbook.buttonmen.rounds.states import UnplayableError
 from oddsbook.buttonmen.rounds.tables import ValueTable
-from oddsbook.dice.budget import GIGABYTE, STEPS_PER_SECOND, Meter
+from oddsbook.dice.budget import GIGABYTE, STEPS_PER_SECOND, Budget, Meter
 from oddsbook.errors import TooLargeError
 from oddsbook.progress import Track, quietly
 
@@ -19,10 +19,11 @@ T = TypeVar("T")
 
 MAX_ERROR = 0.00001
 PROGRAM_BYTES = 200_000_000  # Python, numpy and numba themselves
+_DOUBT = 8  # a forecast is seldom too high by this factor
 _TICKS = 100  # of a progress bar
 
 
-class Cost(NamedTuple):
+class Forecast(NamedTuple):
     steps: float
     memory: float  # in bytes
 
@@ -31,31 +32,38 @@ class Cost(NamedTuple):
         """Of one core, roughly."""
         return self.steps / STEPS_PER_SECOND
 
+    def is_far_past(self, budget: Budget) -> bool:
+        return not budget.allows(steps=self.steps / _DOUBT, memory=self.memory / _DOUBT)
+
 
 @contextmanager
-def refusing_with(rough: Cost, meter: Meter) -> Iterator[None]:
-    """If even the plan is past the budget, the estimate is the best figure to give."""
+def refusing_with(rough: Forecast, meter: Meter) -> Iterator[None]:
+    """If even the plan is past the budget, the forecast is the best figure to give.
+
+    A forecast knows nothing of the score or the values shown, which can make a question far easier.
+    So one that looks hopeless is still planned, but with little memory.
+    """
+    budget = meter.budget
+    if rough.is_far_past(budget):
+        meter.budget = Budget(budget.seconds, budget.gigabytes / _DOUBT)
     try:
         yield
     except TooLargeError:
-        meter.budget.check(
-            meter.work,
-            steps=max(rough.steps, 2 * meter.steps),
-            memory=max(rough.memory, 2 * meter.memory),
-        )
+        steps, memory = max(rough.steps, 2 * meter.steps), max(rough.memory, 2 * meter.memory)
+        budget.check(meter.work, steps=steps, memory=memory)
         raise
+    meter.budget = budget
 
 
 class Job(Generic[T]):
     """`steps` and `memory`, in bytes, are within the budget that it was planned for."""
 
     def __init__(
-        self, planner: Planner, roots: Sequence[ValueTable], read: Callable[[float], T]
+        self, meter: Meter, roots: Sequence[ValueTable], read: Callable[[float], T]
     ) -> None:
-        """`read` makes the answer from the filled roots, given the bound on its error."""
-        self._planner, self._read = planner, read
+        """`meter` has the cost of the plan. `read` makes the answer, given its error bound."""
+        self._meter, self._read = meter, read
         self._batches = schedule(roots)
-        meter = planner.meter
         tables = [table for batch in self._batches for table in batch.tables]
         self._scratch = max((table.scratch for table in tables), default=1)
         self.steps = meter.steps + sum(batch.steps for batch in self._batches)
@@ -77,11 +85,11 @@ class Job(Generic[T]):
         """The answer, which is the same to the last bit for any number of threads."""
         from oddsbook.buttonmen.rounds.filling import Filler
 
-        spare = self._planner.meter.budget.gigabytes * GIGABYTE - self.memory
+        spare = self._meter.budget.gigabytes * GIGABYTE - self.memory
         threads = int(min(threads or os.cpu_count() or 1, 2 + spare / self._scratch))
         # Threads of its own, which end with it, leave the process safe to fork.
         with ThreadPoolExecutor(threads) as pool:
-            filler = Filler(pool, threads)
+            filler = Filler(pool, threads, replace(self._meter, steps=self.steps))
             for batches in track(self._ticks(), "tables"):
                 for batch in batches:
                     filler.fill(batch)

@@ -197,13 +197,24 @@ def weigh_tiles(
 
 @_entry
 def add_outcomes(
-    totals: Codes, address: int, height: int, rows: Indexes, columns: Indexes, outcomes: Codes
+    address: int,
+    height: int,
+    rows: Indexes,
+    columns: Indexes,
+    outcomes: Codes,
+    totals: Codes,
+    start: int,
+    stop: int,
 ) -> None:
-    """Add to totals[x, y] each outcome's ways times the value at its rows[x] and columns[y]."""
+    """For some of a trip's columns, add up the ways of each outcome times the value it leads to.
+
+    `rows` are by [trip die's state, row], `columns` by [target's state, column], and `totals` by
+    [column, row].
+    """
     table = lanes.table_at(address)
-    for y in range(totals.shape[0]):
+    for column in range(start, stop):
         for outcome in range(len(outcomes)):
             mine, theirs, ways = outcomes[outcome, 0], outcomes[outcome, 1], outcomes[outcome, 2]
-            top = _place(height, 0, columns[theirs, y])
-            for x in range(totals.shape[1]):
-                totals[y, x] += ways * table[top + rows[mine, x] * LANES]
+            top = _place(height, 0, columns[theirs, column])
+            for row in range(totals.shape[1]):
+                totals[column, row] += ways * table[top + rows[mine, row] * LANES]

@@ -7,7 +7,7 @@ import numpy as np
 from oddsbook.buttonmen.rounds.estimates import rough_cost
 from oddsbook.buttonmen.rounds.fixed_point import UNIT, final_values
 from oddsbook.buttonmen.rounds.job import Job, refusing_with
-from oddsbook.buttonmen.rounds.planner import Planner
+from oddsbook.buttonmen.rounds.planner import TablePlanner
 from oddsbook.buttonmen.rounds.squads import Lineups, Squad
 from oddsbook.buttonmen.rounds.states import (
     after_attacking,
@@ -36,7 +36,7 @@ def plan_moves(
     mine = Squad([*map(states_of, position.mine)], is_mine=True)
     theirs = Squad([*map(states_of, position.theirs)], is_mine=False)
     specials = position.my_specials, position.their_specials
-    planner = Planner([mine, theirs], specials, Meter(budget, "solving this in decimals"))
+    planner = TablePlanner([mine, theirs], specials, Meter(budget, "solving this in decimals"))
     standing = Standing(mine, theirs, scoring.banked(position))
     entries = [_entry(planner, standing, position, move) for move in moves]
     for entry in entries:
@@ -49,11 +49,11 @@ def plan_moves(
             DecimalChance(table.value(row, column) * UNIT, error) for table, row, column in entries
         ]
 
-    return Job(planner, [table for table, _, _ in entries], read)
+    return Job(planner.meter, [table for table, _, _ in entries], read)
 
 
 def _entry(
-    planner: Planner, standing: Standing, position: Position, move: Move
+    planner: TablePlanner, standing: Standing, position: Position, move: Move
 ) -> tuple[ValueTable, Lineups, Lineups]:
     """The table that has a move's value, with its row and its column."""
     mine, theirs, _ = standing

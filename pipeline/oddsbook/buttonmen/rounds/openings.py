@@ -9,7 +9,7 @@ import numpy as np
 from oddsbook.buttonmen.buttons.specials import Special
 from oddsbook.buttonmen.opening.rule import initiative_key
 from oddsbook.buttonmen.rounds.fixed_point import LANES, UNIT, Doubles, Flags, Indexes, block_count
-from oddsbook.buttonmen.rounds.planner import Planner
+from oddsbook.buttonmen.rounds.planner import TablePlanner
 from oddsbook.buttonmen.rounds.squads import Lineups, Squad
 from oddsbook.buttonmen.rounds.states import DieStates
 from oddsbook.buttonmen.rounds.tables import Moment, Standing
@@ -36,7 +36,7 @@ class Openings(NamedTuple):
 
 
 def openings(
-    planner: Planner, squads: Sequence[Squad], specials: Sequence[Special | None]
+    planner: TablePlanner, squads: Sequence[Squad], specials: Sequence[Special | None]
 ) -> list[Openings]:
     rolls = [_rolls(planner, squad) for squad in squads]
     planner.meter.spend(steps=sum(map(len, rolls)) * 15 * PYTHON_STEP)
@@ -85,7 +85,7 @@ class OpeningTable(TurnTable):
 
 
 def going_first(
-    planner: Planner, mover: Openings, other: Openings, *, in_parts: bool
+    planner: TablePlanner, mover: Openings, other: Openings, *, in_parts: bool
 ) -> Iterator[OpeningTable]:
     """In parts, the other side's rolls are shared out by what one of its dice shows.
 
@@ -107,7 +107,7 @@ def going_first(
                 yield table
 
 
-def _rolls(planner: Planner, squad: Squad) -> Lineups:
+def _rolls(planner: TablePlanner, squad: Squad) -> Lineups:
     states = [np.array([die.number[die.first_roll]], np.int32) for die in squad.dice]
     return planner.averages(squad.lineups(squad.codes(states, 1))).rolls
 

@@ -23,7 +23,7 @@ from oddsbook.buttonmen.rules.position import Specials, makes_skill_attacks
 from oddsbook.dice.budget import STEPS_PER_SECOND, Meter
 
 # With no more positions than this, filling all of a table is quicker than planning part of it.
-SMALL_TABLE = 1_000_000
+SMALL_TABLE = 200_000
 # Planning goes on this long after the budget is passed, to be able to say how much is needed.
 _PATIENCE = 2 * STEPS_PER_SECOND
 _BYTES_A_TABLE = 5000  # of Python objects
@@ -31,7 +31,7 @@ _BYTES_A_TABLE = 5000  # of Python objects
 _Planned = TurnTable | TripTable
 
 
-class Planner:
+class TablePlanner:
     def __init__(self, squads: Sequence[Squad], specials: Sequence[Specials], meter: Meter) -> None:
         self.meter = meter
         mine, theirs = squads

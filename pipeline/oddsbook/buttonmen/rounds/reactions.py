@@ -14,7 +14,7 @@ import numpy as np
 
 from oddsbook.buttonmen.rounds.fixed_point import ONE, Doubles, Flags, from_blocks
 from oddsbook.buttonmen.rounds.openings import Openings
-from oddsbook.buttonmen.rounds.planner import Planner
+from oddsbook.buttonmen.rounds.planner import TablePlanner
 from oddsbook.buttonmen.rounds.states import DieStates
 from oddsbook.buttonmen.rounds.tables import Moment, Standing, ValueTable
 from oddsbook.buttonmen.rounds.turns import TurnTable
@@ -42,7 +42,10 @@ class ReactionTable(ValueTable):
     wins: float
 
     def __init__(
-        self, planner: Planner, sides: Sequence[Openings], reactors: Sequence[Sequence[Reactor]]
+        self,
+        planner: TablePlanner,
+        sides: Sequence[Openings],
+        reactors: Sequence[Sequence[Reactor]],
     ) -> None:
         super().__init__(Standing(sides[0].rolls.squad, sides[1].rolls.squad, 0), Moment.TURN)
         self._sides = sides
@@ -63,7 +66,7 @@ class ReactionTable(ValueTable):
     def memory(self) -> int:
         return 0
 
-    def _first_turns(self, planner: Planner, side: int) -> Iterator[tuple[Dizzy, TurnTable]]:
+    def _first_turns(self, planner: TablePlanner, side: int) -> Iterator[tuple[Dizzy, TurnTable]]:
         mover, other = self._sides[side].rolls, self._sides[1 - side].rolls
         axes = self._axes[side]
         focus = [axis for axis in axes if axes[axis].can_focus]
@@ -121,7 +124,7 @@ class ReactionTable(ValueTable):
 
 
 def reacting(
-    planner: Planner, mine: Openings, theirs: Openings, reactors: Sequence[Sequence[Reactor]]
+    planner: TablePlanner, mine: Openings, theirs: Openings, reactors: Sequence[Sequence[Reactor]]
 ) -> Iterator[ReactionTable]:
     """Rolls that differ only in dice that can react are side by side, and stay in one table."""
     together = _roll_count(reactors[0])

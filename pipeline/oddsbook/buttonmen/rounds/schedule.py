@@ -33,9 +33,31 @@ class Batch(NamedTuple):
         return int(LOOP_TOLERANCE * self.hit_chance / UNIT)
 
     @property
+    def sweep_steps(self) -> float:
+        return sum(table.steps for table in self.tables)
+
+    @property
+    def expected_sweeps(self) -> float:
+        """How many a loop really takes shows only as it goes, so any more are metered."""
+        return max(_USUAL_SWEEPS, 1 / self.hit_chance) if len(self.tables) > 1 else 1
+
+    @property
     def steps(self) -> float:
-        sweeps = _USUAL_SWEEPS if len(self.tables) > 1 else 1
-        return sweeps * sum(table.steps for table in self.tables)
+        return self.sweep_steps * self.expected_sweeps
+
+    def sweep(self) -> list[ValueTable]:
+        """One side's trips and then the other's, which so use fresh values (Gauss-Seidel)."""
+        order: list[ValueTable] = []
+
+        def add(table: ValueTable) -> None:
+            for source in table.sources:
+                if source in self.tables and source not in order and source not in self.trips:
+                    add(source)
+            order.append(table)
+
+        for trip in sorted(self.trips, key=lambda trip: trip.standing.mover.is_mine):
+            add(trip)
+        return order
 
 
 def schedule(roots: Sequence[ValueTable]) -> list[Batch]:

@@ -11,6 +11,7 @@ from itertools import combinations_with_replacement, groupby
 from math import comb, prod
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oddsbook.buttonmen.rounds.fixed_point import Codes, Flags, Indexes
 from oddsbook.buttonmen.rounds.states import DieStates, Picking, Rolling, UnplayableError
@@ -172,10 +173,12 @@ class Lineups:
     # These are for lists of rolls.
 
     @cached_property
-    def kept(self) -> Codes:
-        """What each roll scores if the round ends."""
+    def kept(self) -> tuple[Codes, NDArray[np.intp]]:
+        """The different scores that the dice have if the round ends, and which each roll has."""
         scores = (die.kept[state] for die, state in zip(self.squad.dice, self.states, strict=True))
-        return sum(scores, np.zeros(len(self), np.int64))
+        totals = sum(scores, np.zeros(len(self), np.int64))
+        different = distinct(totals)
+        return different, np.searchsorted(different, totals)
 
     @cached_property
     def again(self) -> Flags:

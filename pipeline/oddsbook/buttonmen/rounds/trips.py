@@ -28,7 +28,7 @@ from oddsbook.buttonmen.rules.moves import Attack, Move
 from oddsbook.buttonmen.rules.turn import branches
 
 if TYPE_CHECKING:
-    from oddsbook.buttonmen.rounds.planner import Planner
+    from oddsbook.buttonmen.rounds.planner import TablePlanner
 
 _TERMS_A_STEP = 4
 _STEPS_A_TABLE = 60_000  # of Python
@@ -65,7 +65,7 @@ class TripTable(ValueTable):
         hit = [falls.outcomes[:, 2].sum() for falls in self._falls if falls.gain is not None]
         self.hit_chance = int(sum(hit)) / self.out_of
 
-    def plan(self, planner: "Planner") -> None:
+    def plan(self, planner: "TablePlanner") -> None:
         size = len(self.rows) * len(self.columns)
         self.aftermaths = [self._follow(falls, planner) for falls in self._falls]
         self.sources = [each.table for each in self.aftermaths]
@@ -73,7 +73,7 @@ class TripTable(ValueTable):
         terms = size * sum(len(falls.outcomes) for falls in self._falls)
         self.steps = _STEPS_A_TABLE + 2 * size + terms / _TERMS_A_STEP
 
-    def _follow(self, falls: Falls, planner: "Planner") -> Aftermath:
+    def _follow(self, falls: Falls, planner: "TablePlanner") -> Aftermath:
         mover, other, _ = self.standing
         codes = len(falls.mine) * len(self.rows) + len(falls.theirs) * len(self.columns)
         planner.meter.spend(steps=10 * codes, kept=16 * codes)

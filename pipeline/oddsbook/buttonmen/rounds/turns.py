@@ -15,7 +15,7 @@ from oddsbook.buttonmen.rounds.tactics import Gambit, Tripper
 from oddsbook.buttonmen.rounds.victims import Victims
 
 if TYPE_CHECKING:
-    from oddsbook.buttonmen.rounds.planner import Planner
+    from oddsbook.buttonmen.rounds.planner import TablePlanner
 
 # The kernels do about this many maxima or terms in the time of one step.
 _OPERATIONS_A_STEP = 13
@@ -47,7 +47,7 @@ class TurnTable(ValueTable):
     may_widen = True
     dizzy: tuple[int, ...] = ()  # the places of dice that cannot attack
 
-    def plan(self, planner: "Planner") -> None:
+    def plan(self, planner: "TablePlanner") -> None:
         """Settle its rows and columns, and ask for all that they need."""
         self.averages = planner.averages(self.rows)
         self.others = self.averages.rolls
@@ -71,7 +71,7 @@ class TurnTable(ValueTable):
         """A key that keeps the next table for these dice apart from others like it."""
         return None
 
-    def _plan_attacks(self, planner: "Planner") -> None:
+    def _plan_attacks(self, planner: "TablePlanner") -> None:
         tactics = planner.tactics(self.standing.mover)
         exposed: dict[int, list[_Exposed]] = {}  # by the place of each die of the other side
         for victims in planner.victims(self.others):
@@ -89,14 +89,14 @@ class TurnTable(ValueTable):
         if exposed:
             self._plan_pass(planner, list(exposed.values()))
 
-    def _table_after(self, planner: "Planner", victims: Victims, gambit: Gambit) -> ValueTable:
+    def _table_after(self, planner: "TablePlanner", victims: Victims, gambit: Gambit) -> ValueTable:
         if isinstance(gambit.effect, Tripper):
             return planner.trip(self.standing, gambit.effect, victims.places[0], victims.dice[0])
         left = victims.left.squad
         after = self.standing.capturing(left, gambit.effect)
         return planner.turn(after, Moment.TURN, self.part_of(left))
 
-    def _plan_extra_turn(self, planner: "Planner") -> None:
+    def _plan_extra_turn(self, planner: "TablePlanner") -> None:
         squad, earned = self.others.squad, self.others.again
         states = []
         for die, state in zip(squad.dice, self.others.states, strict=True):
@@ -108,7 +108,7 @@ class TurnTable(ValueTable):
         planner.want(table, self.columns, rolls)
         self.handovers.append(Handover(table, everyone, earned, rolls, rolls.find(codes)))
 
-    def _plan_pass(self, planner: "Planner", exposed: list[list[_Exposed]]) -> None:
+    def _plan_pass(self, planner: "TablePlanner", exposed: list[list[_Exposed]]) -> None:
         """Few rolls ever pass: each die of the other side must be able to show what they miss."""
         for die in exposed:
             escapes = [self.reach.may_miss(tactics, victims.numbers) for victims, tactics in die]

@@ -68,7 +68,7 @@ class Threat:
             count = max((len(on) for on in groups if attacks_between([die.die], on)), default=0)
             if count > 1:
                 self._sum, self._count = max(self._sum, die.values.max()), max(self._count, count)
-        self.most = int(max(self._sum, *(die.values.max() for die in targets.dice)))
+        self.most = int(max([self._sum, *(die.values.max() for die in targets.dice)]))
 
     def victims(self, rolls: Lineups, meter: Meter) -> list[Victims]:
         squad = rolls.squad

@@ -6,9 +6,9 @@ from math import fsum
 from oddsbook.buttonmen.buttons.specials import Special, attack_specials
 from oddsbook.buttonmen.opening.rule import can_focus
 from oddsbook.buttonmen.rounds.estimates import HELD_APART, IN_PARTS, rough_cost
-from oddsbook.buttonmen.rounds.job import Cost, Job, refusing_with
+from oddsbook.buttonmen.rounds.job import Forecast, Job, refusing_with
 from oddsbook.buttonmen.rounds.openings import Openings, OpeningTable, going_first, openings
-from oddsbook.buttonmen.rounds.planner import Planner
+from oddsbook.buttonmen.rounds.planner import TablePlanner
 from oddsbook.buttonmen.rounds.reactions import ReactionTable, Reactor, reacting
 from oddsbook.buttonmen.rounds.squads import Squad
 from oddsbook.buttonmen.rounds.states import UnplayableError, check_skills, states_of
@@ -18,11 +18,8 @@ from oddsbook.dice.budget import DEFAULT_BUDGET, Budget, Meter
 from oddsbook.dice.chance import DecimalChance
 from oddsbook.errors import InputError
 
-# A plan gives the true cost. It is not worth making for an estimate this many times the budget.
-_HOPELESS = 8
 
-
-def estimate_round(mine: Sequence[Die], theirs: Sequence[Die]) -> Cost:
+def estimate_round(mine: Sequence[Die], theirs: Sequence[Die]) -> Forecast:
     """What `plan_round` will find, roughly but at once. It refuses the same skills."""
     squads, reactors = _squads(mine, theirs)
     focus = [each for own in reactors for each in own if each.can_focus]
@@ -39,10 +36,10 @@ def plan_round(
     """My chance to win the round, with a draw as half a win. The dice have sizes but no values."""
     specials, meter = (my_special, their_special), Meter(budget, "this matchup")
     rough = estimate_round(mine, theirs)
-    if not budget.allows(steps=rough.steps / _HOPELESS, memory=rough.memory / _HOPELESS):
+    if rough.is_far_past(budget):
         budget.check(meter.work, steps=rough.steps, memory=rough.memory)
     squads, reactors = _squads(mine, theirs)
-    planner = Planner(squads, [*map(attack_specials, specials)], meter)
+    planner = TablePlanner(squads, [*map(attack_specials, specials)], meter)
     with refusing_with(rough, meter):
         me, them = openings(planner, squads, specials)
         if any(reactors):
@@ -52,10 +49,10 @@ def plan_round(
         else:
             tables = _either_first(planner, me, them)
         planner.finish()
-    return Job(planner, tables, lambda error: DecimalChance(fsum(t.wins for t in tables), error))
+    return Job(meter, tables, lambda error: DecimalChance(fsum(t.wins for t in tables), error))
 
 
-def _either_first(planner: Planner, me: Openings, them: Openings) -> list[OpeningTable]:
+def _either_first(planner: TablePlanner, me: Openings, them: Openings) -> list[OpeningTable]:
     positions = len(me.rolls) * len(them.rolls)
     tables = list(going_first(planner, me, them, in_parts=positions > IN_PARTS))
     if positions > HELD_APART:
