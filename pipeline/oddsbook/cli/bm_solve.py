@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from oddsbook.cli.bm_options import SpecialOption, TheirSpecialOption
 from oddsbook.cli.options import (
     GIGABYTES,
     SECONDS,
@@ -23,7 +24,7 @@ from oddsbook.errors import InputError
 from oddsbook.progress import with_bar
 
 if TYPE_CHECKING:
-    from oddsbook.buttonmen.best_move.question import Solver
+    from oddsbook.buttonmen.best_move.solvers import Solver
 
 STANDARD_INPUT = Path("-")
 
@@ -42,15 +43,19 @@ def solve(
     score: Annotated[
         str | None, _option("--score", "S", "Your score, as the site shows it.")
     ] = None,
-    their_score: Annotated[str | None, _option("--their-score", "S", "The opponent's.")] = None,
-    lead: Annotated[
-        float | None, _option("--lead", "L", "Or your score minus theirs. Not the site's sides.")
+    their_score: Annotated[
+        str | None, _option("--their-score", "S", "The opponent's score.")
     ] = None,
-    special: Annotated[str | None, _option("--special", "BUTTON", "Your button's special.")] = None,
-    their_special: Annotated[str | None, _option("--their-special", "BUTTON", "Theirs.")] = None,
+    lead: Annotated[
+        float | None, _option("--lead", "L", "Your score minus theirs, in place of both.")
+    ] = None,
+    special: SpecialOption = None,
+    their_special: TheirSpecialOption = None,
     game: Annotated[
         Path | None,
-        path_option("--game", metavar="FILE", help="The site's loadGameData reply; - for stdin."),
+        path_option(
+            "--game", metavar="FILE", help="The site's loadGameData reply, or - to pipe it."
+        ),
     ] = None,
     exact: Annotated[bool, typer.Option("--exact", help="Insist on fractions.")] = False,
     decimal: Annotated[bool, typer.Option("--decimal", help="Insist on decimals.")] = False,

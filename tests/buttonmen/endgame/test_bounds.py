@@ -2,10 +2,11 @@ import tracemalloc
 
 import pytest
 
-from oddsbook.buttonmen.endgame import position as solving
+from oddsbook.buttonmen.endgame.position import prospects
 from oddsbook.buttonmen.rules.legal import legal_moves
-from oddsbook.dice.budget import Budget, Meter
+from oddsbook.dice.budget import DEFAULT_BUDGET, Budget, Meter
 from oddsbook.errors import TooLargeError
+from oddsbook.progress import quietly
 from tests.buttonmen.rules.printed import position
 
 
@@ -19,9 +20,9 @@ def stop_after_planning(boards, label):
     return boards
 
 
-def solve(mine, theirs, lead=0, budget=None, track=lambda boards, label: boards):
+def solve(mine, theirs, lead=0, budget=DEFAULT_BUDGET, track=quietly, meter=Meter):
     start = position(mine, theirs, lead)
-    return solving.prospects(start, legal_moves(start), budget or Budget(), track)
+    return prospects(start, legal_moves(start), meter(budget, "solving this"), track)
 
 
 @pytest.mark.parametrize(
@@ -72,7 +73,7 @@ def test_long_fractions_are_stopped_as_they_come_and_a_larger_budget_lets_them_t
     "dice",
     [("(40):1 (39):2 (38):3", "(40):11 (37):2 (36):3"), ("t(12):3 t(11):1", "t(12):4 st(10):2")],
 )
-def test_the_bound_on_memory_is_above_the_peak_and_of_its_order(dice, monkeypatch):
+def test_the_bound_on_memory_is_above_the_peak_and_of_its_order(dice):
     asked = []
 
     class Watched(Meter):
@@ -80,10 +81,9 @@ def test_the_bound_on_memory_is_above_the_peak_and_of_its_order(dice, monkeypatc
             super().spend(steps=steps, kept=kept, borrowed=borrowed)
             asked.append(self.memory + borrowed)
 
-    monkeypatch.setattr(solving, "Meter", Watched)
     tracemalloc.start()
     try:
-        solve(*dice)
+        solve(*dice, meter=Watched)
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()

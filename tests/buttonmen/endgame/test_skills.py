@@ -11,7 +11,7 @@ from oddsbook.buttonmen.endgame.position import prospects
 from oddsbook.buttonmen.rules.dice import Skill
 from oddsbook.buttonmen.rules.legal import legal_moves
 from oddsbook.buttonmen.rules.position import AttackSpecial, Position
-from oddsbook.dice.budget import DEFAULT_BUDGET
+from oddsbook.dice.budget import DEFAULT_BUDGET, Meter
 from oddsbook.errors import InputError
 from oddsbook.progress import quietly
 from tests.buttonmen.endgame.rules_search import TooManyError, move_endings
@@ -20,10 +20,10 @@ from tests.reference import cases
 
 
 def endings(start):
-    moves = legal_moves(start)
+    moves, meter = legal_moves(start), Meter(DEFAULT_BUDGET, "solving this")
     return {
         move: (Fraction(found.win_ways, found.out_of), Fraction(found.draw_ways, found.out_of))
-        for move, found in zip(moves, prospects(start, moves, DEFAULT_BUDGET, quietly), strict=True)
+        for move, found in zip(moves, prospects(start, moves, meter, quietly), strict=True)
     }
 
 

@@ -103,7 +103,7 @@ def test_a_twin_warrior_shows_its_size_as_it_comes_in():
 
 def test_a_turbo_die_may_trip_only_at_a_size_that_can_succeed():
     moves = distinct_moves(position("t(1/4=1)!:1", "(2,2):4"))
-    assert list(moves) == ["trip: t(1/4=1)!:1 trips (2,2):4, t(1/4=1)!:1 goes to size 4"]
+    assert list(moves) == ["trip: t(1/4=1)!:1 trips (2,2):4, turbo to 4"]
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_one_capture_is_several_moves_only_if_they_differ(mine, kinds):
 
 def test_a_move_says_how_far_fire_dice_turn_down():
     start = position("F(6):3 (2):1", "s(8):2")
-    after = my_dice_after(start, "power: (2):1 takes s(8):2, F(6):3 turns down to 2")
+    after = my_dice_after(start, "power: (2):1 takes s(8):2, fire F(6):3 to 2")
     assert after == {"F(6):2 (2):1": Fraction(1, 2), "F(6):2 (2):2": Fraction(1, 2)}
 
 

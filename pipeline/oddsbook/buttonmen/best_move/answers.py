@@ -1,13 +1,15 @@
 """The ranked moves of a position, laid out for people and for programs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import ceil, log10
 from typing import NamedTuple
 
 from oddsbook.answers import measures
 from oddsbook.answers.answer import Answer
 from oddsbook.answers.columns import Column, Kind
+from oddsbook.buttonmen.best_move.solvers import Values
 from oddsbook.buttonmen.endgame.endings import Prospect
+from oddsbook.buttonmen.rules.moves import Attack, Move
 from oddsbook.dice.chance import Chance, DecimalChance
 from oddsbook.errors import TooLargeError
 
@@ -30,7 +32,6 @@ class UnsolvedError(TooLargeError):
         self.moves = moves
 
 
-_VALUE_IS = "Value is a win plus half a draw."
 _MOVE: measures.Measure[RankedMove] = measures.plain(
     Column("move", Kind.TEXT, "The attack, with any turbo and fire choices."), lambda row: row.move
 )
@@ -42,28 +43,26 @@ _ENDINGS: measures.Measure[RankedMove] = measures.chances(
 )
 
 
-def in_fractions(
-    moves: Sequence[str], prospects: Sequence[Prospect], score: str
-) -> Answer[RankedMove]:
+def ranked(moves: Mapping[str, Move], values: Values, score: str) -> Answer[RankedMove]:
     """Best first: by value, and then by the chance to win."""
-    rows = [
-        RankedMove(move, *(Chance(ways, out_of) for ways in (value, *endings)))
-        for move, (value, out_of, *endings) in zip(moves, prospects, strict=True)
-    ]
-    rows.sort(key=lambda row: (row.chance, row.win), reverse=True)
-    layout = [_MOVE, _VALUE, measures.exactly(lambda row: row.chance), _ENDINGS]
-    return Answer(rows, layout, f"{score} {_VALUE_IS}")
+    rows = [_row(words, value) for words, value in zip(moves, values, strict=True)]
+    rows.sort(key=lambda row: (row.chance, row.win or 0), reverse=True)
+    layout, notes = [_MOVE, _VALUE, measures.exactly(lambda row: row.chance), _ENDINGS], []
+    if bounds := [value.error_bound for value in values if isinstance(value, DecimalChance)]:
+        layout[2:] = [_ENDINGS.for_programs(), measures.error_bound(lambda row: row.chance)]
+        places = -ceil(log10(max(bounds)))
+        rounding = f"rounding is under {10**-places:.{places}f}"
+        notes.append(f"These values are decimal: every roll is counted, and {rounding}.")
+    if any(move.fire and move.attack is Attack.POWER for move in moves.values()):
+        notes.append("To fire more than an attack needs, turn that on in the site's preferences.")
+    return Answer(rows, layout, f"{score} Value is a win plus half a draw.", notes)
 
 
-def in_decimals(
-    moves: Sequence[str], chances: Sequence[DecimalChance], score: str
-) -> Answer[RankedMove]:
-    ranked = sorted(zip(moves, chances, strict=True), key=lambda pair: pair[1], reverse=True)
-    layout = [_MOVE, _VALUE, _ENDINGS.for_programs(), measures.error_bound(lambda row: row.chance)]
-    places = -ceil(log10(max(chance.error_bound for chance in chances)))
-    bound = f"{10**-places:.{places}f}"
-    note = f"These values are decimal: every roll is counted, and rounding is under {bound}."
-    return Answer([RankedMove(*pair) for pair in ranked], layout, f"{score} {_VALUE_IS}", [note])
+def _row(words: str, value: Prospect | DecimalChance) -> RankedMove:
+    if isinstance(value, DecimalChance):
+        return RankedMove(words, value)
+    counts = value.ways, value.win_ways, value.draw_ways, value.loss_ways
+    return RankedMove(words, *(Chance(ways, value.out_of) for ways in counts))
 
 
 def unranked(moves: Sequence[str], score: str) -> Answer[RankedMove]:

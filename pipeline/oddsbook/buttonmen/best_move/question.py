@@ -1,31 +1,22 @@
-"""Ranks the moves of a position, with whichever solver is asked for."""
+"""The public functions: a position, as text or as a value, and its moves ranked."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from dataclasses import replace
+from typing import get_args
 
 from oddsbook.answers.answer import Answer
 from oddsbook.buttonmen.best_move import answers, score
 from oddsbook.buttonmen.best_move.answers import RankedMove, UnsolvedError
+from oddsbook.buttonmen.best_move.solvers import Problem, Solver
 from oddsbook.buttonmen.buttons.positions import read_position
 from oddsbook.buttonmen.buttons.replies import read_game
-from oddsbook.buttonmen.endgame.position import prospects
-from oddsbook.buttonmen.rules.moves import PASS, Move
+from oddsbook.buttonmen.rules.moves import PASS
 from oddsbook.buttonmen.rules.position import Position
 from oddsbook.buttonmen.rules.words import ROUND_OVER, distinct_moves, without_idle_choices
 from oddsbook.dice.budget import DEFAULT_BUDGET, Budget
-from oddsbook.dice.chance import DecimalChance
 from oddsbook.errors import InputError, TooLargeError
 from oddsbook.progress import Track, quietly
 
-if TYPE_CHECKING:
-    from oddsbook.buttonmen.rounds import Job
-
-Solver = Literal["exact", "decimal", "exact if possible", "soonest"]
-
 MAX_DICE = 12  # on a side: more than any real button has, even once its dice have split
-DECIMAL_START_SECONDS = 0.8  # to import numba and load the compiled code
 
 
 def solve(
@@ -80,81 +71,15 @@ def _lead(lead: float | None, scores: tuple[float | str, float | str] | None) ->
 def _rank(
     position: Position, said: str, solver: Solver, budget: Budget, track: Track
 ) -> Answer[RankedMove]:
-    if solver not in _SOLVERS:
-        raise InputError(f"the solver is one of {', '.join(map(repr, _SOLVERS))}, not {solver!r}")
+    if solver not in (solvers := get_args(Solver)):
+        raise InputError(f"the solver is one of {', '.join(map(repr, solvers))}, not {solver!r}")
     if (most := max(len(position.mine), len(position.theirs))) > MAX_DICE:
         raise InputError(f"a side has {most} dice: the limit in a position is {MAX_DICE}")
     dice, mine = without_idle_choices(position.mine + position.theirs), len(position.mine)
     position = replace(position, mine=dice[:mine], theirs=dice[mine:])
     moves = distinct_moves(position) or {ROUND_OVER: PASS}
     try:
-        return _SOLVERS[solver](_Question(position, moves, said, track), budget)
+        values = Problem(position, list(moves.values()), budget, track).values(solver)
     except TooLargeError as cause:
         raise UnsolvedError(str(cause), cause.limit, answers.unranked(list(moves), said)) from None
-
-
-@dataclass(frozen=True)
-class _Question:
-    position: Position
-    moves: dict[str, Move]
-    said: str  # the sentence about the score
-    track: Track
-
-    def exact(self, budget: Budget) -> Answer[RankedMove]:
-        found = prospects(self.position, list(self.moves.values()), budget, self.track)
-        return answers.in_fractions(list(self.moves), found, self.said)
-
-    def decimal(self, budget: Budget) -> Answer[RankedMove]:
-        return self.exact(budget) if self.position.is_over else self._run(self._job(budget))
-
-    def exact_if_possible(self, budget: Budget) -> Answer[RankedMove]:
-        try:
-            return self.exact(budget)
-        except TooLargeError as from_exact:
-            try:
-                return self.decimal(budget)
-            except InputError as from_decimals:
-                raise _both(from_exact, from_decimals) from None
-
-    def soonest(self, budget: Budget) -> Answer[RankedMove]:
-        """The exact solver gets as long as the decimal one would take, and gives up early."""
-        with suppress(TooLargeError):
-            return self.exact(_at_most(budget, DECIMAL_START_SECONDS))
-        try:
-            job = self._job(budget)
-        except InputError as from_decimals:
-            try:
-                return self.exact(budget)
-            except TooLargeError as from_exact:
-                raise _both(from_exact, from_decimals) from None
-        if job.seconds > DECIMAL_START_SECONDS:
-            with suppress(TooLargeError):
-                return self.exact(_at_most(budget, job.seconds))
-        return self._run(job)
-
-    def _job(self, budget: Budget) -> "Job[list[DecimalChance]]":
-        from oddsbook.buttonmen.rounds import plan_moves
-
-        return plan_moves(self.position, list(self.moves.values()), budget)
-
-    def _run(self, job: "Job[list[DecimalChance]]") -> Answer[RankedMove]:
-        return answers.in_decimals(list(self.moves), job.solve(self.track), self.said)
-
-
-_SOLVERS: dict[Solver, Callable[[_Question, Budget], Answer[RankedMove]]] = {
-    "exact": _Question.exact,
-    "decimal": _Question.decimal,
-    "exact if possible": _Question.exact_if_possible,
-    "soonest": _Question.soonest,
-}
-
-
-def _at_most(budget: Budget, seconds: float) -> Budget:
-    return replace(budget, seconds=min(budget.seconds, seconds))
-
-
-def _both(from_exact: TooLargeError, from_decimals: InputError) -> TooLargeError:
-    """The decimal solver is the nearer to an answer, if it can play these dice at all."""
-    if isinstance(from_decimals, TooLargeError):
-        return from_decimals
-    return TooLargeError(f"{from_exact}, and {from_decimals}", from_exact.limit)
+    return answers.ranked(moves, values, said)

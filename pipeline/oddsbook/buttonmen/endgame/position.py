@@ -11,15 +11,14 @@ from oddsbook.buttonmen.endgame.solver import solve_throws
 from oddsbook.buttonmen.rules.moves import Move
 from oddsbook.buttonmen.rules.position import Position
 from oddsbook.buttonmen.rules.scoring import banked
-from oddsbook.dice.budget import Budget, Meter
+from oddsbook.dice.budget import Meter
 from oddsbook.progress import Track
 
 
 def prospects(
-    position: Position, moves: Sequence[Move], budget: Budget, track: Track
+    position: Position, moves: Sequence[Move], meter: Meter, track: Track
 ) -> list[Prospect]:
     """How the round ends after each of these legal moves, under best play from then on."""
-    meter = Meter(budget, "solving this exactly")
     planner = Planner(meter, (position.skill_attacks, position.turned().skill_attacks))
     # Every die is in the effect, so the board that it is added to has only the score.
     bare = Board((), 0, banked(position), ME, int(position.passed))

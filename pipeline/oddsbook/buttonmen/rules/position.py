@@ -64,7 +64,10 @@ def check_lead(lead: float) -> None:
     if not abs(lead) <= MAX_LEAD:
         raise InputError(f"the lead must be from {-MAX_LEAD} to {MAX_LEAD}, not {lead:g}")
     if (2 * lead) % 1:
-        raise InputError(f"the lead must be in whole or half points, as in -1.5, not {lead}")
+        raise InputError(
+            f"the lead must be in whole or half points, as in -1.5, not {lead}: "
+            "it is the difference of the scores, and not the site's figure for sides"
+        )
 
 
 def _in_play(die: Die) -> Die:

@@ -20,9 +20,10 @@ def describe(move: Move, mine: Dice, theirs: Dice) -> str:
     by = " + ".join(sorted([str(mine[place]) for place in move.attackers]))
     on = " + ".join(sorted([str(theirs[place]) for place in move.targets]))
     verb = _VERBS.get(move.attack, "take" if len(move.attackers) > 1 else "takes")
-    choices = [f"{mine[place]} goes to size {size}" for place, size in move.turbo]
-    choices += [f"{mine[place]} turns down to {value}" for place, value in move.fire]
-    return ", ".join([f"{move.attack}: {by} {verb} {on}", *sorted(choices)])
+    named = len(move.attackers) > 1
+    turbo = [f"turbo {f'{mine[at]} ' * named}to {size}" for at, size in move.turbo]
+    fire = [f"fire {mine[at]} to {value}" for at, value in move.fire]
+    return ", ".join([f"{move.attack}: {by} {verb} {on}", *sorted(turbo), *sorted(fire)])
 
 
 def distinct_moves(position: Position) -> dict[str, Move]:
