@@ -3,7 +3,7 @@
 import csv
 import json
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from math import isfinite
 from typing import Any
 
@@ -12,25 +12,9 @@ from oddsbook.answers.columns import Kind
 from oddsbook.cli.options import Format
 from oddsbook.spreadsheet import as_text
 
-Row = Mapping[str, object]
-
 
 class Exact(int):
     """An integer that must keep every digit, so JSON gets it as a string."""
-
-
-def chance(ways: int, out_of: int) -> dict[str, object]:
-    """The three columns of a chance."""
-    return {"ways": Exact(ways), "out_of": Exact(out_of), "probability": ways / out_of}
-
-
-def endings(ways: Mapping[str, int], out_of: int) -> dict[str, object]:
-    """The columns of several chances that share one `out_of`, such as a win, a draw and a loss."""
-    return {
-        **{f"{ending}_ways": Exact(count) for ending, count in ways.items()},
-        "out_of": Exact(out_of),
-        **{f"{ending}_probability": count / out_of for ending, count in ways.items()},
-    }
 
 
 def print_answer(answer: Answer[Any], output: Format, top: int | None = None) -> None:
@@ -48,14 +32,6 @@ def print_answer(answer: Answer[Any], output: Format, top: int | None = None) ->
         for row in map(dict.values, answer.records())
     )
     stream([column.name for column in columns], rows, output)
-
-
-def show(rows: Sequence[Row], output: Format, for_people: Callable[[], object]) -> None:
-    """Print an answer of one row or more."""
-    if output is Format.TABLE:
-        print(for_people())
-    else:
-        stream(list(rows[0]), (row.values() for row in rows), output)
 
 
 def stream(columns: Sequence[str], rows: Iterable[Iterable[object]], output: Format) -> None:

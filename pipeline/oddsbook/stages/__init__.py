@@ -1,12 +1,11 @@
 """The stages. This one list drives the command line, the config, the build and the docs."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from oddsbook.stages.schema import Stage
 
-_IN_ORDER = (
+STAGES = (
     "arcs",
     "bm-pairs",
     "sums",
@@ -19,7 +18,6 @@ _IN_ORDER = (
     "bm-endgames",
     "bm-matchups",
 )
-STAGES = tuple(name for name in _IN_ORDER if find_spec(f"{__name__}.{name.replace('-', '_')}"))
 
 
 def load_stage(name: str) -> Stage[Any]:
