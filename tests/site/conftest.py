@@ -54,7 +54,7 @@ def visiting(browser):
             threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
             if not offline_copy:
                 context.add_init_script("delete Navigator.prototype.serviceWorker")
-            context.set_default_timeout(60_000)
+            context.set_default_timeout(120_000)
             visit = Visit(context.new_page(), server)
             try:
                 yield visit

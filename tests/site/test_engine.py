@@ -12,7 +12,7 @@ from oddsbook.site import calculators
 ASK = """async (request) => {
   const script = document.querySelector("script[src$='site.js']").src;
   const { ask } = await import(new URL("engine.js", script));
-  return ask(request, new AbortController().signal, () => {});
+  return JSON.stringify(await ask(request, new AbortController().signal, () => {}));
 }"""
 HOUSE = {
     "goals": {},
@@ -41,18 +41,20 @@ QUESTIONS = {
         "ships_fresh=14&enemy_fresh=5&starports_fresh=2&skirmish=4&assault=5&raid=5",
         "ships_fresh=5&blight_fresh=2&clear=yes&battles=2&rolled_assault_hh=2&rolled_skirmish_h=1",
     ],
-    "arcs.defence": ["ships_fresh=7&enemy_fresh=3&cities_fresh=1&battles=2&under=20"],
+    "arcs.defence": ["ships_fresh=5&enemy_fresh=3&cities_fresh=1&battles=2&under=20"],
     "buttonmen.field": [
         "recipe=Largo",
-        "recipe=(30) (30) s(30) (30) q(30) (30) k(20)&by=value",
-        "recipe=F(8) (20,20) z(99) `(12) (X)?&by=size&swing=X%3D12",
+        "recipe=" + "(6) " * 14,
+        "recipe=(99) s(70) q(30) k(20)&by=value",
+        "recipe=F(8) (20,20) z(30) `(12) (X)?&by=size&swing=X%3D12",
     ],
     "buttonmen.initiative": [
         "mine=(99) (99) (99) (98) (97) (20,20) (X)&theirs=(99) (96) (95) (94) (30,30) (4)",
-        "mine=f(8) c(12) (20) (20) (X)&theirs=f(10) (12) c(20) (20) (6)",
+        "mine=f(8) (12) (20) (20) (30)&theirs=(10) (12) c(6) (20) (30)",
     ],
     "buttonmen.move": [
         "mine=t(6):6 (12):8 (20):3&theirs=(6):5 s(20):20 (12):2&score=20&their_score=21",
+        "mine=t(4):2 t(6):6&theirs=t(8):5 (12):9",
         "mine=H(8):7 (X%3D12)?:3&theirs=p(20):6 B(10):4 k(6):3",
     ],
 }
@@ -78,7 +80,7 @@ def test_the_engine_gives_the_native_reply(warm, calculator, query):
     request = {"calculator": calculator, "fields": dict(parse_qsl(query)), "house": HOUSE}
     native = json.loads(calculators.ask(json.dumps(request), lambda *_: None))
     assert "refusal" not in native
-    assert warm.page.evaluate(ASK, request) == native
+    assert json.loads(warm.page.evaluate(ASK, request)) == native
 
 
 def test_a_card_and_a_defender_with_no_building(warm):

@@ -3,13 +3,8 @@
 from collections.abc import Iterable
 
 from oddsbook import buttonmen
-from oddsbook.buttonmen.best_move.answers import UnsolvedError
-from oddsbook.buttonmen.best_move.question import solve
-from oddsbook.buttonmen.buttons.button import Button
 from oddsbook.buttonmen.buttons.recipes import NO_CHOICE
-from oddsbook.buttonmen.buttons.replies import read_game
 from oddsbook.buttonmen.buttons.specials import special_of
-from oddsbook.buttonmen.opening.question import initiative as who_goes_first
 from oddsbook.site.calculators import reply
 from oddsbook.site.calculators.question import Question
 from oddsbook.site.calculators.reply import Json
@@ -21,7 +16,7 @@ def move(question: Question) -> Json:
     if "game" in question:
         return {"fields": _fields_of(question.text("game"))}
     try:
-        moves = solve(
+        moves = buttonmen.solve(
             question.text("mine"),
             question.text("theirs"),
             scores=(question.text("score") or 0, question.text("their_score") or 0),
@@ -30,7 +25,7 @@ def move(question: Question) -> Json:
             solver="exact",  # the decimal solver is compiled, which a browser cannot do
             **question.work,
         )
-    except UnsolvedError as unsolved:
+    except buttonmen.UnsolvedError as unsolved:
         listed = reply.text(unsolved.moves.title), *reply.blocks(unsolved.moves)
         return reply.reply(UNSOLVED, None, *listed, reply.note(reply.sentence(str(unsolved))))
     best = moves[0]
@@ -62,7 +57,7 @@ def field(question: Question) -> Json:
 
 
 def initiative(question: Question) -> Json:
-    chances = who_goes_first(
+    chances = buttonmen.initiative(
         question.text("mine"),
         question.text("theirs"),
         swing=question.text("swing"),
@@ -75,8 +70,10 @@ def initiative(question: Question) -> Json:
     return reply.reply(chances.title, None, *reply.blocks(chances, None))
 
 
-def _roster(question: Question) -> dict[str, Button]:
-    return {name: Button(name, *button) for name, button in question.house["roster"].items()}
+def _roster(question: Question) -> dict[str, buttonmen.Button]:
+    return {
+        name: buttonmen.Button(name, *button) for name, button in question.house["roster"].items()
+    }
 
 
 def _typed(dice: Iterable[buttonmen.Die]) -> str:
@@ -85,7 +82,7 @@ def _typed(dice: Iterable[buttonmen.Die]) -> str:
 
 def _fields_of(text: str) -> dict[str, str]:
     """A whole game as the form holds it. The rest, such as its chat, stays out of the address."""
-    game = read_game(text)
+    game = buttonmen.read_game(text)
     return {
         "mine": _typed(game.position.mine),
         "theirs": _typed(game.position.theirs),

@@ -6,6 +6,7 @@ import { data, Interrupted, Unanswerable } from "./tables.js";
 // left to finish, unless it goes on for so long that a new worker would be quicker.
 const GRACE_MS = 2000;
 const STALLED_MS = 30000;
+const STARTING_MS = 180000; // an old phone may take long to compile what it has loaded
 const NOT_LOADED = "The calculator did not load. Check your connection, or reload the page.";
 
 let worker;
@@ -54,9 +55,9 @@ async function run(request, signal) {
 function send(message) {
   let watchdog;
   /** Loading keeps reporting unless it has stalled, but counting may be silent for long. */
-  function watch() {
+  function watch(patience) {
     clearTimeout(watchdog);
-    if (message.start) watchdog = setTimeout(stop, STALLED_MS, NOT_LOADED);
+    if (message.start) watchdog = setTimeout(stop, patience, NOT_LOADED);
   }
   return new Promise((resolve, reject) => {
     failMessage = reject;
@@ -66,10 +67,10 @@ function send(message) {
       if (!progress) return resolve(reply);
       lastProgress = message.start && progress;
       report(progress);
-      watch();
+      watch(progress.done ? STALLED_MS : STARTING_MS);
     };
     worker.postMessage(message);
-    watch();
+    watch(STALLED_MS);
   }).finally(() => {
     clearTimeout(watchdog);
     lastProgress = undefined;
