@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl
 import pytest
 from playwright.sync_api import expect
 
+from oddsbook import buttonmen
 from oddsbook.site import calculators
 
 # Asks the page's own engine, which then serves every test here.
@@ -58,6 +59,26 @@ QUESTIONS = {
         "mine=H(8):7 (X%3D12)?:3&theirs=p(20):6 B(10):4 k(6):3",
     ],
 }
+
+
+def side(button, score, *dice):
+    keys = "recipe", "sides", "value", "properties"
+    active = [dict(zip(keys, die, strict=False)) for die in dice]
+    return {"button": {"name": button}, "roundScore": score, "activeDieArray": active}
+
+
+GAME = json.dumps(
+    {
+        "gameState": "START_TURN",
+        "activePlayerIdx": 1,
+        "currentPlayerIdx": 0,
+        "gameChatLog": ["private"],
+        "playerDataArray": [
+            side("Niles", 30.5, ("(10)", 10, 5), ("(4)", 4, 2)),
+            side("Largo", 24, ("(6)", 6, 2), ("(8)", 8, 3), ("f(20)", 20, 9, ["Dizzy"])),
+        ],
+    }
+)
 
 
 @pytest.fixture(scope="module")
@@ -115,11 +136,24 @@ def test_tapped_faces_lead_through_a_reroll_to_the_next_battle(warm):
     page.get_by_text("Pick them up").click()
     page.get_by_label("assault, hit and self-hit: one more").click()
     assert "destroy 1 fresh ship" in warm.words
-    promised = warm.figure
+    promised = warm.table("#blocks", "dataset.exact")[0][1]
     page.get_by_text("On to the next battle").click()
     assert warm.words.startswith("Roll")
-    assert warm.figure == promised
+    assert warm.figure[1] == promised
     assert page.input_value("[name=enemy_damaged]") == "1"
+
+
+def test_a_recipe_of_my_own_and_a_pasted_game(visit, engine_site):
+    visit.open("buttons.html").page.fill("[name=recipe]", "4 s8 X")
+    ranked = buttonmen.field("(4) s(8) (X)")
+    assert visit.figure[1] == str(ranked[0].mean)
+    assert [row[0] for row in visit.table("#blocks")] == [row.setting for row in ranked[:12]]
+    visit.open("move.html").page.get_by_text("Paste a whole game").click()
+    visit.page.fill("#game", GAME)
+    assert visit.figure[1] == str(buttonmen.solve_game(GAME)[0].chance)
+    assert visit.words.startswith("It is not your turn, so this is for Largo.")
+    assert visit.page.input_value("[name=mine]") == "(6):2 (8):3 f(20):9d"
+    assert "private" not in visit.page.url
 
 
 def test_long_work_shows_progress_and_can_be_cancelled(warm):

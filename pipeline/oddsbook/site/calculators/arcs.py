@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 
 from oddsbook import arcs
+from oddsbook.answers.answer import Answer
 from oddsbook.arcs import generating_function
 from oddsbook.arcs.dice import KINDS, SYMBOL_WORDS, SYMBOLS, Dice, Face, Pool
 from oddsbook.arcs.questions.wording import battles_in_words, dice_in_words, listed
@@ -33,7 +34,7 @@ def battle(question: Question) -> Json:
     if rolled:
         used = [card for card in arcs.CARDS if f"used_{card}" in question]
         plays = arcs.advice(sides, goal, rolled, battles=battles, used=used, **question.work)
-        return _advice(question, plays.title, plays)
+        return _advice(question, plays)
     ranking = arcs.best_pools(sides, goal, battles=battles, pool=pool, **question.work)
     best, blocks = ranking[0], reply.blocks(ranking)
     if pool:
@@ -140,19 +141,19 @@ def _rolled(question: Question) -> list[str]:
     ]
 
 
-def _advice(question: Question, title: str, plays: Sequence[Play]) -> Json:
+def _advice(question: Question, plays: Answer[Play]) -> Json:
     best = plays[0]
     rows = [[_play_in_words(play), reply.chance(play.chance)] for play in plays]
-    blocks = [reply.table(["your choices", "chance"], rows)] if len(plays) > 1 else []
-    words = _play_in_words(best) if best.card else title
-    if not best.then:
-        return reply.reply(words, None, *blocks)
+    choices = reply.table(["your choices", "chance"], rows)
     if best.card:
-        step, changes = "Pick them up, and tap in the new faces", _after_picking_up(question, best)
-    else:
-        step, changes = "On to the next battle", _next_battle(question, best.then)
-    onward = reply.link(step, question.link(changes))
-    return reply.reply(words, reply.chance(best.chance), *blocks, onward=onward)
+        picked_up = question.link(_after_picking_up(question, best))
+        onward = reply.link("Pick them up, and tap in the new faces", picked_up)
+        return reply.reply(_play_in_words(best), reply.chance(best.chance), choices, onward=onward)
+    if not best.then:
+        return reply.reply(plays.title, None, choices)
+    *steps, _ = plays.title.splitlines()  # the last says to ask again, which the link does
+    onward = reply.link("On to the next battle", question.link(_next_battle(question, best.then)))
+    return reply.reply("\n".join(steps), None, choices, onward=onward)
 
 
 def _play_in_words(play: Play) -> str:

@@ -14,7 +14,7 @@ UNSOLVED = "This is too large to solve in a browser, but the command can solve w
 
 def move(question: Question) -> Json:
     if "game" in question:
-        return {"fields": _fields_of(question.text("game"))}
+        return _as_fields(question.text("game"))
     try:
         moves = buttonmen.solve(
             question.text("mine"),
@@ -31,7 +31,7 @@ def move(question: Question) -> Json:
     best = moves[0]
     assert best.chance is not None
     blocks = *reply.blocks(moves), reply.note(moves.title)
-    return reply.reply(f"Best move: {best.move}", reply.chance(best.chance), *blocks)
+    return reply.reply(f"The best move is\n{best.move}", reply.chance(best.chance), *blocks)
 
 
 def field(question: Question) -> Json:
@@ -80,10 +80,10 @@ def _typed(dice: Iterable[buttonmen.Die]) -> str:
     return " ".join(f"{die}d" if die.dizzy else str(die) for die in dice)
 
 
-def _fields_of(text: str) -> dict[str, str]:
+def _as_fields(text: str) -> Json:
     """A whole game as the form holds it. The rest, such as its chat, stays out of the address."""
     game = buttonmen.read_game(text)
-    return {
+    fields = {
         "mine": _typed(game.position.mine),
         "theirs": _typed(game.position.theirs),
         "score": f"{game.mover.score:g}",
@@ -91,3 +91,5 @@ def _fields_of(text: str) -> dict[str, str]:
         "special": special_of(game.mover.button) or "",
         "their_special": special_of(game.opponent.button) or "",
     }
+    waiting = f"It is not your turn, so this is for {game.mover.name}. "
+    return {"fields": fields, "remark": waiting if game.viewer_waits else ""}

@@ -4,6 +4,7 @@ from math import prod
 
 import polars as pl
 
+from oddsbook.buttonmen import Button
 from oddsbook.buttonmen.matchups.answer import describe
 from oddsbook.dice.chance import DecimalChance
 from oddsbook.site.calculators import reply
@@ -33,7 +34,7 @@ def _reply(button: str, opponent: str, settings: pl.DataFrame) -> Json:
         return reply.reply(
             f"{button} against {opponent} is known only at some settings.", None, table
         )
-    answer = describe(chances, button, opponent)
+    answer = describe(chances, Button(button, ""), Button(opponent, ""))
     _, *plans = answer.title.splitlines()
     among = ["Only the published settings are weighed."] if len(chances) > 1 else []
     return reply.reply(

@@ -72,9 +72,9 @@ export function readAddress() {
 
 /** A fold shows that something in it counts, even while it is closed. */
 function markFolds() {
+  for (const field of fields) field.classList.toggle("in-use", Boolean(said(field)));
   for (const fold of form.querySelectorAll(".panel details")) {
-    const inUse = fields.some((field) => fold.contains(field) && said(field));
-    fold.classList.toggle("in-use", inUse);
+    fold.classList.toggle("in-use", Boolean(fold.querySelector(".in-use")));
   }
 }
 

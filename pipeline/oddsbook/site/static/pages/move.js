@@ -7,11 +7,11 @@ import { linkTo, question, readAddress } from "../form.js";
 const game = byId("game");
 
 calculate(async (_, compute) => {
-  if (game.value.trim()) {
-    const { fields } = await compute({ game: game.value });
-    game.value = "";
-    history.replaceState(null, "", linkTo(fields));
-    readAddress();
-  }
-  return compute(question());
+  if (!game.value.trim()) return compute();
+  const { fields, remark } = await compute({ game: game.value });
+  game.value = "";
+  history.replaceState(null, "", linkTo(fields));
+  readAddress();
+  const { headline, blocks } = await compute(question());
+  return { headline: { ...headline, text: remark + headline.text }, blocks };
 });
