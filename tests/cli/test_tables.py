@@ -57,6 +57,24 @@ def test_query_writes_nothing(refused, built, tmp_path, monkeypatch, sql):
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"keep.csv": "n\n7\n"}
 
 
+@pytest.mark.parametrize("suffix", ["", ".wal"])
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "attach '{}' as again; create table again.notes as select 1",
+        "copy (select 1) to '{}' (format csv, use_tmp_file false)",
+        "from enable_logging(storage = 'file', storage_path = '{}'); select 1",
+        "from enable_profiling(format = 'json', save_location = '{}'); select 1",
+    ],
+)
+def test_query_cannot_write_the_database_by_detaching_it(run, refused, tmp_path, sql, suffix):
+    run("build", "sums", "--out", tmp_path)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    write = sql.format(tmp_path / f"oddsbook.duckdb{suffix}")
+    refused("query", f"use memory; detach oddsbook; {write}", "--out", tmp_path)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
 @pytest.mark.parametrize(
     ("sql", "found"),
     [

@@ -34,7 +34,7 @@ def run_read_only(
     """Run SQL that can write nothing of the user's. Gives each column's type, and the rows."""
     if not connection.extract_statements(sql):
         raise InputError("the query is empty")
-    with TemporaryDirectory() as sandbox, _explained(connection):
+    with TemporaryDirectory() as sandbox, _pinned(connection), _explained(connection):
         columns: dict[str, str] = {}
         confined = _confine(connection, sql, Path(sandbox))
         for name, sql_type, *_ in _execute(connection, confined).description:
@@ -42,6 +42,18 @@ def run_read_only(
                 name += "_"
             columns[name] = str(sql_type)
         yield columns, _fetch(connection)
+
+
+@contextmanager
+def _pinned(connection: Connection) -> Iterator[None]:
+    """Keep the database in use from a second connection, which the SQL cannot reach.
+
+    Even shut in, DuckDB may open the files of the database that it had attached. It refuses to
+    write them only while they are in use, which a `detach` would otherwise end.
+    """
+    with connection.cursor() as second:
+        second.execute("use oddsbook; begin; from duckdb_tables() limit 1").fetchall()
+        yield
 
 
 def _execute(connection: Connection, sql: str) -> Connection:
