@@ -1,6 +1,5 @@
 """The config: a TOML file with a section of settings for each stage."""
 
-import re
 import tomllib
 from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
@@ -10,26 +9,12 @@ from typing import Any
 import msgspec
 
 from oddsbook.errors import InputError, about
+from oddsbook.inputs.misfits import misfit
 from oddsbook.inputs.text import read_text
 from oddsbook.stages import STAGES, load_stage
 from oddsbook.stages.schema import StageSettings
 
 Section = Mapping[str, Any]
-
-# msgspec's words, and a config writer's.
-_PLAIN_WORDS = {
-    r"Object contains unknown field": "unknown key",
-    r"Object missing required field": "missing key",
-    r" \| null": "",
-    r" \| ": "` or `",
-    r"`int`": "a whole number",
-    r"`float`": "a decimal",
-    r"`str`": "text",
-    r"`bool`": "true or false",
-    r"`array`": "a list",
-    r"`object`": "a table",
-    r"^Expected": "expected",
-}
 
 
 class SettingError(InputError):
@@ -80,7 +65,7 @@ def check_stages(names: Iterable[str]) -> None:
 
 def with_roster(stage: str, section: Section, folder: Path) -> Section:
     """Put a roster's buttons in place of its name, so that the settings alone decide the tables."""
-    if "roster" not in section or "buttons" not in _keys(stage):
+    if "roster" not in section or "buttons" not in load_stage(stage).settings.__struct_fields__:
         return section
     from oddsbook.inputs.roster import read_roster  # it brings in the whole game
 
@@ -98,17 +83,5 @@ def to_settings(stage: str, section: Section) -> StageSettings:
         with about(f"[{stage}]"):
             settings: StageSettings = msgspec.convert(section, load_stage(stage).settings)
     except msgspec.ValidationError as error:
-        # msgspec gives the place and the problem as one sentence, and in no other form.
-        problem, _, place = str(error).partition(" - at ")
-        key = re.sub(r"`key` in |[`$]|\[\.\.\.\]", "", place).lstrip(".")
-        for pattern, plain in _PLAIN_WORDS.items():
-            problem = re.sub(pattern, plain, problem)
-        if not key and section.keys() - _keys(stage):
-            problem += f"; the keys are {', '.join(_keys(stage))}"
-        raise SettingError(stage, key, problem) from error
+        raise SettingError(stage, *misfit(section, load_stage(stage).settings)) from error
     return settings
-
-
-def _keys(stage: str) -> tuple[str, ...]:
-    keys: tuple[str, ...] = load_stage(stage).settings.__struct_fields__
-    return keys
