@@ -8,7 +8,7 @@ import numpy as np
 from oddsbook.buttonmen.rounds.fixed_point import Doubles
 from oddsbook.buttonmen.rounds.job import PROGRAM_BYTES, Forecast
 from oddsbook.buttonmen.rounds.openings import PARTS
-from oddsbook.buttonmen.rounds.squads import Squad
+from oddsbook.buttonmen.rounds.squads import MAX_DICE, Squad
 from oddsbook.buttonmen.rounds.turns import STEPS_A_TABLE
 from oddsbook.buttonmen.rules.attacks import can_make
 from oddsbook.buttonmen.rules.moves import Attack
@@ -17,7 +17,7 @@ from oddsbook.buttonmen.rules.moves import Attack
 IN_PARTS = 200_000_000
 HELD_APART = 1_000_000_000
 
-_STEPS_A_POSITION = 1
+_STEPS_A_REACTION = 10  # for each opening position and each set of dizzy dice
 _BYTES_A_ROLL = 2500  # of the lists that a plan keeps
 
 
@@ -31,7 +31,7 @@ def rough_cost(mine: Squad, theirs: Squad, *, skipped: int = 0, reactions: int =
     pending = [
         _by_dice_lost(squad, pending=True) - own for squad, own in zip(sides, rolls, strict=True)
     ]
-    positions, entries = np.zeros((2, 2, len(rolls[0])), np.float64)  # [first mover, turn]
+    positions, entries = np.zeros((2, 2, 2 * MAX_DICE), np.float64)  # [first mover, turn]
     for first, turn in np.ndindex(positions.shape):
         mover = (first + turn) % 2
         columns = rolls[mover][(turn + 1) // 2]
@@ -39,14 +39,14 @@ def rough_cost(mine: Squad, theirs: Squad, *, skipped: int = 0, reactions: int =
         entries[first, turn] = columns * pending[1 - mover][turn // 2]
     opening = positions[0, 0]
     trips = sum(can_make(die.die, Attack.TRIP) for squad in sides for die in squad.dice)
-    steps = positions[:, skipped:].sum() * (1 + trips) * _STEPS_A_POSITION
+    steps = positions[:, skipped:].sum() * (1 + trips)  # a position takes about a step
     steps += 2 ** (len(mine.dice) + len(theirs.dice) + 1) * STEPS_A_TABLE
-    steps += opening * reactions * 10
+    steps += opening * reactions * _STEPS_A_REACTION
     if opening > IN_PARTS and not (trips or reactions):
-        entries[:, 1] *= 2 / PARTS
+        entries[:, 1] *= 2 / PARTS  # a part, and the table that all parts share
     held = entries[:, max(1, skipped) :].sum(axis=1)
     values = held.max() if opening > HELD_APART and not reactions else held.sum()
-    values += positions[0, skipped] * 2 * bool(trips)
+    values += positions[0, skipped] * 2 * bool(trips)  # a miss leads to single positions, both ways
     lists = (rolls[0][0] + rolls[1][0]) * _BYTES_A_ROLL
     return Forecast(float(steps), float(PROGRAM_BYTES + lists + 4 * values))
 
@@ -59,4 +59,4 @@ def _by_dice_lost(squad: Squad, *, pending: bool) -> Doubles:
         states = isqrt(int(np.count_nonzero(die.first_chances)) * len(die.shown)) + pending
         lineups = [comb(states + left - 1, left) for left in range(like, -1, -1)]
         counts = np.convolve(counts, np.array(lineups, np.float64))
-    return np.pad(counts, (0, 12 - len(counts)))
+    return np.pad(counts, (0, MAX_DICE + 1 - len(counts)))

@@ -51,6 +51,8 @@ event.register("numba:compile", _CompileNotice())
 
 
 class Filler:
+    """Fills one batch after another, sharing each table among the threads."""
+
     def __init__(self, pool: Executor, threads: int, meter: Meter) -> None:
         self._pool, self._threads, self._meter = pool, threads, meter
         self._spare: list[Blocks] = []
@@ -109,7 +111,7 @@ class Filler:
     def _play(self, table: TurnTable, kernel: Callable[..., None], *rest: object) -> None:
         captures = _captures(table)
         lookups, _final_scores = _lookups(table)  # the kernel has only the address of the scores
-        numbers = int(captures.ways[:, 3].max(initial=0)) + 1
+        numbers = int(captures.ways[:, kernels.MOST].max(initial=0)) + 1
         links = LANES * len(captures.low) * numbers + 1
 
         def run(start: int, stop: int) -> None:
@@ -122,15 +124,10 @@ class Filler:
 
     def _trip_values(self, trip: TripTable) -> Blocks:
         totals = np.full((len(trip.columns), len(trip.rows)), trip.out_of // 2, np.int64)
-        terms = [
-            (
-                *after.location,
-                after.find_rows(rows),
-                after.listing(rolls).find(columns),
-                falls.outcomes,
-            )
-            for falls, after, rows, columns, rolls in trip.aftermaths
-        ]
+        terms = []
+        for falls, after, rows, columns, rolls in trip.aftermaths:
+            places = after.find_rows(rows), after.listing(rolls).find(columns)
+            terms.append((*after.location, *places, falls.outcomes))
 
         def run(start: int, stop: int) -> None:
             for each in terms:

@@ -12,20 +12,17 @@ from numba import njit
 from numpy.typing import NDArray
 
 from oddsbook.buttonmen.rounds import lanes
-from oddsbook.buttonmen.rounds.fixed_point import LANES, ONE, Blocks, Codes, Flags, Indexes
+from oddsbook.buttonmen.rounds.fixed_point import LANES, ONE, Blocks, Codes, Doubles, Flags, Indexes
 from oddsbook.buttonmen.rounds.lanes import larger, load, store
 
 NO_MOVE = -1  # below every value
+ADDRESS, HEIGHT, LEAST, MOST, END = range(5)  # the columns of `ways`, and the first two of `tables`
+BLOCK, NUMBER = LANES, LANES + 1  # the columns of `cells` that follow its rolls
 
-# Both stay out of Python's lock. Only the entry points need a wrapper for Python, and a cache.
-_entry = njit(cache=True, nogil=True, no_cfunc_wrapper=True, error_model="numpy", _nrt=False)
-_inner = njit(
-    no_cpython_wrapper=True,
-    no_cfunc_wrapper=True,
-    error_model="numpy",
-    _nrt=False,
-    forceinline=True,
-)
+# Nothing here allocates, so numba need not count references, which threads would fight over.
+_SHARED = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_entry = njit(cache=True, nogil=True, **_SHARED)
+_inner = njit(forceinline=True, no_cpython_wrapper=True, **_SHARED)
 
 
 class CaptureArrays(NamedTuple):
@@ -36,7 +33,7 @@ class CaptureArrays(NamedTuple):
     result: Indexes  # [tactic, roll]: the lineup that it leaves
     allowed: Flags  # [way, tactic]
     rows: Indexes  # [way, result]: its row in the way's table
-    ways: Codes  # [way]: its table's address and height, its least and most number, its last cell
+    ways: Codes  # [way]: where its table is, the range of its numbers, and where its cells end
     cells: Indexes  # [cell]: LANES rolls of the other side, their table's block, their number
 
 
@@ -65,7 +62,7 @@ def _link_attacks(captures: CaptureArrays, way: int, tile: int, scratch: Scratch
     (5+3). That is three links, and so three maxima for all six numbers. Link 0 is no attack.
     """
     best_link, links = scratch.best_link, scratch.links
-    least, most = captures.ways[way, 2], captures.ways[way, 3]
+    least, most = captures.ways[way, LEAST], captures.ways[way, MOST]
     for number in range(least, most + 1):
         store(best_link, number, lanes.in_every_lane(0))
     count = 0
@@ -91,23 +88,23 @@ def _capture(captures: CaptureArrays, way: int, first: int, tile: int, scratch: 
     count = _link_attacks(captures, way, tile, scratch)
     if count == 0:
         return
-    table, height = lanes.table_at(captures.ways[way, 0]), captures.ways[way, 1]
+    table, height = lanes.table_at(captures.ways[way, ADDRESS]), captures.ways[way, HEIGHT]
     cells, block = captures.cells, -1
-    for cell in range(first, captures.ways[way, 4]):
-        if cells[cell, LANES] != block:
-            block = cells[cell, LANES]
+    for cell in range(first, captures.ways[way, END]):
+        if cells[cell, BLOCK] != block:
+            block = cells[cell, BLOCK]
             for link in range(1, count + 1):
                 row = block * height + links[link, 1]
                 lanes.prefetch(table, row + height)
                 after = load(table, row)
                 store(maxima, link, larger(load(maxima, links[link, 0]), after))
         # The table has the other side's rolls across the lanes, and the tile has the mover's.
-        lanes.raise_to_columns(values, cells[cell], maxima, best_link[cells[cell, LANES + 1]])
+        lanes.raise_to_columns(values, cells[cell], maxima, best_link[cells[cell, NUMBER]])
 
 
 @_inner
 def _look_up(lookups: LookupArrays, lookup: int, tile: int, values: Indexes) -> None:
-    table, height = lanes.table_at(lookups.tables[lookup, 0]), lookups.tables[lookup, 1]
+    table, height = lanes.table_at(lookups.tables[lookup, ADDRESS]), lookups.tables[lookup, HEIGHT]
     for lane in range(min(LANES, lookups.rows.shape[1] - tile * LANES)):
         row = lookups.rows[lookup, tile * LANES + lane]
         if row < 0:
@@ -132,7 +129,7 @@ def _play(captures: CaptureArrays, lookups: LookupArrays, tile: int, scratch: Sc
     first = 0
     for way in range(len(captures.ways)):
         _capture(captures, way, first, tile, scratch)
-        first = captures.ways[way, 4]
+        first = captures.ways[way, END]
     for lookup in range(len(lookups.tables)):
         _look_up(lookups, lookup, tile, scratch.values)
 
@@ -166,7 +163,7 @@ def fill_tiles(
     scratch: Scratch,
 ) -> None:
     """Fill some blocks of a turn's table, with the values for the side that is not to move."""
-    ends, terms, kept = means
+    ends, terms, kept = means  # as in Averages
     for tile in range(start, stop):
         _play(captures, lookups, tile, scratch)
         _average(scratch.values, lookups.columns.shape[1], ends, terms)
@@ -179,8 +176,8 @@ def fill_tiles(
 def weigh_tiles(
     captures: CaptureArrays,
     lookups: LookupArrays,
-    initiative: tuple[Indexes, Indexes, NDArray[np.float64]],
-    totals: NDArray[np.float64],
+    initiative: tuple[Indexes, Indexes, Doubles],
+    totals: Doubles,
     start: int,
     stop: int,
     scratch: Scratch,

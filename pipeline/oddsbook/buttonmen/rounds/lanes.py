@@ -138,9 +138,8 @@ def halves_first(_: Any, ranks: Any, other_ranks: Any) -> Any:
     """2 where the first rank is the lower, 1 where they tie, and 0 otherwise."""
 
     def write(b: Any, ranks: Any, others: Any) -> Any:
-        return b.add(
-            *(b.zext(b.icmp_signed(test, ranks, others), _VALUES.ir) for test in ("<", "<="))
-        )
+        tests = b.icmp_signed("<", ranks, others), b.icmp_signed("<=", ranks, others)
+        return b.add(*(b.zext(test, _VALUES.ir) for test in tests))
 
     return _writing(_VALUES(_VALUES, _VALUES), write)
 
@@ -166,9 +165,8 @@ def prefetch(_: Any, rows: Any, row: Any) -> Any:
         address = builder.bitcast(_address(builder, start, row), start.type)
         arguments = [address, _INT32(0), _INT32(2), _INT32(1)]  # to read, in the second level, data
         kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
-        builder.call(
-            builder.module.declare_intrinsic("llvm.prefetch", [start.type], kind), arguments
-        )
+        function = builder.module.declare_intrinsic("llvm.prefetch", [start.type], kind)
+        builder.call(function, arguments)
 
     return _writing(types.none(rows, types.int64), write)
 

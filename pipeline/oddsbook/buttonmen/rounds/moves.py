@@ -23,7 +23,7 @@ from oddsbook.buttonmen.rules import scoring
 from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.buttonmen.rules.moves import Attack, Dice, Move
 from oddsbook.buttonmen.rules.position import Position
-from oddsbook.buttonmen.rules.turn import is_restless
+from oddsbook.buttonmen.rules.rerolls import is_restless
 from oddsbook.dice.budget import DEFAULT_BUDGET, Budget, Meter
 from oddsbook.dice.chance import DecimalChance
 
@@ -41,7 +41,8 @@ def plan_moves(
     entries = [_entry(planner, standing, position, move) for move in moves]
     for entry in entries:
         planner.want(*entry)
-    with refusing_with(rough_cost(mine, theirs, skipped=3), planner.meter):
+    rough = rough_cost(mine, theirs, skipped=3)  # so soon after a position, few dice have changed
+    with refusing_with(rough, planner.meter):
         planner.finish()
 
     def read(error: float) -> list[DecimalChance]:

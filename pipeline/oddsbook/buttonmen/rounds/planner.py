@@ -32,6 +32,8 @@ _Planned = TurnTable | TripTable
 
 
 class TablePlanner:
+    """Hands out each table once, and keeps what is worked out from each list of lineups."""
+
     def __init__(self, squads: Sequence[Squad], specials: Sequence[Specials], meter: Meter) -> None:
         self.meter = meter
         mine, theirs = squads
@@ -51,8 +53,8 @@ class TablePlanner:
 
     def turn(self, standing: Standing, moment: Moment, part: Hashable = None) -> ValueTable:
         """`part` keeps a large table apart from others like it, so that it can be dropped early."""
-        key = standing, moment, None if self.is_small(standing) else part
-        return self._table(key, standing, -1, partial(TurnTable, standing, moment))
+        turn = standing, moment, None if self.is_small(standing) else part
+        return self._table(turn, standing, -1, partial(TurnTable, *turn))
 
     def trip(self, standing: Standing, tripper: Tripper, place: int, target: Die) -> ValueTable:
         trip = standing, tripper, place, as_rerolled(target)

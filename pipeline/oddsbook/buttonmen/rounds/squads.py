@@ -36,7 +36,9 @@ class Squad:
         sizes = [len(die.states) for die in self.dice]
         self.depth_step = prod(sizes)
         if len(dice) > MAX_DICE or self.depth_step * (2 * len(dice) + 1) >= 2**63:
-            raise UnplayableError("a side has too many dice for the decimal solver")
+            raise UnplayableError(
+                f"the decimal solver takes {MAX_DICE} dice a side, or fewer if they resize"
+            )
         self.steps = [prod(sizes[place + 1 :]) for place in range(len(sizes))]
         self._digits = [
             np.arange(size, dtype=np.int64) * step + _depths(die) * self.depth_step

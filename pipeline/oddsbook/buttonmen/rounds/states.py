@@ -6,8 +6,9 @@ rolled or to have its size picked. So a mighty or a mood die is just a die with 
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import lcm
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +17,9 @@ from oddsbook.buttonmen.rules import attacks, scoring
 from oddsbook.buttonmen.rules.changes import turbo_sizes
 from oddsbook.buttonmen.rules.dice import Die, Skill
 from oddsbook.buttonmen.rules.moves import Attack, Move
-from oddsbook.buttonmen.rules.rerolls import rolls
+from oddsbook.buttonmen.rules.rerolls import is_restless, rolls
 from oddsbook.buttonmen.rules.rulebook import rule_of
-from oddsbook.buttonmen.rules.turn import Branch, branches, is_restless
+from oddsbook.buttonmen.rules.turn import Branch, branches
 from oddsbook.errors import InputError
 
 # The others add dice, remove them unscored, or change one die by what another shows or is.
@@ -83,10 +84,12 @@ def states_of(die: Die, apart: int = 0) -> DieStates:
     """Dice that play alike get the same object, whatever they show, unless numbered `apart`."""
     rule, die = rule_of(die), plain(die)
     die = die if rule.keeps_value or rule.shows_its_size else die.showing(None)
-    return _states_of(die, apart)
+    with _ONE_AT_A_TIME:  # or two threads could each make their own
+        return _states_of(die, apart)
 
 
-_states_of = lru_cache(maxsize=512)(DieStates)
+_states_of = cache(DieStates)
+_ONE_AT_A_TIME = Lock()
 
 
 def check_skills(dice: Iterable[Die]) -> None:

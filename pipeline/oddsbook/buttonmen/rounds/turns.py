@@ -10,7 +10,7 @@ import numpy as np
 from oddsbook.buttonmen.rounds.fixed_point import LANES, Flags, Indexes, block_count
 from oddsbook.buttonmen.rounds.squads import Lineups, Squad
 from oddsbook.buttonmen.rounds.states import Shown
-from oddsbook.buttonmen.rounds.tables import Moment, ValueTable
+from oddsbook.buttonmen.rounds.tables import Moment, Standing, ValueTable
 from oddsbook.buttonmen.rounds.tactics import Gambit, Tripper
 from oddsbook.buttonmen.rounds.victims import Victims
 
@@ -44,8 +44,16 @@ class Handover(NamedTuple):
 
 
 class TurnTable(ValueTable):
+    """`others` are the rolls behind its rows. Where no way is open, a handover gives the value, or
+    else the score does, if the round `may_end`.
+    """
+
     may_widen = True
     dizzy: tuple[int, ...] = ()  # the places of dice that cannot attack
+
+    def __init__(self, standing: Standing, moment: Moment, part: Hashable = None) -> None:
+        super().__init__(standing, moment)
+        self._own_part = part
 
     def plan(self, planner: "TablePlanner") -> None:
         """Settle its rows and columns, and ask for all that they need."""
@@ -125,7 +133,7 @@ class TurnTable(ValueTable):
                 is_taken = np.isin(victims.number, np.compress(~missed, victims.numbers))
                 safe[victims.roll[is_taken]] = False
         if safe.any():
-            table = planner.turn(self.standing.turned(), Moment.LAST_CHANCE)
+            table = planner.turn(self.standing.turned(), Moment.LAST_CHANCE, self._own_part)
             rolls = self.others.where(safe)
             planner.want(table, self.columns.where(self.stuck), rolls)
             places = np.arange(len(rolls), dtype=np.int32)

@@ -47,11 +47,8 @@ class Victims:
         every = distinct(keys)
         cell = np.searchsorted(every, keys)
         cells = np.full((len(every), LANES + 2), self._spare, np.int32)
-        cells[cell, lane], cells[cell, LANES], cells[cell, LANES + 1] = (
-            self.roll,
-            block,
-            self.number,
-        )
+        cells[cell, lane] = self.roll
+        cells[cell, LANES], cells[cell, LANES + 1] = block, self.number
         return cells
 
 
@@ -92,9 +89,8 @@ class Threat:
             return
         states = np.unravel_index(entries[1], [len(die.shown) for die in targets])
         sizes = [len(dice) for dice, _ in seen]
-        which = np.ravel_multi_index(
-            [of[at] for (_, of), at in zip(seen, states, strict=True)], sizes
-        )
+        each_die = [by_state[state] for (_, by_state), state in zip(seen, states, strict=True)]
+        which = np.ravel_multi_index(each_die, sizes)
         for key in distinct(which):
             picks = zip(seen, np.unravel_index(key, sizes), strict=True)
             dice = tuple([dice[pick] for (dice, _), pick in picks])

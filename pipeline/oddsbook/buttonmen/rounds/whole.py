@@ -1,5 +1,6 @@
 """The value of a round from before the opening roll."""
 
+import gc
 from collections.abc import Sequence
 from math import fsum
 
@@ -17,6 +18,8 @@ from oddsbook.buttonmen.rules.rerolls import keeps_value, resized, rolls
 from oddsbook.dice.budget import DEFAULT_BUDGET, Budget, Meter
 from oddsbook.dice.chance import DecimalChance
 from oddsbook.errors import InputError
+
+_WORTH_COLLECTING = 0.5  # seconds of work
 
 
 def estimate_round(mine: Sequence[Die], theirs: Sequence[Die]) -> Forecast:
@@ -38,6 +41,8 @@ def plan_round(
     rough = estimate_round(mine, theirs)
     if rough.is_far_past(budget):
         budget.check(meter.work, steps=rough.steps, memory=rough.memory)
+    if rough.seconds > _WORTH_COLLECTING:
+        gc.collect()  # Python is slow to free an earlier plan: large arrays, held in cycles
     squads, reactors = _squads(mine, theirs)
     planner = TablePlanner(squads, [*map(attack_specials, specials)], meter)
     with refusing_with(rough, meter):
