@@ -9,12 +9,15 @@ import polars as pl
 from benchmarks.timing import Result, oddsbook, seconds
 from oddsbook.buttonmen.best_move.question import solve
 from oddsbook.progress import quietly
-from oddsbook.stages.bm_endgames import Matchup, Settings, count
+from oddsbook.stages.bm_endgames import EndgameEntry, Settings, count
 from tests.buttonmen.endgame import brute_force
 
 PEER = "memoised search"
 PUZZLE = "t(6):6 (12):8", "(6):5 (20):20", -1
-MATCHUPS = Matchup("t(6) (12)", "(6) (20)", -1), Matchup("s(4) (6) z(8)", "q(6) (10)", 1.5)
+MATCHUPS = (
+    EndgameEntry("t(6) (12)", "(6) (20)", -1),
+    EndgameEntry("s(4) (6) z(8)", "q(6) (10)", 1.5),
+)
 # Each with its goal, as a whole command.
 POSITIONS = {
     ("t(20):6 t(19):8", "t(18):15 t(17):17"): "about 2 s",
@@ -24,7 +27,7 @@ POSITIONS = {
 }
 
 
-def our_tablebase(matchup: Matchup) -> pl.DataFrame:
+def our_tablebase(matchup: EndgameEntry) -> pl.DataFrame:
     return pl.concat(frame for _, frame in count(Settings((matchup,)), quietly))
 
 

@@ -9,7 +9,7 @@ from oddsbook.buttonmen.endgame.endings import Prospect
 from oddsbook.errors import InputError
 from oddsbook.progress import quietly
 from oddsbook.stages import bm_endgames
-from oddsbook.stages.bm_endgames import Matchup, Settings, count
+from oddsbook.stages.bm_endgames import EndgameEntry, Settings, count
 from oddsbook.store.sql_files import sql_files
 from tests.buttonmen.endgame import brute_force
 
@@ -70,7 +70,7 @@ def test_a_position_that_was_not_built_is_an_error(db, position):
 def test_rows_are_sorted_and_match_the_brute_force_however_they_are_batched(monkeypatch):
     monkeypatch.setattr(bm_endgames, "BATCH_BYTES", 5000)
     rows = frame(
-        Matchup("t(2) (2,2)", "s(10):3", -1.5), Matchup("(4)", "(4)"), Matchup("(4)", "(4)")
+        EndgameEntry("t(2) (2,2)", "s(10):3", -1.5), EndgameEntry("(4)", "(4)"), EndgameEntry("(4)", "(4)")
     )
     assert len(rows) == 2 * 60 + 2 * 16
     assert rows.equals(rows.sort("matchup", "to_move", "mover", "opponent"))
@@ -84,7 +84,7 @@ def test_rows_are_sorted_and_match_the_brute_force_however_they_are_batched(monk
 
 
 def test_no_published_value_depends_on_the_guess_in_floats(monkeypatch):
-    matchup = Matchup("nt(2) st(3)", "st(3) qt(3)", 1.5)
+    matchup = EndgameEntry("nt(2) st(3)", "st(3) qt(3)", 1.5)
     expected = frame(matchup)
     assert expected["draw_probability"].is_between(0, 1, "none").any()
     monkeypatch.setattr(recurring, "quotients", lambda ways, _: [0.5] * len(ways))
@@ -97,23 +97,23 @@ def test_a_fraction_of_any_length_keeps_every_digit():
 
 
 def test_any_two_dice_against_two_up_to_d20_make_a_matchup():
-    assert Settings((Matchup("st(20) qt(20)", "st(20) qt(20)"),)).matchups
+    assert Settings((EndgameEntry("st(20) qt(20)", "st(20) qt(20)"),)).matchups
 
 
 @pytest.mark.parametrize(
     ("matchup", "cause"),
     [
-        (Matchup("(6) (C)", "(6)"), "wildcard"),
-        (Matchup("(X)", "(6)"), "give its size"),
-        (Matchup("", "(6)"), "needs a die"),
-        (Matchup("(6)", "(6)", 0.25), "half points"),
-        (Matchup("(20) (20) (20)", "(20) (20) (20)"), "128,000,032 rows"),
-        (Matchup("t(6) t(7) t(5) t(4)", "t(6) t(7) t(5) t(4)"), "the setting `seconds` raises it"),
+        (EndgameEntry("(6) (C)", "(6)"), "wildcard"),
+        (EndgameEntry("(X)", "(6)"), "give its size"),
+        (EndgameEntry("", "(6)"), "needs a die"),
+        (EndgameEntry("(6)", "(6)", 0.25), "half points"),
+        (EndgameEntry("(20) (20) (20)", "(20) (20) (20)"), "128,000,032 rows"),
+        (EndgameEntry("t(6) t(7) t(5) t(4)", "t(6) t(7) t(5) t(4)"), "the setting `seconds` raises it"),
     ],
 )
 def test_a_bad_matchup_is_refused_before_any_work(matchup, cause):
     with pytest.raises(InputError, match=f"matchup 2: .*{cause}"):
-        Settings((Matchup("(4)", "(4)"), matchup), seconds=1)
+        Settings((EndgameEntry("(4)", "(4)"), matchup), seconds=1)
 
 
 def test_too_many_digits_are_refused_before_any_row(monkeypatch):

@@ -29,7 +29,7 @@ TO_MOVE = "mine", "theirs"
 ENDINGS = "win", "draw", "loss"
 
 
-class Matchup(StageSettings, frozen=True):
+class EndgameEntry(StageSettings, frozen=True):
     mine: str
     theirs: str
     lead: float = 0.0
@@ -40,9 +40,9 @@ class Matchup(StageSettings, frozen=True):
 
 
 class Settings(StageSettings, frozen=True):
-    matchups: Annotated[tuple[Matchup, ...], Meta(max_length=MAX_MATCHUPS)] = (
-        Matchup("(10)", "t(6) (8)", 0.0),
-        Matchup("t(6) (12)", "(6) (20)", -1.0),
+    matchups: Annotated[tuple[EndgameEntry, ...], Meta(max_length=MAX_MATCHUPS)] = (
+        EndgameEntry("(10)", "t(6) (8)", 0.0),
+        EndgameEntry("t(6) (12)", "(6) (20)", -1.0),
     )
     seconds: float = DEFAULT_BUDGET.seconds
     gigabytes: float = DEFAULT_BUDGET.gigabytes

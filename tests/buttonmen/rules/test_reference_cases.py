@@ -3,7 +3,7 @@
 from collections import Counter
 from fractions import Fraction
 
-from oddsbook.buttonmen.rules.attacks import can_trip, trip_chance
+from oddsbook.buttonmen.rules.attacks import can_trip
 from oddsbook.buttonmen.rules.legal import legal_moves
 from oddsbook.buttonmen.rules.moves import PASS, Attack, Move
 from oddsbook.buttonmen.rules.outcomes import outcomes
@@ -71,6 +71,10 @@ def test_attacks_and_the_scores_after_them_are_the_engines():
 def test_trips_are_legal_and_succeed_as_in_the_engine():
     for case in cases("bm_trips"):
         attacker, target = shown(case["attacker"]), shown(case["target"])
-        assert can_trip(attacker, target) == case["legal"]
+        start, trip = Position((attacker,), (target,)), Move(Attack.TRIP, (0,), (0,))
+        assert can_trip(attacker, target) == (trip in legal_moves(start)) == case["legal"]
         if case["legal"]:
-            assert trip_chance(attacker, target) == Fraction(case["p"])
+            falls = [
+                chance for (after, _), chance in outcomes(start, trip).items() if after.is_over
+            ]
+            assert sum(falls) == Fraction(case["p"])

@@ -39,7 +39,9 @@ class Problem:
         if solver == "decimal" and not self.position.is_over:
             return self._in_decimals(None)
         races = solver == "soonest"
-        meter = _Race(self.budget, self._seconds_in_decimals) if races else Meter(self.budget, _WORK)
+        meter = (
+            _Race(self.budget, self._seconds_in_decimals) if races else Meter(self.budget, _WORK)
+        )
         try:
             return prospects(self.position, self.moves, meter, self.track)
         except TooLargeError as refusal:

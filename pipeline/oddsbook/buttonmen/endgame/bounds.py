@@ -7,7 +7,9 @@ long ones is counted as it comes.
 
 from math import prod
 
+from oddsbook.buttonmen.endgame.effects import Effect
 from oddsbook.buttonmen.endgame.endings import INT64_BITS
+from oddsbook.buttonmen.endgame.parties import Party
 from oddsbook.dice.budget import PYTHON_STEP, Meter
 
 Shape = tuple[int, ...]
@@ -44,10 +46,32 @@ def for_throw(meter: Meter, upshots: int, entries: int) -> None:
     meter.spend(steps=upshots * (ITEM_STEPS + entries), kept=upshots * ITEM_BYTES + 16 * entries)
 
 
-def for_party(meter: Meter, cells: int, *, cell_by_cell: bool) -> None:
-    """Finding where some pieces can attack. The rules are asked about fire one cell at a time."""
-    each = 20 * PYTHON_STEP if cell_by_cell else 1
-    meter.spend(steps=4 * ITEM_STEPS + cells * each, kept=4 * ITEM_BYTES + cells)
+def for_seatings(meter: Meter, seatings: int) -> None:
+    """Looking up the tactics of each party on a board."""
+    meter.spend(steps=seatings * 5 * PYTHON_STEP)
+
+
+def for_party(meter: Meter, party: Party) -> None:
+    """Finding where some pieces can attack.
+
+    With fire, the rules are asked about each cell, and about each value that the fire dice may
+    show with each lower one that they may be turned to.
+    """
+    cells = prod([each.length for each in party.pieces])
+    steps = 4 * ITEM_STEPS + cells
+    if party.lenders:
+        turnings = prod([sum(each.values.tolist()) for each in party.lenders])
+        steps += cells // prod([each.length for each in party.lenders]) * 20 * PYTHON_STEP
+        steps += turnings * 4 * ITEM_STEPS
+    meter.spend(steps=steps, kept=4 * ITEM_BYTES + cells)
+
+
+def for_effect(meter: Meter, effect: Effect) -> None:
+    """Asking the rules what a move does. They list the rolls of a trip one by one."""
+    upshots = len(effect.upshots)
+    rolls = sum([len(fall.ways) for upshot in effect.upshots for _, fall in upshot.falls])
+    steps = upshots * 4 * ITEM_STEPS + rolls * 20 * PYTHON_STEP
+    meter.spend(steps=steps, kept=upshots * 2 * ITEM_BYTES)
 
 
 def for_long_sums(meter: Meter, count: int, out_of: int, kept: int = 0) -> None:

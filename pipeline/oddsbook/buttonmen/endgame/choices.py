@@ -4,9 +4,12 @@ Positions far outnumber the different chances that they have, and chances can be
 So the endings of all the options are put in one list and ranked once, and each position then
 takes the highest rank among its legal options, in small integers.
 
-For example, if two options are worth 1/3, 1/2 and 2/5, 1/2 at the two values of a die that they
-leave alone, their ranks are 1, 3 and 2, 3. Where both are legal the best ranks are 2, 3, and only
-2/5 and 1/2 need be kept.
+Say that two attacks leave a d2 alone, and are always legal:
+
+    the d2 shows       1      2              1   2
+    first attack      1/3    1/2     rank    1   3
+    second attack     2/5    1/2     rank    2   3
+                                     best    2   3     so only 2/5 and 1/2 are kept
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -77,6 +80,7 @@ def best_of(
 def rank(
     board: Board, options: Sequence[Option], after_pass: Choices | None, meter: Meter
 ) -> Ranking:
+    """Rank the endings of all the options together, and find each position's highest."""
     grids = {option.throw: solved(option.throw) for option in options}
     lists = [*grids.values(), *([after_pass.endings] if after_pass else [])]
     count, out_of = sum([it.wins.size for it in lists]), lcm(*{it.out_of for it in lists})
@@ -119,6 +123,7 @@ def solved(throw: Throw) -> Endings:
 
 
 def _raise(best: Ranks, option: Option, ranks: Ranks) -> None:
+    """With the party's axes first, the cells pick rows, and a throw's grid fits each row."""
     view, cells = best.transpose(option.axes), option.tactic.cells
     if cells is None:
         np.maximum(view, ranks, out=view)
@@ -133,6 +138,7 @@ def only_the_best(ranking: Ranking) -> Choices:
     best_ranks = best.astype(np.intp)
     is_used[best_ranks] = True
     used = 1 + np.flatnonzero(is_used[1:])
+    # Equal endings have one rank, so any one of them can stand for it.
     old_entry, new_entry = np.full((2, len(is_used)), NO_ENTRY, dtype=np.intp)  # by [rank]
     old_entry[ranks] = np.arange(len(ranks), dtype=np.intp)
     new_entry[used] = np.arange(len(used), dtype=np.intp)

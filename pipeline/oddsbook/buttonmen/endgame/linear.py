@@ -2,6 +2,9 @@
 
 Each equation reads  rolls * x = constant + sum of (ways * another x),  where the ways add up to
 less than the rolls. So the matrix is diagonally dominant: it has an inverse, and a tame one.
+
+Most unknowns depend on few others, so the matrix is first put in block triangular form. Only the
+unknowns of one block, which depend on each other, need dividing by a matrix.
 """
 
 from collections.abc import Iterator
@@ -19,12 +22,12 @@ from oddsbook.buttonmen.endgame.endings import Array
 from oddsbook.dice.budget import Meter
 
 Indexes = NDArray[np.intp]
-_TERMS_AT_ONCE = 5_000
+_LINKS_AT_ONCE = 5_000
 
 
 @dataclass(frozen=True)
 class Links:
-    """Term t adds ways[t] * x[columns[t]] to equation rows[t]. They are sorted by row."""
+    """Link n adds ways[n] * x[columns[n]] to equation rows[n]. They are sorted by row."""
 
     rows: Indexes
     columns: Indexes
@@ -34,9 +37,9 @@ class Links:
         return Links(self.rows[which], self.columns[which], self.ways[which])
 
     def add(self, totals: Array, x: Array) -> None:
-        """Add the terms to the totals, a slice at a time as the products can be long."""
-        for start in range(0, len(self.rows), _TERMS_AT_ONCE):
-            part = self.only(slice(start, start + _TERMS_AT_ONCE))
+        """Add the links to the totals, a slice at a time as the products can be long."""
+        for start in range(0, len(self.rows), _LINKS_AT_ONCE):
+            part = self.only(slice(start, start + _LINKS_AT_ONCE))
             np.add.at(totals, part.rows, x[part.columns] * part.ways[:, None].astype(object))
 
 
@@ -73,7 +76,7 @@ def solve(
 def _by_block(links: Links, block: Indexes) -> Iterator[Links]:
     labels = block[links.rows].tolist()
     for _, which in groupby(np.argsort(labels).tolist(), labels.__getitem__):
-        yield links.only(np.array(list(which)))
+        yield links.only(np.fromiter(which, dtype=np.intp))
 
 
 def _blocks(count: int, links: Links) -> tuple[Indexes, Indexes]:
@@ -85,4 +88,4 @@ def _blocks(count: int, links: Links) -> tuple[Indexes, Indexes]:
         depth = 1 + max([layer[need] for member in members for need in needs[member]], default=-1)
         for member in members:
             block[member], layer[member] = number, depth
-    return np.array(block), np.array(layer)
+    return np.array(block, dtype=np.intp), np.array(layer, dtype=np.intp)

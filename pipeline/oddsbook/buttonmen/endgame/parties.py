@@ -30,6 +30,10 @@ class Party(NamedTuple):
         return self.pieces[: self.roles.attackers]
 
     @property
+    def lenders(self) -> Pieces:
+        return self.pieces[self.roles.attackers :][: self.roles.lenders]
+
+    @property
     def targets(self) -> Pieces:
         return self.pieces[sum(self.roles) :]
 

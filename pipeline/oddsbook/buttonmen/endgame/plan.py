@@ -64,6 +64,8 @@ class Option(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Stand:
+    """A board with its mover's options. One that a pass leads to belongs to the one before it."""
+
     board: Board
     options: list[Option] = field(default_factory=list)
     after_pass: "Stand | None" = None  # if the mover may have to pass anywhere on the board
@@ -83,6 +85,7 @@ class Planner:
         self._options: dict[tuple[Pieces, int, int, int], list[Option]] = {}
         self._throws: dict[tuple[Effect, Pieces, int, int, int], Throw] = {}
         self._tactics: dict[tuple[Pieces, Roles, bool], list[Tactic]] = {}
+        self._effects: set[Effect] = set()
         self._waiting: list[tuple[int, int, Stand]] = []
 
     def explore(self, track: Track = quietly) -> None:
@@ -109,6 +112,9 @@ class Planner:
         key = effect, rest.pieces, rest.mine, rest.banked, rest.mover
         if (throw := self._throws.get(key)) is None:
             throw = self._throws[key] = Throw(rest.shape)
+            if effect not in self._effects:
+                self._effects.add(effect)
+                bounds.for_effect(self.meter, effect)
             for upshot in effect.upshots:
                 self._follow(throw, upshot, *arrive(rest, upshot, effect.is_pass))
             bounds.for_throw(self.meter, len(effect.upshots), throw.entries)
@@ -141,21 +147,19 @@ class Planner:
             self._fill(stand.after_pass)
 
     def _list_options(self, board: Board) -> list[Option]:
-        at, options = board.pieces.__getitem__, []
-        for roles, touched, others, mine in seatings(board):
+        at, options, places = board.pieces.__getitem__, [], seatings(board)
+        bounds.for_seatings(self.meter, len(places))
+        for roles, touched, others, mine in places:
             if found := self._tactics_of(tuple(map(at, touched)), roles, board.mover):
                 rest = Board(tuple(map(at, others)), mine, board.banked, board.mover)
-                for tactic in found:
-                    options.append(
-                        Option(tactic, touched + others, self.throw(tactic.effect, rest))
-                    )
+                axes = touched + others
+                options += [Option(it, axes, self.throw(it.effect, rest)) for it in found]
         return options
 
     def _tactics_of(self, pieces: Pieces, roles: Roles, mover: int) -> list[Tactic]:
         """They may be cached from another question, but each plan counts the work alike."""
         key = pieces, roles, self.skill_attacks[mover]
         if (found := self._tactics.get(key)) is None:
-            cells = prod([each.length for each in pieces])
-            bounds.for_party(self.meter, cells, cell_by_cell=roles.lenders > 0)
-            found = self._tactics[key] = tactics(Party(pieces, roles), self.skill_attacks[mover])
+            bounds.for_party(self.meter, party := Party(pieces, roles))
+            found = self._tactics[key] = tactics(party, self.skill_attacks[mover])
         return found

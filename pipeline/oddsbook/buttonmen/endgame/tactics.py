@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from oddsbook.buttonmen.endgame.board import Piece
 from oddsbook.buttonmen.endgame.effects import CACHED, Effect, effect
 from oddsbook.buttonmen.endgame.parties import Party
-from oddsbook.buttonmen.rules import legal
+from oddsbook.buttonmen.rules import fire, legal
 from oddsbook.buttonmen.rules.attacks import reach
 from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.buttonmen.rules.moves import REROLL_THEIR_TARGET, Attack, Move
@@ -49,17 +49,15 @@ def tactics(party: Party, skill_attacks: bool) -> list[Tactic]:
 
 
 def _moves(party: Party, skill_attacks: bool) -> Iterator[tuple[Move, Effect, Grid]]:
-    attackers, targets = (
-        [each.blank for each in part] for part in (party.attackers, party.targets)
-    )
+    """Each move as the rules give it, with its effect and a grid of where it is legal."""
+    attackers = [each.blank for each in party.attackers]
+    targets = [each.blank for each in party.targets]
     for attack in legal.attacks_between(attackers, targets, skill_attacks):
         move = Move(attack, tuple(range(len(attackers))), tuple(range(len(targets))))
-        by_total = (
-            _hits_with_fire(party, attack) if party.roles.lenders else {0: _hits(party, attack)}
-        )
+        by_total = _hits_with_fire(party, attack) if party.lenders else {0: _hits(party, attack)}
         for total, hits in by_total.items():
             for mine, theirs, where in _pinned(party, move, hits) if hits.any() else ():
-                for assisted in legal.with_fire(move, mine, total) if total else [move]:
+                for assisted in fire.lent(move, mine, total) if total else [move]:
                     for sized in legal.with_turbo(assisted, mine, theirs):
                         yield sized, effect(mine, theirs, sized), where
 
@@ -101,7 +99,7 @@ def _hits_with_fire(party: Party, attack: Attack) -> dict[int, Grid]:
     shape = [each.length for each in pieces]
     faces = product(*(each.faces for each in pieces))
     for cell, (*attackers, target) in zip(np.ndindex(*shape), faces, strict=True):
-        for total in legal.fire_totals(attack, attackers, target):
+        for total in fire.totals(attack, attackers, target):
             if total not in grids:
                 grids[total] = np.zeros(shape, dtype=np.bool_)
             grids[total][cell] = True

@@ -1,14 +1,10 @@
-"""What one die can do in an attack. Each function takes the value apart from the die itself."""
-
-from bisect import bisect_right
-from itertools import accumulate
+"""What a die can do in an attack. Its value is given apart, so that tables can be built."""
 
 from oddsbook.buttonmen.rules.dice import Die
-from oddsbook.buttonmen.rules.moves import Attack
+from oddsbook.buttonmen.rules.moves import Attack, Dice
 from oddsbook.buttonmen.rules.rerolls import keeps_value, resized, rolls
 from oddsbook.buttonmen.rules.rule import Spans
 from oddsbook.buttonmen.rules.rulebook import rule_of
-from oddsbook.dice.chance import Chance
 
 _NOTHING = range(0)
 
@@ -69,14 +65,13 @@ def makes_skill_attack_alone(die: Die) -> bool:
     return can_make(die, Attack.SKILL) and not rule_of(die).needs_company
 
 
-def lone_targets(die: Die, value: int) -> set[int]:
-    """The values of a regular die that this one takes with no help, by any attack but trip."""
-    targets = set(power_targets(die, value))
-    if makes_skill_attack_alone(die):
-        targets.update(skill_values(die, value))
-    if can_make(die, Attack.SPEED) or can_make(die, Attack.BERSERK):
-        targets.add(value)
-    return targets
+def sums(attack: Attack, attackers: Dice) -> set[int]:
+    """What some dice that show values can add up to in a capture."""
+    totals = {0}
+    for die in attackers:
+        spans = reach(die, die.shown, attack)
+        totals = {total + amount for total in totals for span in spans for amount in span}
+    return totals
 
 
 def fire_room(die: Die, value: int) -> int:
@@ -105,15 +100,3 @@ def trip_rolls(die: Die) -> list[tuple[Die, dict[int, int]]]:
     if keeps_value(die):
         return [(die, {die.shown: 1})]
     return [(each, dict(rolls(each))) for each in resized(die)]
-
-
-def trip_chance(attacker: Die, target: Die) -> Chance:
-    """The chance that a trip succeeds."""
-    chances = [_wins(by, on) for _, by in trip_rolls(attacker) for _, on in trip_rolls(target)]
-    return chances[0] if len(chances) == 1 else Chance(sum(chances), len(chances))
-
-
-def _wins(attacker: dict[int, int], target: dict[int, int]) -> Chance:
-    values, at_most = list(target), [0, *accumulate(target.values())]
-    ways = sum(count * at_most[bisect_right(values, value)] for value, count in attacker.items())
-    return Chance(ways, sum(attacker.values()) * at_most[-1])

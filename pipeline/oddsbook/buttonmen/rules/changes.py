@@ -11,7 +11,7 @@ from oddsbook.buttonmen.rules.rulebook import rule_of, without
 class Changed(NamedTuple):
     dice: tuple[Die, ...]  # two if it split
     is_new: bool  # a new die is rolled, even if it is konstant or has just rolled in a trip
-    swings: bool
+    swings: bool  # whether mood and mad act on that roll
 
 
 def splits(attackers: Dice, targets: Dice) -> bool:
@@ -54,7 +54,8 @@ def largest_form(die: Die) -> Die | None:
     """The die at the largest size it can ever take, or None if that depends on other dice."""
     giant = Die((MAX_SIDES, MAX_SIDES))
     forms = [changed(die, attack, [giant], split=False).dice[0] for attack in Attack]
-    if rule_of(die).splits_attacker or any(form.size > die.size for form in forms):
+    copies = any(form.size > die.size or form.size == giant.size for form in forms)
+    if copies or rule_of(die).splits_attacker:
         return None
     waiting, seen = forms, set()
     while waiting:

@@ -14,16 +14,13 @@ from oddsbook.buttonmen.rules.rulebook import rule_of, without
 
 
 class Fate(NamedTuple):
-    """A die that keeps the value of the one at `origin`, or shows one of `ways`.
-
-    With neither, it shows what it rolled in a trip.
-    """
+    """A die that keeps its value, unless it shows one of `ways` or what it rolled in a trip."""
 
     die: Die
-    origin: int | None = None
     ways: Mapping[int, int] | None = None
     chance: Fraction | int = 1
     again: bool = False  # whether its roll earns an extra turn
+    tripped: bool = False
 
 
 # The fates of one die, whose chances add up to 1.
@@ -38,9 +35,9 @@ def of_attacker(place: int, move: Move, clash: Clash) -> list[Fates]:
     split = changes.splits(clash.attackers, clash.targets)
     dice, is_new, swings = changes.changed(attacker, move.attack, clash.captured, split=split)
     if keeps_value(dice[0]) and not is_new:
-        return [[Fate(dice[0], place)]]
+        return [[Fate(dice[0])]]
     if move.attack is Attack.TRIP:  # it has been resized and rolled already
-        return [_attacking_roll([die]) if is_new else [Fate(die)] for die in dice]
+        return [_attacking_roll([die]) if is_new else [Fate(die, tripped=True)] for die in dice]
     if (size := dict(move.turbo).get(place)) is not None:
         dice = (dice[0].with_choice(size),)
     at_full = rule_of(attacker).twin_attacks_at_full and len(attacker.sides) == 2 and not is_new
@@ -53,22 +50,22 @@ def of_bystander(die: Die, place: int, move: Move) -> list[Fates]:
         return [_roll(resized(die))]
     if (value := dict(move.fire).get(place)) is not None and len(die.sides) == 1:
         return [[Fate(die.showing(None), ways={value: 1})]]  # whereas a twin springs back
-    return [[Fate(die, place)]]
+    return [[Fate(die)]]
 
 
-def of_target(die: Die, place: int, move: Move, clash: Clash) -> list[Fates]:
+def of_target(die: Die, move: Move, clash: Clash) -> list[Fates]:
     if clash.captures:
         calmer = without(die, lambda rule: rule.comes_back)
         return [_roll([calmer])] if rule_of(die).comes_back else []
     if move.attack is Attack.TRIP:
         stable = without(die, lambda rule: rule.splits_attacker)
-        return [[Fate(stable, place if keeps_value(die) else None)]]
-    return [[Fate(die, place)] if keeps_value(die) else _roll(resized(die))]
+        return [[Fate(stable, tripped=not keeps_value(die))]]
+    return [[Fate(die)] if keeps_value(die) else _roll(resized(die))]
 
 
 def _roll(sizes: Dice) -> Fates:
     """A roll at any one of some equally likely sizes."""
-    return [Fate(die.showing(None), None, rolls(die), Fraction(1, len(sizes))) for die in sizes]
+    return [Fate(die.showing(None), rolls(die), Fraction(1, len(sizes))) for die in sizes]
 
 
 def _attacking_roll(sizes: Dice, *, at_full: bool = False) -> Fates:
@@ -81,5 +78,5 @@ def _attacking_roll(sizes: Dice, *, at_full: bool = False) -> Fates:
             parts[earns_a_turn(die, value)][value] = count
         for again, part in parts.items():
             chance = Fraction(sum(part.values()), sum(ways.values()) * len(sizes))
-            fates.append(Fate(die.showing(None), None, part, chance, again))
+            fates.append(Fate(die.showing(None), part, chance, again))
     return fates

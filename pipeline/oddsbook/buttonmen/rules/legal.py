@@ -3,17 +3,13 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import combinations, islice, product
-from typing import TypeVar
 
-from oddsbook.buttonmen.rules import attacks
+from oddsbook.buttonmen.rules import attacks, fire
 from oddsbook.buttonmen.rules.changes import turbo_sizes
-from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.buttonmen.rules.moves import PASS, REROLL_THEIR_TARGET, Attack, Dice, Move, Places
 from oddsbook.buttonmen.rules.position import Position
 from oddsbook.buttonmen.rules.rulebook import rule_of
 from oddsbook.errors import InputError
-
-T = TypeVar("T")
 
 MAX_MOVES = 100_000  # only many turbo or fire dice together come near it
 
@@ -71,26 +67,8 @@ def hits(attack: Attack, attackers: Dice, targets: Dice) -> bool:
     """Whether the values suit an attack that the skills allow, with no help from fire dice."""
     if attack is Attack.TRIP:
         return attacks.trip_can_succeed(attackers[0], targets[0])
-    return attack is Attack.BOOM or sum(die.shown for die in targets) in _sums(attack, attackers)
-
-
-def fire_totals(attack: Attack, attackers: Dice, target: Die) -> list[int]:
-    """The totals, from 1 up, that fire dice could lend to make an allowed attack hit."""
-    room = sum(die.size - die.shown for die in attackers)
-    if attack is Attack.POWER and not attacks.is_shadow(attackers[0], attackers[0].shown):
-        return list(range(max(1, target.shown - attackers[0].shown), room + 1))
-    if attack is Attack.SKILL:
-        gaps = [target.shown - total for total in _sums(attack, attackers) if total <= target.shown]
-        return sorted(gaps) if 0 < min(gaps, default=0) <= room else []
-    return []
-
-
-def with_fire(move: Move, mine: Dice, total: int) -> Iterator[Move]:
-    """The move with each way for the fire dice outside it to lend so much."""
-    rooms = _fire_rooms(move, mine)
-    for lent in _shares(total, list(rooms.values())) if rooms else ():
-        turned = zip(rooms, lent, strict=True)
-        yield move._replace(fire=tuple((at, mine[at].shown - by) for at, by in turned if by))
+    shown = sum(die.shown for die in targets)
+    return attack is Attack.BOOM or shown in attacks.sums(attack, attackers)
 
 
 def with_turbo(move: Move, mine: Dice, theirs: Dice) -> list[Move]:
@@ -114,11 +92,8 @@ def _legal_attacks(mine: Dice, theirs: Dice, skill_attacks: bool) -> Iterator[Mo
             move = Move(attack, by, on)
             if attack is Attack.TRIP or hits(attack, attackers, targets):
                 yield from with_turbo(move, mine, theirs)
-            for total in (
-                fire_totals(attack, attackers, targets[0]) if _fire_rooms(move, mine) else ()
-            ):
-                for assisted in with_fire(move, mine, total):
-                    yield from with_turbo(assisted, mine, theirs)
+            for assisted in fire.assisted(move, mine, theirs):
+                yield from with_turbo(assisted, mine, theirs)
 
 
 @cache
@@ -134,33 +109,8 @@ def _groups(dice: int, fewest: int, most: int) -> list[Places]:
     return [group for size in sizes for group in combinations(range(dice), size)]
 
 
-def _sums(attack: Attack, attackers: Dice) -> set[int]:
-    """What these dice can add up to."""
-    totals = {0}
-    for die in attackers:
-        spans = attacks.reach(die, die.shown, attack)
-        totals = {total + amount for total in totals for span in spans for amount in span}
-    return totals
-
-
-def _fire_rooms(move: Move, mine: Dice) -> dict[int, int]:
-    """How much each fire die outside the move could lend, by place."""
-    others = [(place, die) for place, die in enumerate(mine) if place not in move.attackers]
-    return {at: room for at, die in others if (room := attacks.fire_room(die, die.value or 0)) > 0}
-
-
-def _shares(total: int, rooms: list[int]) -> Iterator[tuple[int, ...]]:
-    """Each way to make up a total from parts that have these upper limits."""
-    if not rooms:
-        yield ()
-        return
-    first, *rest = rooms
-    for part in range(max(0, total - sum(rest)), min(first, total) + 1):
-        yield from ((part, *others) for others in _shares(total - part, rest))
-
-
-def _within_limit(moves: Iterable[T]) -> list[T]:
+def _within_limit(moves: Iterable[Move]) -> list[Move]:
     listed = list(islice(moves, MAX_MOVES + 1))
     if len(listed) > MAX_MOVES:
-        raise InputError(f"turbo and fire dice give more than {MAX_MOVES:,} moves here")
+        raise InputError(f"these dice can have more than {MAX_MOVES:,} moves in one position")
     return listed

@@ -39,8 +39,7 @@ class Branch(NamedTuple):
     chance: Fraction
     mine: tuple[Die, ...]
     theirs: tuple[Die, ...]
-    origins: tuple[int | None, ...]  # each die's old place if it keeps its value, or else None
-    rolls: tuple[Roll, ...]  # independent of each other
+    rolls: tuple[Roll, ...]  # independent of each other. Any other die keeps its value.
     banked: int  # half points for the dice captured
     again: bool  # whether the mover has an extra turn
 
@@ -51,7 +50,7 @@ def branches(mine: Dice, theirs: Dice, move: Move) -> list[Branch]:
     for clash in clashes(mine, theirs, move):
         own, other = (
             list(_my_fates(mine, move, clash)),
-            list(_their_fates(mine, theirs, move, clash)),
+            list(_their_fates(theirs, move, clash)),
         )
         if len(found) + prod(map(len, own + other)) > MAX_BRANCHES:
             raise InputError(f"one attack can resize these dice in over {MAX_BRANCHES:,} ways")
@@ -77,13 +76,13 @@ def _my_fates(mine: Dice, move: Move, clash: Clash) -> Iterator[Fates]:
             yield from fates.of_bystander(die, place, move)
 
 
-def _their_fates(mine: Dice, theirs: Dice, move: Move, clash: Clash) -> Iterator[Fates]:
+def _their_fates(theirs: Dice, move: Move, clash: Clash) -> Iterator[Fates]:
     targets = dict(zip(move.targets, clash.targets, strict=True))
     for place, die in enumerate(theirs):
         if place in targets:
-            yield from fates.of_target(targets[place], len(mine) + place, move, clash)
+            yield from fates.of_target(targets[place], move, clash)
         else:
-            yield [Fate(die, len(mine) + place)]
+            yield [Fate(die)]
 
 
 def _branch(clash: Clash, chosen: Sequence[Fate], mine: int) -> Branch:
@@ -94,14 +93,13 @@ def _branch(clash: Clash, chosen: Sequence[Fate], mine: int) -> Branch:
         for place, fate in enumerate(chosen)
         if fate.ways
     ]
-    if tripped := [at for at, fate in enumerate(chosen) if fate.origin is None and not fate.ways]:
+    if tripped := [at for at, fate in enumerate(chosen) if fate.tripped]:
         rolls.append(_left_of_trip(clash, tripped, mine))
     jolts = any(rule_of(die).gives_extra_turn for die in (*clash.attackers, *clash.captured))
     return Branch(
         clash.chance * prod([fate.chance for fate in chosen if fate.chance != 1]),
         dice[:mine],
         dice[mine:],
-        tuple([fate.origin for fate in chosen]),
         tuple(rolls),
         sum(if_captured(die, clash.attackers) for die in clash.captured),
         jolts or clash.again or any(fate.again for fate in chosen),

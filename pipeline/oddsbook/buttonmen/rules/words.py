@@ -20,8 +20,8 @@ def describe(move: Move, mine: Dice, theirs: Dice) -> str:
     by = " + ".join(sorted([str(mine[place]) for place in move.attackers]))
     on = " + ".join(sorted([str(theirs[place]) for place in move.targets]))
     verb = _VERBS.get(move.attack, "take" if len(move.attackers) > 1 else "takes")
-    named = len(move.attackers) > 1
-    turbo = [f"turbo {f'{mine[at]} ' * named}to {size}" for at, size in move.turbo]
+    whose = {at: f" {mine[at]}" if len(move.attackers) > 1 else "" for at, _ in move.turbo}
+    turbo = [f"turbo{whose[at]} to {size}" for at, size in move.turbo]
     fire = [f"fire {mine[at]} to {value}" for at, value in move.fire]
     return ", ".join([f"{move.attack}: {by} {verb} {on}", *sorted(turbo), *sorted(fire)])
 
