@@ -59,7 +59,16 @@ def _moves(party: Party, skill_attacks: bool) -> Iterator[tuple[Move, Effect, Gr
             for mine, theirs, where in _pinned(party, move, hits) if hits.any() else ():
                 for assisted in fire.lent(move, mine, total) if total else [move]:
                     for sized in legal.with_turbo(assisted, mine, theirs):
-                        yield sized, effect(mine, theirs, sized), where
+                        yield sized, effect(_at_turbo_sizes(mine, sized), theirs, sized), where
+
+
+def _at_turbo_sizes(mine: tuple[Die, ...], move: Move) -> tuple[Die, ...]:
+    """A turbo die's old size has no bearing on the effect, so all old sizes can share one."""
+    dice = list(mine)
+    for place, size in move.turbo:
+        if dice[place].choice:
+            dice[place] = dice[place].with_choice(size)
+    return tuple(dice)
 
 
 def _pinned(

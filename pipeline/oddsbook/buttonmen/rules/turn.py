@@ -17,7 +17,6 @@ from oddsbook.buttonmen.rules.clashes import Clash, clashes
 from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.buttonmen.rules.fates import Fate, Fates
 from oddsbook.buttonmen.rules.moves import Attack, Dice, Move, Places
-from oddsbook.buttonmen.rules.rerolls import is_restless as is_restless
 from oddsbook.buttonmen.rules.rerolls import keeps_value
 from oddsbook.buttonmen.rules.rulebook import rule_of
 from oddsbook.buttonmen.rules.scoring import if_captured, is_scored_by_value
