@@ -111,9 +111,10 @@ def test_a_full_disk_gets_one_line_and_changes_nothing(tables, megabytes):
 
     before = tables.files()
     with tables.start("build", "arcs", "--defaults", preexec_fn=limit) as build:
-        [_, line] = build.stderr.readlines()
+        *_, line = lines = build.stderr.readlines()
     assert build.returncode == 2
     assert "too large" in line
+    assert len(lines) <= 3  # after the settings that change, and perhaps the rows counted
     assert tables.files() == before
 
 
@@ -150,7 +151,7 @@ def test_a_database_created_during_the_first_build_is_not_replaced(tables, monke
         return iter(())
 
     tables("clean", "--all")
-    monkeypatch.setattr("oddsbook.store.build.failed_checks", meanwhile)
+    monkeypatch.setattr("oddsbook.store.counting.failed_checks", meanwhile)
     assert "build again" in tables.build_arcs(1).stderr
     assert tables.sql("from notes") == [(42,)]
 
@@ -164,7 +165,7 @@ def test_no_program_can_write_what_a_running_build_would_lose(tables, monkeypatc
         attempts.append(subprocess.run(command, capture_output=True, text=True).stderr)
         return iter(())
 
-    monkeypatch.setattr("oddsbook.store.build.failed_checks", meanwhile)
+    monkeypatch.setattr("oddsbook.store.counting.failed_checks", meanwhile)
     tables.build_arcs(2)
     assert "lock" in attempts[0]
 

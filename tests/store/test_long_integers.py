@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.frames import to_frame
-from oddsbook.stages.schema import Run, Stage, StageSettings, Table
+from oddsbook.stages.schema import Table
 from oddsbook.store import database
-from oddsbook.store.writer import write_tables
+from oddsbook.store.writer import writing
 from tests.store.bare_readers import assert_opens_bare
 
 INTEGERS = st.sampled_from([1, 18, 19, 38, 39, 308, 309]).flatmap(
@@ -25,9 +25,10 @@ def write(folder, kind, batches, names=("ways", "out_of")):
     """Publish a table t, from batches of rows. Gives the open database."""
     table = Table("t", "A test.", (), tuple(Column(name, kind, "A test.") for name in names))
     frames = [(table, pl.DataFrame(rows, list(names), orient="row")) for rows in batches]
-    stage = Stage("test", "A test.", StageSettings, lambda _: [table], lambda *_: frames)
     connection = database.create(folder / database.FILE)
-    write_tables(connection, folder, stage, StageSettings(), Run())
+    with writing(connection, folder) as writer:
+        _, written = writer.write([table], frames)
+        written.result()
     return connection
 
 

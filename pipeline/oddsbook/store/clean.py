@@ -7,7 +7,7 @@ from oddsbook.store import database, descriptor, saved
 from oddsbook.store.database import SCHEMA, Connection, catalog
 from oddsbook.store.folder import locked
 from oddsbook.store.records import SMALL_CSV_BYTES, file_names
-from oddsbook.store.users_work import additions_kept
+from oddsbook.store.users_work import keep_additions
 
 
 def clean(path: Path, say: Say, *, everything: bool) -> None:
@@ -23,8 +23,8 @@ def clean(path: Path, say: Say, *, everything: bool) -> None:
                 removing.append(file.name)
         if folder.current is not None and folder.records:
             with folder.draft(without=folder.records) as draft:
-                with additions_kept(folder, folder.records, draft):
-                    draft.execute(f"drop table {SCHEMA}.stages")
+                draft.execute(f"drop table {SCHEMA}.stages")
+                keep_additions(folder, folder.records, draft)
                 is_empty = _is_empty(draft)
             if is_empty:
                 (folder.scratch / database.FILE).unlink()

@@ -5,7 +5,6 @@ under another name, which loses nothing whatever the change was.
 """
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
 
 from oddsbook.store.damage import is_altered
 from oddsbook.store.database import Connection, catalog, identifier, literal, runs
@@ -17,10 +16,8 @@ from oddsbook.store.users_views import refresh_views
 _HERE = "database_name = current_database() and schema_name = 'main'"
 
 
-@contextmanager
-def additions_kept(folder: Folder, stages: Collection[str], draft: Connection) -> Iterator[None]:
-    """Around the rewriting of these stages in a draft."""
-    yield
+def keep_additions(folder: Folder, stages: Collection[str], draft: Connection) -> None:
+    """Call this once these stages have been rewritten in the draft, or dropped from it."""
     old = folder.current
     if old is None:
         return
