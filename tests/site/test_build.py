@@ -40,7 +40,9 @@ def test_downloads_list_every_view_and_macro(site, db):
 
 
 def test_the_manual_is_published_and_every_link_of_the_site_leads_somewhere(site):
-    assert len(list(site.glob("manual/**/*.html"))) == len(list(DOCS.rglob("*.md")))
+    assert len([site / "manual.html", *site.glob("manual/**/*.html")]) == len(
+        list(DOCS.rglob("*.md"))
+    )
     broken = []
     for page in site.rglob("*.html"):
         for link in set(re.findall(r'(?:href|src)="(?!https?:|\?)([^"]*)"', page.read_text())):

@@ -88,7 +88,7 @@ def test_a_trip_of_any_size(visit, db):
 
 def test_a_published_matchup(visit):
     visit.open("matchups.html").page.select_option("[name=button]", "(12) (X)")
-    assert visit.figure[0].startswith("56.4")
+    assert visit.figure[0] == "56.39%"
     assert "best setting is X=4" in visit.text("#blocks")
 
 

@@ -55,7 +55,7 @@ def _write_pages(draft: Draft, engine: dict[str, object] | None, track: Track) -
         html = templates.get_template(page.file).render(page.prepare(draft), page=page)
         draft.file(page.file).write_text(html, encoding="utf-8")
     for chapter in manual.chapters():
-        html = templates.get_template("chapter.html").render(
+        html = templates.get_template(MANUAL.file).render(
             chapter=chapter, page=MANUAL, root="../" * chapter.file.count("/")
         )
         draft.file(chapter.file).write_text(html, encoding="utf-8")

@@ -1,9 +1,9 @@
 """The manual's Markdown as pages of the site."""
 
 import os
+import posixpath
 import re
 from dataclasses import dataclass
-from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from oddsbook.site.draft import DOCS, Context, Draft
 
-PARTS = {"questions": "Questions", "reference": "Reference", "method": "How it works"}
+FRONT_PAGE = DOCS / "README.md"
 
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
 
@@ -22,30 +22,26 @@ _MARKDOWN = MarkdownIt("commonmark").enable("table")
 @dataclass(frozen=True)
 class Chapter:
     file: str
-    part: str
     title: str
     html: Markup
 
 
-def contents(draft: Draft) -> Context:
-    return {
-        "contents": {
-            part: [chapter for chapter in chapters() if chapter.part == part]
-            for part in PARTS.values()
-        }
-    }
+def front_page(draft: Draft) -> Context:
+    return {"chapter": _chapter(FRONT_PAGE)}
 
 
-@cache
 def chapters() -> list[Chapter]:
-    return [_chapter(path) for path in sorted(DOCS.rglob("*.md"))]
+    return [_chapter(path) for path in DOCS.rglob("*.md") if path != FRONT_PAGE]
 
 
 def pictures() -> list[Path]:
-    return sorted(DOCS.rglob("*.png"))
+    return list(DOCS.rglob("*.png"))
 
 
 def published(path: Path) -> str:
+    """Where a file of the manual is on the site."""
+    if path == FRONT_PAGE:
+        return "manual.html"
     return re.sub(r"\.md$", ".html", f"manual/{path.relative_to(DOCS).as_posix()}")
 
 
@@ -57,11 +53,10 @@ def _chapter(path: Path) -> Chapter:
             titles.append("".join(child.content for child in inline.children or ()))
             opening.attrSet("id", _anchor(titles[-1]))
         for child in inline.children or ():
-            if child.type == "link_open":
-                _relink(child, path.parent)
+            for attribute in child.attrs.keys() & {"href", "src"}:
+                _relink(child, attribute, path)
     html = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
-    part = PARTS.get(path.parent.name, PARTS["method"])  # such as the page on speed
-    return Chapter(published(path), part, titles[0], Markup(html))
+    return Chapter(published(path), titles[0], Markup(html))
 
 
 def _anchor(heading: str) -> str:
@@ -69,13 +64,14 @@ def _anchor(heading: str) -> str:
     return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
-def _relink(link: Token, folder: Path) -> None:
-    """A link to a page leads to its HTML. One to a source file, which is not here, is text."""
-    address = urlsplit(str(link.attrs["href"]))
+def _relink(link: Token, attribute: str, page: Path) -> None:
+    """Point a link at what is published. One to a source file, which is not, becomes text."""
+    address = urlsplit(str(link.attrs[attribute]))
     if address.scheme or not address.path:
         return
-    target = Path(os.path.normpath(folder / address.path))
-    if target.is_relative_to(DOCS) and target.suffix == ".md":
-        link.attrSet("href", address._replace(path=f"{address.path[:-3]}.html").geturl())
+    target = Path(os.path.normpath(page.parent / address.path))
+    if target.is_relative_to(DOCS) and target.suffix in (".md", ".png"):
+        path = posixpath.relpath(published(target), posixpath.dirname(published(page)) or ".")
+        link.attrSet(attribute, address._replace(path=path).geturl())
     else:
-        del link.attrs["href"]
+        del link.attrs[attribute]

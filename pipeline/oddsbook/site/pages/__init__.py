@@ -12,7 +12,7 @@ MANUAL = Page(
     "Manual",
     "Every question that oddsbook answers, and how each is counted.",
     (),
-    manual.contents,
+    manual.front_page,
 )
 GROUPS = {
     "Any dice": [
