@@ -17,7 +17,7 @@ from oddsbook.dice.budget import Budget
 from tests.buttonmen.rules.printed import dice
 
 SMALL_OPENINGS = (
-    ("(4):3 (6):2 (6):5 (8):1 (10):7", "(4):2 (4):4 s(6):3 (8):6 (12):9"),
+    ("(4):3 (4):2 (6):5 (8):4 (8):7", "(4):2 (4):4 s(6):3 (6):6 (8):5"),
     ("(4):1 p(4):3 (6):4 (8):6 (12):5", "(4):3 (6):2 (8):2 (8):7 (10):8"),
     ("(4):2 (4):4 (6):1 (8):5 (16):11", "(4):2 (6):6 (6):3 (8):4 (12):10"),
 )
@@ -54,7 +54,7 @@ def measure() -> Iterator[Result]:
     play("t(2)", "(2)")  # so that nothing below pays for compiling
     solve("(2):2", "(2):1 (2):2", "--decimal")
     work, ours = "bm solve, a small opening (median)", median_seconds(solve, repeat=2)
-    exact = seconds(partial(solve, *SMALL_OPENINGS[0], "--exact", "--seconds=600"), repeat=1)
+    exact = seconds(partial(solve, *SMALL_OPENINGS[0], "--exact", "--budget=600"), repeat=1)
     first = seconds(partial(solve, *SMALL_OPENINGS[0]), repeat=2)
     yield Result("bm solve, a small opening", first, "", "the exact solver", exact)
     if "BMAI" in os.environ:
