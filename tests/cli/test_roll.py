@@ -55,6 +55,10 @@ def test_versus_gives_higher_tie_and_lower(rows):
         ("2d6 + 3", {"2d6+3"}),
         ("2d6 +3", {"2d6+3"}),
         ("4d6 drop lowest", {"4d6dl1"}),
+        ("d20 -1", {"d20-1"}),
+        ("2d6+ 3", {"2d6+3"}),
+        ("-2d4kh1 --at-least -2", {"-2d4kh1"}),
+        ("best 3 of 4d6", {"4d6kh3"}),
         ("d4 d6", {"d4", "d6"}),
     ],
 )

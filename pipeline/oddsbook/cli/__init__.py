@@ -40,7 +40,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command()(roll.roll)
+app.command(cls=roll.RollCommand)(roll.roll)
 for command in (tables.build, tables.verify, tables.clean, tables.tables, tables.query, site.site):
     app.command()(command)
 for name, game in {"arcs": arcs.app, "bm": bm.app, "dnd": dnd.app}.items():

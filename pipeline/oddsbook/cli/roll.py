@@ -1,10 +1,12 @@
 """`oddsbook roll`."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from oddsbook.cli.options import (
     GIGABYTES,
@@ -21,12 +23,25 @@ from oddsbook.errors import InputError
 if TYPE_CHECKING:
     from oddsbook.inputs.own_dice import Declared
 
+_NEGATIVE = re.compile(r"-[0-9dDm({]")
+_TAKES_VALUE = re.compile(r"--[a-z-]+")
 # Between two arguments, a sign that they are one roll: an operator, a word, or "2" and then "ram".
 _ONE_ROLL = re.compile(
-    r"\n([+*/,]|-\n|(with|keep|drop|re-?roll|exploding|(dis)?adv(antage)?|[kd][hl][0-9]*)\n)"
-    r"|^[0-9]+\n[a-z]",
+    r"\n ?[-+*/,]|[-+*/,]\n|^[0-9]+\n[a-z]|\n([kd][hl][0-9]*|(dis)?adv(antage)?)\n"
+    r"|\n(with|keep|drop|re-?roll|exploding|plus|minus|of)\n",
     re.IGNORECASE,
 )
+
+
+class RollCommand(TyperCommand):
+    """Takes -d4+d20, and the -1 of `d20 -1`, for rolls and not for options."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spaced = [
+            f" {typed}" if _NEGATIVE.match(typed) and not _TAKES_VALUE.fullmatch(before) else typed
+            for before, typed in pairwise(["", *args])
+        ]
+        return super().parse_args(ctx, spaced)
 
 
 def roll(

@@ -63,7 +63,8 @@ SPELLINGS = {
     "2d6+2d8dl1": "2d6+2d8dl1",
     "4d6 drop lowest + 4d6 drop lowest": "4d6dl1+4d6dl1",
     "-2d4 keep highest": "-2d4kh1",
-    "d20 - 2d4 keep highest": "d20-2d4kh1",
+    "d20 - (2d4, keep the highest)": "d20-2d4kh1",
+    "-d4+d20": "-d4+d20",
 }
 
 
@@ -91,6 +92,8 @@ def test_what_players_type_is_read_as_its_plain_form(typed, plain):
         ("2d6 dF", "2d6+dF"),
         ("3d6x10", "3d6*10"),
         ("3d6x6", "3d6*6 or 3d6e6"),
+        ("d6 x d6", "d6*d6"),
+        ("4d6 exploding, drop the lowest", "4d6!dl1 or 4d6!!dl1"),
         ("10d6!>5", "10d6e>=5 or 10d6!cs>=5"),
     ],
 )
@@ -130,6 +133,12 @@ def test_a_spelling_in_doubt_is_offered_the_plain_forms(typed, offer):
         ("4d6cs>=5kh3", "out of order"),
         ("{d6-d4}kh1", "-d4 cannot be ranked"),
         ("2d20 with advantage", "single die"),
+        ("d20 - d4, keep the highest", "which dice"),
+        ("2*d6 + d8, keep the highest", "which dice"),
+        ("d6 + (d8+d10), keep the highest", "which dice"),
+        ("2d6 - d4 + 2d8, reroll 1s once", "which dice"),
+        ("6#4d6kh3", "write the roll once"),
+        ("d6*(1,000)", "needs a keep"),
         ("d6!p", "penetrating"),
         ("floor(d6/2*3)", "one division"),
     ],
@@ -172,6 +181,8 @@ def test_work_past_the_budget_is_refused(text):
         ("5d6kh3", "5d6, keep the highest 3"),
         ("2d6ro<=2+3", "(2d6, reroll 1s and 2s once) + 3"),
         ("10d6!cs>=5", "10d6, exploding, count the 5s or higher"),
+        ("4d6!kh3", "4d6, exploding, each explosion as a new die, keep the highest 3"),
+        ("-d4+d20", "-d4 + d20"),
         ("{2d6,d8}kl1", "the totals of 2d6 and d8, keep the lowest"),
     ],
 )

@@ -79,6 +79,9 @@ class Parser:
     def sum(self) -> Tree:
         scanner = self.scanner
         terms: Terms = [("+", self.product(self.factor()))]
+        match terms:
+            case [(_, Sum(((("-", _) as negative),)))]:  # the first term of -d4+d20
+                terms = [negative]
         while (sign := scanner.peek()) and sign not in ")}":
             if sign in "+-":
                 scanner.place += 1
@@ -181,8 +184,12 @@ class Parser:
     def count(self) -> Tree | None:
         if not self.scanner.accept("("):
             return self.scanner.number()
-        members = self.members(")")
-        return Group(members, self.modifiers()) if len(members) > 1 else members[0]
+        start, members = self.scanner.place, self.members(")")
+        if len(members) == 1:
+            return members[0]
+        if not (modifiers := self.modifiers()):  # as in (1,000)
+            raise self.scanner.error("a list in brackets needs a keep, as in (d6,d8)kh1", start)
+        return Group(members, modifiers)
 
     def die(self) -> Tree | ListedDie:
         scanner = self.scanner

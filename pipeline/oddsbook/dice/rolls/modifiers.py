@@ -15,6 +15,7 @@ from oddsbook.dice.rolls.tree import (
 )
 
 _COMPARISON = re.compile(r"[<>]=?|==?")
+_A_DIE = re.compile(r"d[0-9]")
 _SYNONYMS = {"pl": "dl", "ph": "dh", "-l": "dl", "-h": "dh", "mi": "min", "ma": "max"}
 
 
@@ -72,6 +73,9 @@ def _exploding(scanner: Scanner, found: re.Match[str]) -> Modifier:
     if mark == "x" and following.isdigit():
         why = "x and a number multiplies in a rulebook and explodes on Foundry"
         raise scanner.ambiguous(why, start, end, "*", "e")
+    if mark == "x" and scanner.sees(_A_DIE):
+        why = "x multiplies in a rulebook and explodes on Foundry"
+        raise scanner.ambiguous(why, start, end + 1, "*d", "!dl")
     if mark.endswith("!") and (sign := scanner.take(_COMPARISON)):
         why = (
             f"after {mark}, {sign[0]} picks the faces that explode (e) on Roll20, "

@@ -64,6 +64,8 @@ def _read(typed: str, dice: Mapping[str, NamedDie]) -> Tree:
         scanner.expect("]]")
     if scanner.peek() not in ("", "#"):  # a comment
         raise scanner.error("the roll has ended")
+    if isinstance(tree, int) and scanner.peek():  # some bots repeat a roll with 6#4d6
+        raise scanner.error("# starts a comment; write the roll once, with no number of times")
     try:
         check(tree)
     except OrderError as error:

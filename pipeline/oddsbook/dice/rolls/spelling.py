@@ -68,7 +68,8 @@ def say(tree: Tree) -> str:
             subject = f"the totals of {listed}" if len(members) > 1 else say(members[0])
             return _with_clauses(subject, modifiers, None)
         case Sum(terms):
-            return " ".join(f"{sign} {_inner(term)}" for sign, term in terms).removeprefix("+ ")
+            said = " ".join(f"{sign} {_inner(term)}" for sign, term in terms)
+            return said[0].strip("+") + said[2:]
         case Extreme(function, arguments):
             end = "high" if function == "max" else "low"
             degree = "est" if len(arguments) > 2 else "er"
@@ -81,7 +82,11 @@ def _with_clauses(subject: str, modifiers: tuple[Modifier, ...], count: Tree | N
         case int(rolled), (*before, Keeping("kh", kept)) if rolled - 1 == kept > 1:
             if all(isinstance(modifier, Rerolling | Clamping) for modifier in before):
                 modifiers = (*before, Keeping("dl", 1))  # as players say it
-    return ", ".join([subject, *map(_clause, modifiers)])
+    clauses = list(map(_clause, modifiers))
+    adds_dice = any(isinstance(one, Exploding) and not one.compounds for one in modifiers)
+    if adds_dice and Keeping in map(type, modifiers):
+        clauses[list(map(type, modifiers)).index(Exploding)] += ", each explosion as a new die"
+    return ", ".join([subject, *clauses])
 
 
 def _clause(modifier: Modifier) -> str:

@@ -28,6 +28,7 @@ SIGN_WORD = re.compile("plus|minus")
 _VERB = re.compile(
     r"[,;]?(?:and|then|with|at)?(keep|drop|re-?roll|explod(?:ing|es?)|(?:dis)?adv(?:antage)?|dis)"
 )
+_A_KEEP = re.compile(r"[,;]?(?:and|then)?(?:keep|drop|[kd][hl])")
 _END = re.compile(r"(?:the)?(?:(?P<high>highest|higher|high|best|top)|lowest|lower|low|worst)")
 _NUMBER_WORD = re.compile("|".join(NUMBER_WORDS))
 _BEST_OF = re.compile(rf"{_END.pattern}([0-9]*|{_NUMBER_WORD.pattern})of")
@@ -55,7 +56,7 @@ def read_words(scanner: Scanner) -> Modifier | Advantage | None:
     if verb[1].endswith("roll"):
         return _rerolling(scanner)
     if verb[1].startswith("explod"):
-        return Exploding(None, compounds=False)
+        return _exploding(scanner, verb)
     return Advantage(Keeping("kl" if verb[1].startswith("dis") else "kh", 1))
 
 
@@ -70,9 +71,6 @@ def read_best_of(scanner: Scanner) -> Keeping | None:
 
 def apply_words(terms: Terms, words: Modifier | Advantage) -> None:
     """Put the modifier on those terms of a sum that it speaks of."""
-    match terms[-1]:
-        case "+", Sum(((("-", _) as negative),)):  # the first term of "-2d4 keep highest"
-            terms[-1] = negative
     if isinstance(words, Advantage):
         _give_advantage(terms, words.keeping)
         return
@@ -94,18 +92,23 @@ def modified(tree: Tree, modifier: Modifier) -> Tree:
 
 
 def _spoken_of(terms: Terms, kind: type) -> list[int]:
-    """The last dice, and the added dice before them that have no such modifier of their own."""
+    """The last dice and those before them, back to any that have a keep or such a modifier."""
 
-    def is_open(place: int) -> bool:
-        sign, term = terms[place]
-        settled = (Keeping, kind)
-        plain = isinstance(term, Dice) and not any(isinstance(m, settled) for m in term.modifiers)
-        return plain and sign == "+"
+    def is_settled(place: int) -> bool:
+        term = terms[place][1]
+        modifiers = term.modifiers if isinstance(term, Dice | Group) else ()
+        return any(isinstance(modifier, (Keeping, kind)) for modifier in modifiers)
 
     rolled = [place for place, (_, term) in enumerate(terms) if not isinstance(term, int)] or [0]
     places = [rolled.pop()]
-    while rolled and is_open(places[0]) and is_open(rolled[-1]):
+    while rolled and not is_settled(places[0]) and not is_settled(rolled[-1]):
         places.insert(0, rolled.pop())
+    are_added_dice = all(terms[p][0] == "+" and isinstance(terms[p][1], Dice) for p in places)
+    if len(places) > 1 and not are_added_dice:
+        raise InputError(
+            "it is unclear which dice the words are about: put them in brackets with their dice, "
+            "as in d20 - (2d4, keep the highest)"
+        )
     return places
 
 
@@ -151,6 +154,17 @@ def _rerolling(scanner: Scanner) -> Rerolling:
         why = "a reroll happens once (ro) at some tables and until gone (rr) at others"
         raise scanner.ambiguous(why, scanner.place, scanner.place, " once ", " until gone ")
     return Rerolling(faces, once)
+
+
+def _exploding(scanner: Scanner, verb: re.Match[str]) -> Exploding:
+    """The sites agree on what 4d6!kh3 keeps, but at the table its words may mean 4d6!!kh3."""
+    if scanner.sees(_A_KEEP):
+        why = (
+            "a keep may be among all the dice, new ones included (!), "
+            "or among each die with its explosions added (!!)"
+        )
+        raise scanner.ambiguous(why, *verb.span(), "!", "!!")
+    return Exploding(None, compounds=False)
 
 
 def _number(scanner: Scanner) -> int | None:
