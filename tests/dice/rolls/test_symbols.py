@@ -53,6 +53,16 @@ def test_totals_that_are_only_counted_so_far_give_the_same_chance(first, second,
     assert chance("3x+2y", dice={"x": x, "y": y}, where=where) == Fraction(sum(passes), len(passes))
 
 
+@pytest.mark.parametrize("where", ["a*c>b", "a>b and a>=3 and c<2", "a-b>=1", "max(a,c)>=b*b"])
+@pytest.mark.parametrize("count", [1, 4])
+def test_dice_that_share_no_symbol_match_a_list_of_every_roll(where, count):
+    good = [{"a": 0, "b": 0, "c": 1}, {"a": 1, "b": 0, "c": 0}, {"a": 2, "b": 0, "c": 0}]
+    bad = [{"a": 0, "b": b, "c": 0} for b in (0, 1, 1, 2)]
+    passes = values(where, [good] * count + [bad] * count)
+    asked = chance(f"{count} good + {count} bad", dice={"good": good, "bad": bad}, where=where)
+    assert asked == Fraction(sum(passes), len(passes))
+
+
 @pytest.mark.parametrize("pool", ["2 ram + 1 bow", "2RAM+Bow", "ram + 1 bow + 0 bows + ram"])
 @pytest.mark.parametrize("where", [["wall>=3", "harm<=0"], "Wall ≥ 3 and harm < 1, 0<=wall<=9"])
 def test_a_pool_and_its_conditions_may_be_written_in_several_ways(pool, where):

@@ -50,13 +50,16 @@ def far_enough(leads: Sequence[Tree]) -> dict[Mix, int]:
     return {mix: total for mix, total in past.items() if mix not in needed_whole}
 
 
-def values_of(amount: Tree, totals: Mapping[Mix, Sequence[int]], outcomes: int) -> list[int]:
+def values_of(amount: Tree, totals: Mapping[Mix, Sequence[int]], outcomes: int) -> Sequence[int]:
     """The amount in each outcome, given the totals of its mixes in each."""
     if (multiples := _multiples(amount)) is not None:
         constant, mix = multiples[_CONSTANT], _mix(multiples)
-        return [total + constant for total in totals[mix]] if mix else [constant] * outcomes
+        column = totals[mix] if mix else [0] * outcomes
+        return [total + constant for total in column] if constant else column
     (sign, first), *others = _operands(amount)
-    values = [-n if sign == "-" else n for n in values_of(first, totals, outcomes)]
+    values = values_of(first, totals, outcomes)
+    if sign == "-":
+        values = [-value for value in values]
     for operator, operand in others:
         more = values_of(operand, totals, outcomes)
         if operator == "/" and 0 in more:

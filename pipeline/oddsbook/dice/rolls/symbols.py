@@ -5,8 +5,10 @@ one number hits-evades. So only the sums that a question names are counted, whic
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, compress, repeat
 from math import prod
+from typing import NamedTuple, TypeVar
 
 from oddsbook.dice.budget import PYTHON_STEP, Meter
 from oddsbook.dice.chance import Chance
@@ -28,6 +30,18 @@ from oddsbook.dice.weights import in_order, lowest_terms, relabelled, weigh
 from oddsbook.errors import InputError, about
 
 Families = Mapping[str, Mapping[str, object]]  # the dice of each family, as the config has them
+_Joint = dict[Amounts, int]  # the ways to roll each combination of totals
+T = TypeVar("T")
+
+_PAIRS_TO_A_MERGE = 4  # a merged outcome takes about as long to make as so many pairs to look at
+
+
+class _Batch(NamedTuple):
+    """Some outcomes, as a column of totals for each mix. The ways of each are count * times."""
+
+    totals: Mapping[Mix, Sequence[int]]
+    counts: Sequence[int]
+    times: int
 
 
 def named_dice(families: Families) -> dict[str, NamedDie]:
@@ -66,50 +80,37 @@ class SymbolPool:
 
     def ways(self, amount: Tree) -> Ways:
         """The ways to roll each value of an amount, such as max(0,hits-evades)."""
-        totals, counts = self._totals(mixes_in(amount))
         ways: Counter[int] = Counter()
-        for value, count in zip(values_of(amount, totals, len(counts)), counts, strict=True):
-            ways[value] += count
+        for totals, counts, times in self._batches(mixes_in(amount)):
+            for value, count in zip(values_of(amount, totals, len(counts)), counts, strict=True):
+                ways[value] += count * times
         return in_order(ways)
 
     def chance(self, requirements: Sequence[Requirement]) -> Chance:
         """The chance that all hold. Those that share no die are independent, and counted apart."""
-        parts: list[tuple[set[str], list[Requirement]]] = []
-        for requirement in requirements:
-            dice, together = self._dice_behind(requirement), [requirement]
-            for other in [part for part in parts if part[0] & dice]:
-                parts.remove(other)
-                dice, together = dice | other[0], other[1] + together
-            parts.append((dice, together))
-        chances = [self._chance_of_all(together) for _, together in parts]
+        chances = list(map(self._chance_of_all, _linked(requirements, self._dice_behind)))
         return Chance(prod(c.ways for c in chances), prod(c.out_of for c in chances))
 
     def _chance_of_all(self, requirements: Sequence[Requirement]) -> Chance:
         leads = [Sum((("+", left), ("-", right))) for left, _, right in requirements]
         mixes = [mix for lead in leads for mix in mixes_in(lead)]
-        totals, counts = self._totals(mixes, far_enough(leads))
-        passing = counts
-        for lead, requirement in zip(leads, requirements, strict=True):
-            holds, values = (
-                COMPARISONS[requirement.comparison],
-                values_of(lead, totals, len(counts)),
-            )
-            passing = [
-                n if holds(value, 0) else 0 for value, n in zip(values, passing, strict=True)
+        ways = out_of = 0
+        for totals, counts, times in self._batches(mixes, far_enough(leads)):
+            verdicts = [
+                map(COMPARISONS[one.comparison], values_of(lead, totals, len(counts)), repeat(0))
+                for lead, one in zip(leads, requirements, strict=True)
             ]
-        return Chance(sum(passing), sum(counts))
+            ways += times * sum(compress(counts, map(all, zip(*verdicts, strict=True))))
+            out_of += times * sum(counts)
+        return Chance(ways, out_of)
 
     def _dice_behind(self, requirement: Requirement) -> set[str]:
-        asked = {s for side in requirement[::2] for mix in mixes_in(side) for s, _ in mix}
-        dice = {
-            die.name for die in self.dice if any(face.get(s) for face in die.faces for s in asked)
-        }
-        return dice | (asked & {RESULT})
+        sides = requirement.left, requirement.right
+        asked = {symbol for side in sides for mix in mixes_in(side) for symbol, _ in mix}
+        return {die.name for die in self.dice if _shown(die) & asked} | (asked & {RESULT})
 
-    def _totals(
-        self, asked: Iterable[Mix], enough: Mapping[Mix, int] = {}
-    ) -> tuple[dict[Mix, Sequence[int]], list[int]]:
-        """Each joint outcome of some mixes: a column of totals for each, and a column of ways.
+    def _batches(self, asked: Iterable[Mix], enough: Mapping[Mix, int] = {}) -> Iterator[_Batch]:
+        """Every joint outcome of some mixes.
 
         Where no face takes away from a mix, or none adds, its total may stop at `enough`.
         """
@@ -118,22 +119,67 @@ class SymbolPool:
         def totals(face: Mapping[str, int]) -> Amounts:
             return tuple(sum(times * face.get(s, 0) for s, times in mix) for mix in mixes)
 
-        dice = [(weigh(map(totals, die.faces)), die.number) for die in self.dice]
-        dice.append((lowest_terms(relabelled(self.numbered, lambda n: totals({RESULT: n}))), 1))
-        shown = zip(*(face for die, _ in dice for face in die), strict=True)
+        camps = [
+            [(weigh(map(totals, die.faces)), die.number) for die in camp]
+            for camp in _linked(self.dice, _shown)
+        ]
+        numbered = lowest_terms(relabelled(self.numbered, lambda n: totals({RESULT: n}))), 1
+        first, others = [numbered, *chain(*camps[:1])], list(chain(*camps[1:]))
+        faces = [face for die, _ in first + others for face in die]
         limits = [
             enough.get(mix) if min(amounts) >= 0 or max(amounts) <= 0 else None
-            for mix, amounts in zip(mixes, shown, strict=True)
+            for mix, amounts in zip(mixes, zip(*faces, strict=True), strict=True)
         ]
-        joint = {totals({}): 1}
+        halves = sorted((self._joint(first, limits), self._joint(others, limits)), key=len)
+        return self._paired(mixes, *halves)
+
+    def _joint(self, dice: Iterable[tuple[_Joint, int]], limits: Sequence[int | None]) -> _Joint:
+        joint = {(0,) * len(limits): 1}
         for kind in dice:
             of_kind = _within(symbol_product([kind], self.meter), limits)
             joint = _within(symbol_product([(joint, 1), (of_kind, 1)], self.meter), limits)
-            self.meter.spend(steps=(len(joint) + len(of_kind)) * len(mixes) * 4 * PYTHON_STEP)
-        return dict(zip(mixes, zip(*joint, strict=True), strict=True)), list(joint.values())
+            self.meter.spend(steps=(len(joint) + len(of_kind)) * len(limits) * 4 * PYTHON_STEP)
+        return joint
+
+    def _paired(self, mixes: Sequence[Mix], few: _Joint, many: _Joint) -> Iterator[_Batch]:
+        """The outcomes of two halves of the pool together.
+
+        If the halves show different symbols, as good and bad dice do, few of their pairs may
+        give the same totals. Going through the pairs is then quicker than merging them.
+        """
+        spans = [
+            max(mine) - min(mine) + max(theirs) - min(theirs) + 1
+            for mine, theirs in zip(zip(*few, strict=True), zip(*many, strict=True), strict=True)
+        ]
+        if len(few) * len(many) > _PAIRS_TO_A_MERGE * prod(spans):
+            few, many = {(0,) * len(mixes): 1}, symbol_product([(few, 1), (many, 1)], self.meter)
+        self.meter.spend(steps=len(few) * len(many) * len(mixes) * PYTHON_STEP)
+        columns, counts = list(zip(*many, strict=True)), list(many.values())
+        for shifts, times in few.items():
+            totals = {
+                mix: [total + shift for total in column] if shift else column
+                for mix, column, shift in zip(mixes, columns, shifts, strict=True)
+            }
+            yield _Batch(totals, counts, times)
 
 
-def _within(ways: dict[Amounts, int], limits: Sequence[int | None]) -> dict[Amounts, int]:
+def _shown(die: SymbolDice) -> set[str]:
+    return {symbol for face in die.faces for symbol, amount in face.items() if amount}
+
+
+def _linked(things: Iterable[T], links: Callable[[T], set[str]]) -> list[list[T]]:
+    """The connected components: things are together if a chain of shared links joins them."""
+    groups: list[tuple[set[str], list[T]]] = []
+    for thing in things:
+        shared, together = links(thing), [thing]
+        for other in [group for group in groups if group[0] & shared]:
+            groups.remove(other)
+            shared, together = shared | other[0], other[1] + together
+        groups.append((shared, together))
+    return [together for _, together in groups]
+
+
+def _within(ways: _Joint, limits: Sequence[int | None]) -> _Joint:
     """Stop each total at its limit, on either side of zero."""
 
     def stopped(totals: Amounts) -> Amounts:
