@@ -1,4 +1,6 @@
+import sys
 from collections import Counter
+from functools import partial
 from math import comb
 
 import pytest
@@ -6,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oddsbook.dice.budget import Budget, Meter
-from oddsbook.dice.polynomials import product, symbol_product
+from oddsbook.dice.polynomials import kronecker, product, symbol_product
 from oddsbook.dice.polynomials.arrays import pool_matrix
 from oddsbook.errors import TooLargeError
 
@@ -63,3 +65,11 @@ def test_the_matrix_holds_each_pool_in_a_column():
     for pool, column in enumerate(ways.T.tolist()):
         listed = {tuple(total): n for total, n in zip(totals.T.tolist(), column, strict=True) if n}
         assert listed == symbol_product([(coin, pool // 3), (die, pool % 3)])
+
+
+def test_ways_of_more_digits_than_python_prints_are_packed(request):
+    request.addfinalizer(partial(sys.set_int_max_str_digits, sys.get_int_max_str_digits()))
+    sys.set_int_max_str_digits(sys.int_info.default_max_str_digits)  # the command lifts it
+    ways = {0: 10**5000, 2: 7}
+    packing = kronecker.Packing(sum(ways.values()))
+    assert packing.unpack(packing.pack(ways)) == ways

@@ -10,6 +10,7 @@ an int with x = 2**64, since its coefficients are then machine words that need n
 """
 
 import struct
+import sys
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal, Inexact, localcontext
@@ -60,6 +61,8 @@ class Packing:
 
     def __init__(self, most_ways: int) -> None:
         self.width = digits(most_ways)
+        # Python refuses to turn long integers into text and back, but not Decimals.
+        self._is_long = self.width > sys.int_info.default_max_str_digits
 
     def x(self, exponent: int) -> Packed:
         return ONE.scaleb(exponent * self.width)
@@ -67,12 +70,14 @@ class Packing:
     def pack(self, ways: Mapping[int, int], least: int = 0) -> Packed:
         """The polynomial divided by x**least."""
         low, high, width = min(ways), max(ways), self.width
-        counts = [str(ways.get(total, 0)).zfill(width) for total in range(high, low - 1, -1)]
-        return Packed(f"{''.join(counts)}e{(low - least) * width}")
+        counts = [ways.get(total, 0) for total in range(high, low - 1, -1)]
+        texts = [str(n).zfill(width) for n in (map(Decimal, counts) if self._is_long else counts)]
+        return Packed(f"{''.join(texts)}e{(low - least) * width}")
 
     def unpack(self, packed: Packed, least: int = 0) -> dict[int, int]:
         """The polynomial times x**least."""
         width, text = self.width, f"{packed:.0f}"
         text = text.zfill(len(text) + -len(text) % width)
-        ends = enumerate(range(len(text), 0, -width), least)
-        return {total: ways for total, end in ends if (ways := int(text[end - width : end]))}
+        texts = (text[end - width : end] for end in range(len(text), 0, -width))
+        counts = map(int, map(Decimal, texts) if self._is_long else texts)
+        return {total: ways for total, ways in enumerate(counts, least) if ways}
