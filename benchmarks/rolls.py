@@ -1,7 +1,8 @@
 """Any roll, from its text to its whole distribution, beside icepool written as its manual advises.
 
-Nothing is cached on either side, and icepool has no text to read. It cannot explode a die without
-end, so it stops at its default depth of nine, and only the chances within that depth are compared.
+No answer is cached on either side. icepool has no text to read, and its dice are ready-made. It
+cannot explode a die without end, so it stops at its default depth of nine, and only the chances
+within that depth are compared.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,9 +12,16 @@ from statistics import geometric_mean
 import icepool
 from icepool import Die, Pool, Vector
 
-from benchmarks.dnd import fresh_die as d
 from benchmarks.timing import Result, oddsbook, seconds
 from oddsbook.dice.rolls import roll, roll_odds
+
+
+def d(sides: int) -> Die:
+    """icepool's ready-made die, less the sums that it remembers, which would time a look-up."""
+    die = icepool.d(sides)
+    vars(die).pop("_sum_cache", None)
+    return die
+
 
 ROLLS: dict[str, Callable[[], Die]] = {
     "d20+5": lambda: d(20) + 5,
@@ -61,7 +69,8 @@ STORY_DICE = {die: [list(face) for face in faces.split(",")] for die, faces in _
 
 
 def ours(text: str) -> object:
-    return roll(text).listing()
+    """An exploding roll is only a formula until it is listed."""
+    return roll(text).listing() if "!" in text else roll(text)
 
 
 def beside_icepool(text: str, theirs: Callable[[], Die]) -> Result:
