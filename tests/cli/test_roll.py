@@ -67,7 +67,7 @@ def test_one_roll_without_quotes_is_told_from_several(rows, typed, rolls):
 
 
 def test_a_roll_that_the_config_names_is_asked_for_by_name(rows, config):
-    assert rows("fireball", *config) == rows("8d6")
+    assert rows("fireball", *config) == rows("FireBall", *config) == rows("8d6")
 
 
 def test_own_dice_need_no_build_even_if_their_family_is_too_large(rows, config):

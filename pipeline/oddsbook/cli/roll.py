@@ -83,10 +83,10 @@ def roll(
     families, named = _declared(config) if config else ({}, {})
     try:
         answer = roll_odds(
-            *(named.get(typed, typed) for typed in _joined(expressions)),
+            *(_meant(typed, named) for typed in _joined(expressions)),
             at_least=at_least,
             at_most=at_most,
-            versus=versus and named.get(versus, versus),
+            versus=versus and _meant(versus, named),
             where=where or (),
             amount=amount,
             families=families,
@@ -105,6 +105,12 @@ def _joined(arguments: list[str]) -> list[str]:
     """A roll that was typed without quotes, such as 2d6 + 3, comes as several arguments."""
     is_one_roll = _ONE_ROLL.search("\n".join([*arguments, ""]))
     return [" ".join(arguments)] if is_one_roll else arguments
+
+
+def _meant(typed: str, named: dict[str, str]) -> str:
+    """The roll that the config gives this name, in any case, or else the text itself."""
+    in_any_case = {name.casefold(): roll for name, roll in named.items()}
+    return named.get(typed) or in_any_case.get(typed.casefold(), typed)
 
 
 def _declared(config: Path) -> "Declared":

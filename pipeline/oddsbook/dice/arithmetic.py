@@ -73,10 +73,12 @@ def scaled(roll: AnyWays, factor: int) -> AnyWays:
 
 
 def multiply(first: AnyWays, second: AnyWays, meter: Meter) -> AnyWays:
-    if isinstance(first, dict):
+    if not isinstance(second, dict):
         first, second = second, first
     if not isinstance(second, dict):
         raise InputError("the product of two exploding rolls cannot be counted exactly")
+    if list(second.values()) == [1] and 0 not in second:
+        return scaled(first, *second)
     if isinstance(first, dict):
         return _pair_by_pair(mul, first, second, meter)
     return mixture([(scaled(first, factor), ways) for factor, ways in second.items()], meter)

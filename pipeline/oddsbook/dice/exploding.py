@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from math import comb
 
 from oddsbook.dice.arithmetic import AnyWays, add, as_endless, mixture, repeated, scaled
@@ -75,11 +76,14 @@ def kept_after_adding(die: Ways, count: int, ranks: range, meter: Meter) -> AnyW
         return add(this_round, best[going_on], meter), ways
 
     for rolled in range(1, count + 1):
+        spent = meter.steps
         total = mixture([if_some_explode(rolled, going_on) for going_on in range(rolled)], meter)
         if gain := _among_first(ranks, rolled) * highest:
             streak = Streak.of({gain: explodes**rolled}, (explodes + stops) ** rolled)
             total = add(total, EndlessWays({0: 1}, Counter([streak]), Counter()), meter)
         best.append(total)
+        # Each round is longer than the last, so a copy of the meter can refuse early.
+        replace(meter).spend(steps=(meter.steps - spent) * (count - rolled))
     return best[count]
 
 

@@ -8,9 +8,9 @@ in the other order. Sums are polynomials, packed into numbers as `kronecker` des
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
-from itertools import accumulate
+from itertools import accumulate, repeat
 from math import comb, gcd, inf, prod
-from operator import mul
+from operator import mul, sub
 
 from oddsbook.dice.budget import PYTHON_STEP, Meter
 from oddsbook.dice.polynomials import Ways, kronecker, product
@@ -70,13 +70,15 @@ def ways_to_finish(unplaced: int, to_keep: int, tied: int, lower: int) -> int:
 
 def _best_die(dice: Handful, faces: Sequence[int]) -> Ways:
     """The best die is no better than some face when every die is."""
-    no_better = [1] * len(faces)
     worst_first = faces[::-1]
-    for die, count in dice:
-        so_far = accumulate([die.get(face, 0) for face in worst_first])
-        no_better = [others * ways**count for others, ways in zip(no_better, so_far, strict=True)]
-    steps = zip(worst_first, no_better, [0, *no_better], strict=False)
-    return {face: ways - worse for face, ways, worse in steps if ways > worse}
+    no_better, *others = [
+        [ways**count for ways in accumulate(map(die.get, worst_first, repeat(0)))]
+        for die, count in dice
+    ]
+    for other in others:
+        no_better = list(map(mul, no_better, other))
+    best = zip(worst_first, map(sub, no_better, [0, *no_better]), strict=True)
+    return {face: ways for face, ways in best if ways}
 
 
 def _by_dealing(dice: Handful, ranks: range, faces: Mapping[int, Packed]) -> Packed:

@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oddsbook.dice.budget import Budget
+from oddsbook.dice import keeping
+from oddsbook.dice.budget import STEPS_PER_SECOND, Budget, Meter
 from oddsbook.dice.rolls import in_words, roll
+from oddsbook.dice.rolls.counting import count_ways
 from oddsbook.dice.rolls.reading import read_roll
 from oddsbook.dice.rolls.spelling import spell
 from oddsbook.errors import InputError, TooLargeError
@@ -55,6 +57,8 @@ SPELLINGS = {
     "(2d6 + 2d8), drop the lowest": "{2d6+2d8}dl1",
     "3d6 exploding": "3d6!",
     "d20+5 with advantage": "2d20kh1+5",
+    "Advantage + 5": "2d20kh1+5",
+    "disadvantage": "2d20kl1",
     "1d20 + 1d4 disadvantage": "2d20kl1+1d4",
     # Words speak of all the dice so far, and notation of those just before it.
     "2d6 + 2d8, drop the lowest": "{2d6+2d8}dl1",
@@ -172,6 +176,20 @@ def test_limits_hold_from_both_sides(inside, outside, limit):
 def test_work_past_the_budget_is_refused(text):
     with pytest.raises(TooLargeError):
         roll(text)
+
+
+@pytest.mark.parametrize("joined", ["{0}+{0}+{0}", "max({0},d6+{0}+2*{0})", "{{{0},{0},{0}}}kh2"])
+def test_parts_that_are_too_much_together_are_refused_before_any_is_counted(joined, monkeypatch):
+    monkeypatch.setattr(keeping, "_by_dealing", lambda *_: pytest.fail("a part was counted"))
+    with pytest.raises(TooLargeError):
+        roll(joined.format("200d20kh100"), budget=Budget(seconds=30))
+
+
+def test_parts_that_fit_together_are_not_weighed_twice():
+    alone = Meter(Budget(), "one")
+    count_ways(read_roll("30d20kh15"), alone)
+    enough = Budget(seconds=1.1 * alone.steps / STEPS_PER_SECOND)
+    assert roll("(30d20kh15+1)+1", budget=enough) == roll("30d20kh15") + 2
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 
 from oddsbook.dice import arithmetic, exploding
-from oddsbook.dice.arithmetic import AnyWays
-from oddsbook.dice.budget import Meter
+from oddsbook.dice.arithmetic import AnyWays, scaled
+from oddsbook.dice.budget import Budget, Meter
 from oddsbook.dice.endless import EndlessWays, clamped
 from oddsbook.dice.keeping import Worth, kept_sum
 from oddsbook.dice.polynomials import BYTES_PER_TERM, Ways
@@ -27,8 +27,9 @@ from oddsbook.dice.rolls.tree import (
     terms_of,
 )
 from oddsbook.dice.weights import in_order, lowest_terms, weigh
-from oddsbook.errors import InputError
+from oddsbook.errors import InputError, TooLargeError
 
+_A_MOMENT = Budget(seconds=0.005)
 _OPERATIONS = {
     "*": arithmetic.multiply,
     "/": arithmetic.divide,
@@ -44,21 +45,43 @@ def count_ways(tree: Tree, meter: Meter) -> AnyWays:
         case Dice():
             return _dice(tree, meter)
         case Sum(terms):
-            signed = [(sign, count_ways(term, meter)) for sign, term in terms]
-            rolls = [ways if sign == "+" else arithmetic.scaled(ways, -1) for sign, ways in signed]
+            counted = zip(terms, _count_each([term for _, term in terms], meter), strict=True)
+            rolls = [ways if sign == "+" else scaled(ways, -1) for (sign, _), ways in counted]
             return arithmetic.total(rolls, meter)
-        case Product(((_, first), *factors)):
-            ways = count_ways(first, meter)
-            for operator, factor in factors:
-                ways = _OPERATIONS[operator](ways, count_ways(factor, meter), meter)
+        case Product(factors):
+            ways, *others = _count_each([factor for _, factor in factors], meter)
+            for (operator, _), other in zip(factors[1:], others, strict=True):
+                ways = _OPERATIONS[operator](ways, other, meter)
             return ways
         case Extreme(function, arguments):
-            return _fold(function, [count_ways(argument, meter) for argument in arguments], meter)
+            return _fold(function, _count_each(arguments, meter), meter)
         case Group(members, modifiers) if len(members) == 1 and modifiers:
             return _among_dice(members[0], modifiers, meter)
         case Group(members, modifiers):
-            return _among_totals([count_ways(one, meter) for one in members], modifiers, meter)
+            return _among_totals(_count_each(members, meter), modifiers, meter)
     raise InputError(f"{spell(tree)} has symbols on its faces, so it can only be added to a pool")
+
+
+def _count_each(parts: Sequence[Tree], meter: Meter) -> list[AnyWays]:
+    """Count the parts of a roll, or refuse at once if they are past the budget together.
+
+    Every step is weighed before it starts. So a part that is tried on a tiny budget either
+    finishes, or stops and leaves on its meter the least that it will need.
+    """
+    quick: list[AnyWays | None] = []
+    done = ahead = 0.0
+    for part in parts:
+        trial = Meter(_A_MOMENT, meter.work)
+        try:
+            quick.append(count_ways(part, trial))
+            done += trial.steps
+        except TooLargeError:
+            quick.append(None)
+            ahead += trial.steps
+    if done or ahead:
+        meter.spend(steps=done + ahead)
+        meter.steps -= ahead  # which is spent again as those parts are counted
+    return [ways or count_ways(part, meter) for part, ways in zip(parts, quick, strict=True)]
 
 
 def _dice(dice: Dice, meter: Meter) -> AnyWays:

@@ -45,6 +45,7 @@ FUDGE = ListedDie("dF", (-1, 0, 1))
 NamedDie = ListedDie | SymbolDice | InputError  # the error is for a name that several dice have
 
 _DIE = re.compile(r"d(?=[0-9%f{(]|$)")
+_ADVANTAGE = re.compile(r"(?:dis)?advantage")
 _FUNCTION = re.compile(r"(max|min|floor)\(")
 _LABEL = re.compile(r"\[[^\W\d][^\d\[\]]*\]")  # as in 2d6[fire]
 _COMPARISON = re.compile(r"[<>!=]=|[<>=]")
@@ -144,6 +145,8 @@ class Parser:
             return self.named_dice(count, name)
         if scanner.take(_DIE):
             return Dice(count, self.die(), self.modifiers())
+        if not scanner.place and scanner.sees(_ADVANTAGE):  # "advantage + 5" is about a d20
+            return Dice(None, 20)
         if count is None and (keeping := read_best_of(scanner)):
             return modified(self.factor(), keeping)
         if isinstance(count, int | None) and scanner.peek().isalpha() and not sees_words(scanner):
