@@ -102,7 +102,7 @@ class Planner:
 
     def stand(self, board: Board) -> Stand:
         if (stand := self.stands.get(board)) is None:
-            stand = self.stands[board] = Stand(board)
+            stand = self.stands[board] = self._counted(board)
             # The largest boards go first, so that too much work shows early.
             heappush(self._waiting, (-prod(board.shape), len(self.stands), stand))
         return stand
@@ -130,9 +130,12 @@ class Planner:
         throw.unsolved.append(sequel)
         sequel.stand.ways_in.append(sequel)
 
+    def _counted(self, board: Board) -> Stand:
+        bounds.for_stand(self.meter, board.shape)
+        return Stand(board)
+
     def _fill(self, stand: Stand) -> None:
         board = stand.board
-        bounds.for_stand(self.meter, shape := board.shape)
         if board.is_over:
             return
         key = board.pieces, board.mine, board.banked, board.mover
@@ -140,10 +143,10 @@ class Planner:
             options = self._options[key] = self._list_options(board)
         entries = sum([option.throw.entries for option in options])
         trips = [option.tactic.move.attack for option in options].count(Attack.TRIP)
-        bounds.for_options(self.meter, shape, len(options), trips, entries)
+        bounds.for_options(self.meter, board.shape, len(options), trips, entries)
         stand.options = options
         if not any(option.tactic.bars_passing for option in options):
-            stand.after_pass = Stand(board.after_a_pass())
+            stand.after_pass = self._counted(board.after_a_pass())
             self._fill(stand.after_pass)
 
     def _list_options(self, board: Board) -> list[Option]:
