@@ -38,7 +38,7 @@ class Draft:
         cache can give a page the files of another build."""
         digest = hashlib.sha256(msgspec.json.encode(self.records))
         for path in sorted([*PACKAGE.rglob("*"), *DOCS.rglob("*.md")]):
-            if path.is_file() and path.suffix != ".pyc":
+            if path.is_file() and "__pycache__" not in path.parts:
                 digest.update(path.read_bytes())
         return f"app/{digest.hexdigest()[:12]}"
 

@@ -56,6 +56,8 @@ def _chapter(path: Path) -> Chapter:
             for attribute in child.attrs.keys() & {"href", "src"}:
                 _relink(child, attribute, path)
     html = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
+    html = html.replace("<table>", '<div class="table"><div class="scroll" tabindex="0"><table>')
+    html = html.replace("</table>", "</table></div></div>")
     return Chapter(published(path), titles[0], Markup(html))
 
 

@@ -61,7 +61,6 @@ export function calculate(replyTo = (_, compute) => compute()) {
     engine.stop();
     show({ refusal: "Cancelled.", mayRetry: true });
   });
-  history.scrollRestoration = "manual"; // or Back also puts old text in the form, after `follow`
   follow();
 }
 

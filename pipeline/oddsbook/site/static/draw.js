@@ -75,7 +75,7 @@ function table({ id = "", label = "Figures", look = "", headings, rows, words = 
   const firstFigure = body.querySelector("[data-exact]");
   if (firstFigure) firstFigure.tabIndex = 0;
   const made = element("table", { id, className: look || "lined", ariaLabel: label }, head, body);
-  const box = element("div", {}, element("div", { className: "scroll" }, made));
+  const box = element("div", { className: "table" }, element("div", { className: "scroll" }, made));
   if (rows.length > body.rows.length) {
     const more = element(
       "button",

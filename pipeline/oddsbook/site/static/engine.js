@@ -27,10 +27,12 @@ export function ask(request, signal, onProgress) {
   return reply;
 }
 
+/** End the worker, if it is busy. The next question starts another. */
 export function stop(reason = "Cancelled.") {
+  if (!failMessage) return;
   worker?.terminate();
   worker = undefined;
-  failMessage?.(new Interrupted(reason));
+  failMessage(new Interrupted(reason));
 }
 
 async function run(request, signal) {
@@ -73,6 +75,7 @@ function send(message) {
     watch(STALLED_MS);
   }).finally(() => {
     clearTimeout(watchdog);
+    failMessage = undefined;
     lastProgress = undefined;
   });
 }
