@@ -156,6 +156,14 @@ def test_a_recipe_of_my_own_and_a_pasted_game(visit, engine_site):
     assert "private" not in visit.page.url
 
 
+def test_an_engine_that_fails_to_load_says_so(visiting, engine_site):
+    with visiting(engine_site) as visit:
+        visit.page.context.route("**/*.wasm", lambda route: route.abort())
+        assert "did not load" in visit.open("roll.html?rolls=d7").words
+        assert visit.page.is_visible("#retry")
+        visit.faults.clear()
+
+
 def test_long_work_shows_progress_and_can_be_cancelled(warm):
     page = follow(warm, "ships_fresh=14&enemy_fresh=14&battles=4").page
     page.wait_for_selector("#progress[value]")

@@ -2,7 +2,14 @@
 
 import pytest
 
+from oddsbook import dnd
+
 MARKUP = "<img src=x>&lt;</script>"
+CONFIG = """
+dnd.methods.ten-of-them = { score = "3d6", rolls = 10 }
+rolls.named."sneak attack" = "d8 + 3d6"
+sums.families.siege.dice.ram = ["wall", "wall", "harm"]
+"""
 ROSTER = f"""name,recipe
 Niles,(6) (10) (10) (12) (X)
 Zoë,s(6) (8)
@@ -49,3 +56,15 @@ def test_the_smallest_build_has_working_pages(own_site, visiting, tmp_path):
     with visiting(own_site("arcs", "bm-pairs", "bm-sets", "arcs-battles", *small)) as visit:
         for name in ("arcs.html", "battle.html", "defence.html", "trips.html", "button-men.html"):
             assert visit.open(name).figure[0]
+
+
+def test_a_config_s_methods_rolls_and_dice_appear_on_their_pages(own_site, visiting, tmp_path):
+    (tmp_path / "c.toml").write_text(CONFIG)
+    with visiting(own_site("sums", "rolls", "dnd", "--config", tmp_path / "c.toml")) as visit:
+        visit.open("dnd.html").page.select_option("[name=method]", label="Ten of them")
+        kind = dnd.odds(dnd.Method("3d6", rolls=10), total_above=72)[0].chance
+        assert visit.figure[1] == str(kind)
+        assert str(kind) in [row[2] for row in visit.table("#methods", "dataset.exact")]
+        visit.open("roll.html").page.get_by_text("sneak attack").click()
+        assert visit.page.input_value("[name=rolls]") == "d8 + 3d6"
+        assert "2 ram" in visit.text("form")
