@@ -22,10 +22,8 @@ from oddsbook.buttonmen.rules.rerolls import rolls
 
 # 64-bit integers where a bound shows that they are enough, and otherwise Python's own.
 Ways = NDArray[Any]
-
-
-def integers_up_to(most: int) -> type:
-    return np.int64 if most <= np.iinfo(np.int64).max else object
+STEPS_FOR_A_LONG_INTEGER = 10
+BYTES_FOR_A_LONG_INTEGER = 60
 
 
 @dataclass(frozen=True)
@@ -94,6 +92,16 @@ def bunches_of(by_setting: Sequence[Sequence[Die]], side: int) -> list[Bunch]:
         Bunch(list(zip(*dice, strict=True)), side, is_focus)
         for (_, is_focus), dice in found.items()
     ]
+
+
+def integers_for(bunches: Sequence[Bunch]) -> type:
+    most = prod(max(bunch.out_of) for bunch in bunches)
+    return np.int64 if most <= np.iinfo(np.int64).max else object
+
+
+def cost_of(kind: type) -> tuple[int, int]:
+    """The steps to add or multiply two such integers, and the bytes to hold one."""
+    return (STEPS_FOR_A_LONG_INTEGER, BYTES_FOR_A_LONG_INTEGER) if kind is object else (1, 8)
 
 
 def opening_roll(die: Die) -> Mapping[int, int]:

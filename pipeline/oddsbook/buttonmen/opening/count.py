@@ -1,7 +1,8 @@
 """The chances of going first at every pair of settings: as rolled, and after any reactions."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from math import isqrt
 from typing import NamedTuple
 
@@ -9,15 +10,16 @@ import numpy as np
 
 from oddsbook.buttonmen.buttons.recipes import PICK_A_SIZE, Recipe
 from oddsbook.buttonmen.buttons.specials import LOSES_INITIATIVE
-from oddsbook.buttonmen.opening.bunches import Bunch, Ways, bunches_of
-from oddsbook.buttonmen.opening.duel import Duel, Reactors
-from oddsbook.buttonmen.opening.edges import (
+from oddsbook.buttonmen.opening.bunches import (
     BYTES_FOR_A_LONG_INTEGER,
-    Comparison,
-    Edges,
-    count_edges,
+    STEPS_FOR_A_LONG_INTEGER,
+    Bunch,
+    Ways,
+    bunches_of,
 )
-from oddsbook.buttonmen.opening.reactions import ways_to_go_first
+from oddsbook.buttonmen.opening.duel import Duel, Reactors
+from oddsbook.buttonmen.opening.edges import Comparison, count_edges
+from oddsbook.buttonmen.opening.reactions import Ranks, ranks_of, ways_to_go_first
 from oddsbook.buttonmen.opening.rule import (
     can_focus,
     can_take_a_chance,
@@ -31,9 +33,9 @@ from oddsbook.progress import Track, quietly
 
 MAX_PAIRS = 10_000
 
-# A state of a duel takes some thirty calls into numpy, and eight sums of long integers for an edge.
-_STEPS_FOR_A_STATE = 200 * PYTHON_STEP
-_STEPS_FOR_AN_EDGE = 8 * 10
+# A state of a duel takes some twenty calls into numpy, and four sums of long integers for an edge.
+_STEPS_FOR_A_STATE = 100 * PYTHON_STEP
+_STEPS_FOR_AN_EDGE = 4 * STEPS_FOR_A_LONG_INTEGER
 _BYTES_AT_ONCE = 400_000_000
 
 
@@ -92,14 +94,19 @@ def after_reactions(
     comparisons = _comparisons(list(duels), meter)
     others = _bunches(sides, lambda die: counts_for_initiative(die) and not can_take_a_chance(die))
     by_edges = count_edges(others, comparisons, shape, meter, track)
-    meter.spend(steps=_steps(list(duels), len(by_edges)))
-    first, out_of = np.zeros(shape, object), np.zeros(shape, object)
-    jobs = [(duel, some) for duel in duels for some in _batches(list(by_edges), duel)]
+    edges, rolls = np.array(list(by_edges), object), np.stack(list(by_edges.values()))
+    # The bars are those of all the duels, so any one duel finds many edges alike.
+    alike = {duel: np.unique(ranks_of(edges, duel), axis=0, return_inverse=True) for duel in duels}
+    meter.spend(steps=sum(_steps(duel, len(ranks)) for duel, (ranks, _) in alike.items()))
+    wins = defaultdict(list)
+    jobs = [(duel, some) for duel, (ranks, _) in alike.items() for some in _batches(ranks, duel)]
     for duel, some in track(jobs, "reactions"):
-        wins, in_all = ways_to_go_first(duel, comparisons, some)
-        rolls = np.array([by_edges[edges][duels[duel]] for edges in some], object)
-        first[duels[duel]] += np.tensordot(wins.astype(object), rolls, 1)
-        out_of[duels[duel]] += in_all * rolls.sum(axis=0)
+        wins[duel].append(ways_to_go_first(duel, some))
+    first, out_of = np.zeros(shape, object), np.zeros(shape, object)
+    for duel, (_, rank_of_edge) in alike.items():
+        its_rolls = rolls[:, *duels[duel]].astype(object)
+        first[duels[duel]] = np.tensordot(np.concatenate(wins[duel])[rank_of_edge], its_rolls, 1)
+        out_of[duels[duel]] = duel.out_of * its_rolls.sum(axis=0)
     return first, out_of
 
 
@@ -135,23 +142,21 @@ def _settings_by_reactors(by_setting: Sequence[Sequence[Die]]) -> dict[Reactors,
 
 def _comparisons(duels: Sequence[Duel], meter: Meter) -> list[Comparison]:
     """The edges to follow, each with the bars of every duel."""
-    meter.budget.check(meter.work, steps=_steps(duels, 1), advice=meter.advice)
-    comparisons = [
-        Comparison(sorted({bar for duel in duels for bar in duel.bars(focused)}), focused)
+    check = partial(meter.budget.check, meter.work, advice=meter.advice)
+    check(steps=sum(_steps(duel, 1) for duel in duels))  # before the bars are even listed
+    # The dice cannot reach every gap and bar, so expect about one edge to every two bars.
+    check(steps=sum(_steps(duel, len(duel.distinct_bars[False, False]) // 2) for duel in duels))
+    return [
+        Comparison(sorted({bar for duel in duels for bar in duel.distinct_bars[focused]}), focused)
         for focused in duels[0].focusings
     ]
-    # There is about one edge for each bar, as the dice cannot reach every gap and bar.
-    steps = _steps(duels, len(comparisons[-1].bars) // 2)
-    meter.budget.check(meter.work, steps=steps, advice=meter.advice)
-    return comparisons
 
 
-def _steps(duels: Sequence[Duel], edges: int) -> int:
-    states = sum(duel.state_count for duel in duels)
-    return states * (_STEPS_FOR_A_STATE + edges * _STEPS_FOR_AN_EDGE)
+def _steps(duel: Duel, edges: int) -> int:
+    return duel.state_count * (_STEPS_FOR_A_STATE + edges * _STEPS_FOR_AN_EDGE)
 
 
-def _batches(every: list[Edges], duel: Duel) -> Iterator[list[Edges]]:
-    """Some edges at a time, to bound the memory. There are fewer comebacks than states."""
+def _batches(ranks: Ranks, duel: Duel) -> list[Ranks]:
+    """Some edges at a time, to bound the memory. There are fewer reactions than states."""
     step = max(1, _BYTES_AT_ONCE // (BYTES_FOR_A_LONG_INTEGER * duel.state_count))
-    return (every[start : start + step] for start in range(0, len(every), step))
+    return [ranks[start : start + step] for start in range(0, len(ranks), step)]

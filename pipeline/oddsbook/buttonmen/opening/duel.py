@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cache, cached_property
 from itertools import product
 from math import lcm, prod
@@ -38,7 +37,13 @@ class Landing(NamedTuple):
     size: int
     value_if_focused: int
     opening_ways: int
-    sources: tuple[tuple[int, Fraction], ...]  # each size whose reroll gives this, and the chance
+    sources: tuple[tuple[int, int], ...]  # each size whose reroll gives this, and the ways
+
+
+class ChanceDie(NamedTuple):
+    side: int
+    landings: list[Landing]  # from the lowest value up
+    reroll_out_of: int
 
 
 class DuelState(NamedTuple):
@@ -51,9 +56,8 @@ class Duel:
     sides: tuple[Reactors, Reactors]
 
     @cached_property
-    def dice(self) -> list[tuple[int, list[Landing]]]:
-        """Each chance die: its side, and its landings from the lowest value up."""
-        return [(side, _landings(die)) for side in (0, 1) for die in self.sides[side].chance_dice]
+    def dice(self) -> list[ChanceDie]:
+        return [_chance_die(die, side) for side in (0, 1) for die in self.sides[side].chance_dice]
 
     @property
     def focusings(self) -> list[Focused]:
@@ -63,62 +67,73 @@ class Duel:
 
     @property
     def state_count(self) -> int:
-        return len(self.focusings) * prod(len(landings) for _, landings in self.dice)
+        return len(self.focusings) * prod(len(die.landings) for die in self.dice)
 
-    @property
-    def opening_out_of(self) -> int:
-        return prod(sum(it.opening_ways for it in landings) for _, landings in self.dice)
-
-    def states(self) -> Iterator[tuple[DuelState, int]]:
-        """Each state with its bar, after all the states that a reaction could lead to."""
-        for focused in self.focusings:
-            every = product(*(range(len(landings)) for _, landings in self.dice))
-            for places, bar in zip(every, self.bars(focused), strict=True):
-                yield DuelState(focused, places), bar
-
-    def bars(self, focused: Focused) -> list[int]:
-        """For each state in order, the edge at which the other dice would make it a tie."""
-        turned_down = zip(SIGNS, self.sides, focused, strict=True)
-        edge = sum(s * worth(v) for s, it, down in turned_down if down for v in it.focus_minimums)
-        bars = [-edge]
-        for side, landings in self.dice:
-            values = [it.value_if_focused if focused[side] else it.value for it in landings]
-            bars = [bar - SIGNS[side] * worth(value) for bar in bars for value in values]
-        return bars
-
-    def opening_ways(self, state: DuelState) -> int:
-        if any(state.focused):
-            return 0
-        places = zip(self.dice, state.places, strict=True)
-        return prod([landings[place].opening_ways for (_, landings), place in places])
-
-    def common_denominator(self) -> int:
+    @cached_property
+    def certain(self) -> int:
         """A number of ways that every run of rerolls divides, to keep all chances whole.
 
         A die is rerolled at most once for each value, and once more than the other side reacts.
         """
         most_reactions = [int(side.has_focus) for side in self.sides]
-        for side, landings in self.dice:
-            most_reactions[side] += landings[-1].value
+        for die in self.dice:
+            most_reactions[die.side] += die.landings[-1].value
         return prod(
-            lcm(*(chance.denominator for it in landings for _, chance in it.sources))
-            ** (1 + min(landings[-1].value, most_reactions[1 - side]))
-            for side, landings in self.dice
+            die.reroll_out_of ** (1 + min(die.landings[-1].value, most_reactions[1 - die.side]))
+            for die in self.dice
         )
+
+    @property
+    def out_of(self) -> int:
+        """The ways for the chance dice to open, for a coin to fall, and for rerolls to follow."""
+        openings = prod(sum(it.opening_ways for it in die.landings) for die in self.dice)
+        return openings * 2 * self.certain
+
+    @cached_property
+    def distinct_bars(self) -> dict[Focused, list[int]]:
+        return {focused: sorted(set(self._bars(focused))) for focused in self.focusings}
+
+    def states(self, focused: Focused) -> Iterator[tuple[DuelState, int]]:
+        """Each state with the rank of its bar, after all the states that a reroll could lead to."""
+        ranks = {bar: 2 * number + 1 for number, bar in enumerate(self.distinct_bars[focused])}
+        every = product(*(range(len(die.landings)) for die in self.dice))
+        for places, bar in zip(every, self._bars(focused), strict=True):
+            yield DuelState(focused, places), ranks[bar]
+
+    def opening_ways(self, state: DuelState) -> int:
+        if any(state.focused):
+            return 0
+        places = zip(self.dice, state.places, strict=True)
+        return prod([die.landings[place].opening_ways for die, place in places])
+
+    def _bars(self, focused: Focused) -> list[int]:
+        """For each state in order, the edge at which the other dice would make it a tie."""
+        turned_down = zip(SIGNS, self.sides, focused, strict=True)
+        edge = sum(s * worth(v) for s, it, down in turned_down if down for v in it.focus_minimums)
+        bars = [-edge]
+        for side, landings, _ in self.dice:
+            values = [it.value_if_focused if focused[side] else it.value for it in landings]
+            gains = [SIGNS[side] * worth(value) for value in values]
+            bars = [bar - gain for bar in bars for gain in gains]
+        return bars
 
 
 @cache
-def _landings(die: Die) -> list[Landing]:
+def _chance_die(die: Die, side: int) -> ChanceDie:
     sizes = [die.showing(None)]
     for size in sizes:  # the list grows, until rerolls lead to no new size
         sizes += [after for after in dict.fromkeys(resized(size)) if after not in sizes]
+    out_of = lcm(*(len(resized(it)) * rolls(after).out_of for it in sizes for after in resized(it)))
     landings = []
     for number, size in enumerate(sizes):
-        opening = opening_roll(die) if number == 0 else {}
-        to_this_size = [Fraction(resized(it).count(size), len(resized(it))) for it in sizes]
-        for value in {*rolls(size), *opening}:
-            chances = (chance * rolls(size).chance(value) for chance in to_this_size)
-            sources = tuple((source, chance) for source, chance in enumerate(chances) if chance)
+        opening, rerolled = opening_roll(die) if number == 0 else {}, rolls(size)
+        # For a reroll from each size, the ways to come to this one and to roll it one given way.
+        each = [
+            out_of * to.count(size) // (len(to) * rerolled.out_of) for to in map(resized, sizes)
+        ]
+        for value in {*rerolled, *opening}:
+            by_source = (ways * rerolled.get(value, 0) for ways in each)
+            sources = tuple((source, ways) for source, ways in enumerate(by_source) if ways)
             if_focused = size.minimum if can_focus(die) else value
             landings.append(Landing(value, number, if_focused, opening.get(value, 0), sources))
-    return sorted(landings)
+    return ChanceDie(side, sorted(landings), out_of)

@@ -20,7 +20,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from oddsbook.buttonmen.buttons.recipes import MAX_DICE
-from oddsbook.buttonmen.opening.bunches import Bunch, Ways, integers_up_to
+from oddsbook.buttonmen.opening.bunches import Bunch, Ways, cost_of, integers_for
 from oddsbook.buttonmen.rules.dice import MAX_SIDES
 from oddsbook.dice.budget import PYTHON_STEP, Meter
 from oddsbook.progress import Track
@@ -35,7 +35,6 @@ _FAR = _BASE ** (_HIGHEST_VALUE + 2)  # beyond every edge, to close the outermos
 _MOVES = 4  # about how many states one state leads to
 _STEPS_FOR_A_STATE = _MOVES * 10 * PYTHON_STEP  # each move makes a new key, and calls numpy twice
 _BYTES_FOR_A_STATE = 800  # its key, with edges of some 140 bytes each, and its array's header
-BYTES_FOR_A_LONG_INTEGER = 60
 
 Key = TypeVar("Key")
 Edges = tuple[int, ...]
@@ -64,7 +63,7 @@ def count_edges(
     track: Track,
 ) -> dict[Edges, Ways]:
     """The ways for each set of edges. One between two bars stands for all that are between them."""
-    kind = integers_up_to(prod(max(bunch.out_of) for bunch in bunches))
+    kind = integers_for(bunches)
     counter = _EdgeCounter(bunches, comparisons, kind, meter, prod(shape))
     start = tuple(bunch.count for bunch in bunches), (0,) * len(comparisons)
     states: _States = {start: np.ones(shape, kind)}
@@ -138,9 +137,9 @@ class _EdgeCounter:
         return tuple(moved), is_final
 
     def _spend(self, states: int) -> None:
-        steps, size = (PYTHON_STEP, BYTES_FOR_A_LONG_INTEGER) if self.kind is object else (1, 8)
+        steps, size = cost_of(self.kind)
         self.meter.spend(
-            steps=states * (_STEPS_FOR_A_STATE + steps * self.pairs_of_settings),
+            steps=states * (_STEPS_FOR_A_STATE + _MOVES * steps * self.pairs_of_settings),
             borrowed=_MOVES * states * (_BYTES_FOR_A_STATE + size * self.pairs_of_settings),
         )
 
