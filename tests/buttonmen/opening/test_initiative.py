@@ -1,5 +1,6 @@
 from contextlib import suppress
 from fractions import Fraction
+from math import prod
 
 import pytest
 from hypothesis import given, settings
@@ -35,7 +36,7 @@ def ways(mine, theirs):
 def rows_with_dice(mine, theirs):
     for row in initiative(mine, theirs):
         picked = zip((mine, theirs), row[:2], strict=True)
-        sides = [read_recipe(text).pinned(label.removeprefix("fixed")) for text, label in picked]
+        sides = [read_recipe(text).pinned(label) for text, label in picked]
         yield row, [side.dice(*side.settings()) for side in sides]
 
 
@@ -113,9 +114,18 @@ def test_counts_past_64_bits_are_exact():
 
 
 def test_twenty_unlike_dice_meet_twenty():
+    low, high = (" ".join(f"(99):{start + 2 * n}" for n in range(20)) for start in (1, 2))
+    assert (ways(low, high), ways(low, low)) == ((1, 0, 0), (0, 1, 0))
     side = " ".join(f"({sides})" for sides in range(20, 40))
     first, tie, second = ways(side, side)
     assert first == second > tie > 0
+
+
+def test_eight_unlike_twins_meet_eight_within_a_small_budget():
+    side = " ".join(f"({sides},{sides + 1})" for sides in range(2, 10))
+    [row] = initiative(side, side, budget=Budget(seconds=1))
+    assert row.first == row.second > row.tie > 0
+    assert row.first.out_of == prod(sides * (sides + 1) for sides in range(2, 10)) ** 2
 
 
 def assert_even_against_itself(text):

@@ -14,11 +14,13 @@ from math import comb, prod
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from oddsbook.buttonmen.opening.rule import can_focus
 from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.buttonmen.rules.rerolls import rolls
+
+SIGNS = 1, -1  # of my dice and of theirs, in any difference between the sides
 
 # 64-bit integers where a bound shows that they are enough, and otherwise Python's own.
 Ways = NDArray[Any]
@@ -46,7 +48,7 @@ class Bunch:
     def out_of(self) -> list[int]:
         return [prod(sum(die.values()) for die in dice) for dice in self.by_setting]
 
-    def passing(self, value: int, kind: type) -> dict[int, list[tuple[int, Ways | None]]]:
+    def passing(self, value: int, kind: DTypeLike) -> dict[int, list[tuple[int, Ways | None]]]:
         """For so many dice waiting, each number that may show this value, with its ways.
 
         The ways are by setting, and None where no die shows it, as that picks no dice.
@@ -64,7 +66,7 @@ class Bunch:
                     found[before].append((shown, self._along_its_axis(ways, kind)))
         return found
 
-    def finishing(self, value: int, kind: type) -> list[Ways]:
+    def finishing(self, value: int, kind: DTypeLike) -> list[Ways]:
         """For so many dice waiting, the ways to pick them and for them to show more than this."""
         by_setting = []
         for dice in self.by_setting:
@@ -75,7 +77,7 @@ class Bunch:
             by_setting.append(picked)
         return [self._along_its_axis(ways, kind) for ways in zip(*by_setting, strict=True)]
 
-    def _along_its_axis(self, ways: Sequence[int], kind: type) -> Ways:
+    def _along_its_axis(self, ways: Sequence[int], kind: DTypeLike) -> Ways:
         """Ways by its own side's setting, to multiply those by [my setting, their setting]."""
         return np.array(ways, kind).reshape((1, -1) if self.side else (-1, 1))
 
@@ -94,12 +96,16 @@ def bunches_of(by_setting: Sequence[Sequence[Die]], side: int) -> list[Bunch]:
     ]
 
 
+def values_of(bunches: Sequence[Bunch]) -> list[int]:
+    return sorted(set().union(*(bunch.values for bunch in bunches)))
+
+
 def integers_for(bunches: Sequence[Bunch]) -> type:
     most = prod(max(bunch.out_of) for bunch in bunches)
     return np.int64 if most <= np.iinfo(np.int64).max else object
 
 
-def cost_of(kind: type) -> tuple[int, int]:
+def cost_of(kind: DTypeLike) -> tuple[int, int]:
     """The steps to add or multiply two such integers, and the bytes to hold one."""
     return (STEPS_FOR_A_LONG_INTEGER, BYTES_FOR_A_LONG_INTEGER) if kind is object else (1, 8)
 

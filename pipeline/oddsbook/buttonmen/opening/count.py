@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
-from math import isqrt
+from math import isqrt, prod
 from typing import NamedTuple
 
 import numpy as np
 
 from oddsbook.buttonmen.buttons.recipes import PICK_A_SIZE, Recipe
 from oddsbook.buttonmen.buttons.specials import LOSES_INITIATIVE
+from oddsbook.buttonmen.opening import ties
 from oddsbook.buttonmen.opening.bunches import (
     BYTES_FOR_A_LONG_INTEGER,
     STEPS_FOR_A_LONG_INTEGER,
@@ -65,16 +66,13 @@ def as_rolled(
 ) -> AsRolled:
     sides = _dice_by_setting(mine), _dice_by_setting(theirs)
     shape = len(sides[0]), len(sides[1])
-    ways = AsRolled(*np.zeros((3, *shape), object))
     if _is_settled_by_a_special(mine, theirs):
         my_key, their_key = (initiative_key((), recipe.special) for recipe in (mine, theirs))
-        ways[1 + (my_key > their_key) - (my_key < their_key)][:] = 1
-        return ways
-    meter = Meter(budget, "counting who goes first", _advice(mine, theirs))
+        ways = my_key < their_key, my_key == their_key, my_key > their_key
+        return AsRolled(*(np.full(shape, int(it), object) for it in ways))
     bunches = _bunches(sides, counts_for_initiative)
-    for (edge,), count in count_edges(bunches, [Comparison()], shape, meter, track).items():
-        ways[1 + (edge < 0) - (edge > 0)][:] += count.astype(object)
-    return ways
+    ties.check_size(bunches, prod(shape), budget, _advice(mine, theirs))
+    return AsRolled(*ties.count_first(bunches, shape, track))
 
 
 def can_react(mine: Recipe, theirs: Recipe) -> bool:
@@ -104,9 +102,10 @@ def after_reactions(
         wins[duel].append(ways_to_go_first(duel, some))
     first, out_of = np.zeros(shape, object), np.zeros(shape, object)
     for duel, (_, rank_of_edge) in alike.items():
-        its_rolls = rolls[:, *duels[duel]].astype(object)
-        first[duels[duel]] = np.tensordot(np.concatenate(wins[duel])[rank_of_edge], its_rolls, 1)
-        out_of[duels[duel]] = duel.out_of * its_rolls.sum(axis=0)
+        down, across = duels[duel]
+        its_rolls = rolls[:, down, across].astype(object)
+        first[down, across] = np.tensordot(np.concatenate(wins[duel])[rank_of_edge], its_rolls, 1)
+        out_of[down, across] = duel.out_of * its_rolls.sum(axis=0)
     return first, out_of
 
 

@@ -7,8 +7,8 @@ from itertools import product
 from math import lcm, prod
 from typing import NamedTuple
 
-from oddsbook.buttonmen.opening.bunches import opening_roll
-from oddsbook.buttonmen.opening.edges import SIGNS, Focused, worth
+from oddsbook.buttonmen.opening.bunches import SIGNS, opening_roll
+from oddsbook.buttonmen.opening.edges import Focused, worth
 from oddsbook.buttonmen.opening.rule import can_focus, can_take_a_chance
 from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.buttonmen.rules.rerolls import resized, rolls

@@ -1,11 +1,11 @@
-"""Counts how two sides' rolls compare, without listing the rolls.
+"""Counts by how much one side's roll leads the other's, which is what reactions must make up.
 
-Comparing sorted values is the same as going up through the values until one side has more dice
-showing one. So let a die be worth more than any number of dice that show more: with a base of 10,
-a 1 is worth 100, a 2 is worth 10 and a 3 is worth 1. My *edge* is my dice's worth less theirs, and
-I go first if it is above zero. For 1, 3 against 2, 2, 2 it is 101 - 30.
+The side with more dice at the lowest value where they differ goes first, as in `ties`. So let a
+die be worth more than any number of dice that show more: with a base of 10, a 1 is worth 100, a 2
+is worth 10 and a 3 is worth 1. My *edge* is my dice's worth less theirs, and I go first if it is
+above zero. For 1, 3 against 2, 2, 2 it is 101 - 30.
 
-Edges are only ever compared with a few *bars*: zero, or else what reacting dice could make up. So
+Edges are only ever compared with a few *bars*, at which the reacting dice would make a tie. So
 go up through the values, and set rolls aside as soon as no higher value can carry them past a bar.
 """
 
@@ -20,12 +20,10 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from oddsbook.buttonmen.buttons.recipes import MAX_DICE
-from oddsbook.buttonmen.opening.bunches import Bunch, Ways, cost_of, integers_for
+from oddsbook.buttonmen.opening.bunches import SIGNS, Bunch, Ways, cost_of, integers_for, values_of
 from oddsbook.buttonmen.rules.dice import MAX_SIDES
 from oddsbook.dice.budget import PYTHON_STEP, Meter
 from oddsbook.progress import Track
-
-SIGNS = 1, -1  # of my dice in an edge, and of theirs
 
 # All of a side's dice, at any higher values, are worth under half of one die at this value.
 _BASE = 2 * MAX_DICE + 2
@@ -51,8 +49,8 @@ def worth(value: int) -> int:
 class Comparison(NamedTuple):
     """An edge to follow, and its bars in order. It leaves out the focus dice of sides `focused`."""
 
-    bars: Sequence[int] = (0,)
-    focused: Focused = (False, False)
+    bars: Sequence[int]
+    focused: Focused
 
 
 def count_edges(
@@ -68,8 +66,7 @@ def count_edges(
     start = tuple(bunch.count for bunch in bunches), (0,) * len(comparisons)
     states: _States = {start: np.ones(shape, kind)}
     done: dict[Edges, Ways] = {}
-    values = sorted(set().union(*(bunch.values for bunch in bunches)))
-    for value in track(values, "values"):
+    for value in track(values_of(bunches), "values"):
         if states:
             states = reduce(partial(counter.passed, value), range(len(bunches)), states)
             states = counter.set_aside(value, states, done)
