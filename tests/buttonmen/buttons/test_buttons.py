@@ -1,5 +1,6 @@
 import copy
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -131,9 +132,17 @@ def test_a_game_is_read_as_the_side_to_move_has_it():
     assert not read_game(json.dumps(GAME | {"currentPlayerIdx": False})).viewer_waits
 
 
+@pytest.mark.parametrize("spelling", [r': "\1"', r": \1.0"])
+def test_a_game_may_spell_its_numbers_as_text_or_with_a_point(spelling):
+    respelt = re.sub(r": ([0-9]+)(?=[,}])", spelling, reply(GAME))
+    assert respelt != reply(GAME)
+    assert read_game(respelt) == read_game(reply(GAME))
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        (reply(GAME).replace("12.5", "NaN"), "no usable roundScore"),
         (reply(None), "Game 9 does not exist"),
         (reply(GAME | {"gameState": "SPECIFY_DICE"}), "no attack is due"),
         (reply([]), "no usable playerDataArray"),

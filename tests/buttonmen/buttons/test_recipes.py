@@ -26,6 +26,8 @@ def labels(recipe):
         ("t(T=1,T=1):2 (X=3,X=2):5", "t(T=1,T=1):2 (X=3,X=2):5"),
         ("(1=1,Y=5)", "(1,Y=5)"),
         ("4 4 10 s12", "(4) (4) (10) s(12)"),
+        ("d4 6", "d(4) (6)"),
+        ("d4:1", "d(4):1"),
         ("s4:1,6:2", "s(4):1 (6):2"),
         ("zX!-12:3 4/8-8 pY=2?", "z(X=12)!:3 (4/8=8) p(Y=2)?"),
     ],
@@ -49,10 +51,11 @@ def test_a_die_that_resizes_says_nothing_of_the_size_of_the_others():
     assert len(labels(read_recipe("(X=4)?:2 (X)"))) == 17
 
 
-def test_a_label_picks_its_own_setting():
-    recipe = read_recipe("(4/8) (V) (4/8)")
+@pytest.mark.parametrize("text", ["(4/8) (V) (4/8)", "(4)"])
+def test_a_label_picks_its_own_setting(text):
+    recipe = read_recipe(text)
     for label in labels(recipe):
-        assert labels(recipe.pinned([label])) == [label]
+        assert labels(recipe.pinned([label])) == labels(recipe.pinned(label.lower())) == [label]
 
 
 def test_too_many_settings_leave_the_smallest_middle_and_largest():
@@ -102,6 +105,8 @@ def test_a_mistake_names_the_die_and_the_cause(die, cause):
         (" ", "empty"),
         ("4,4 6", "one twin or two dice"),
         ("4/6t", "brackets"),
+        ("d6 d8 X", "d means stealth"),
+        ("D20", "write a regular d6 as 6"),
         ("(X=21):3", "4 to 20"),
         ("r(6)", "none is in play"),
         ("(1) " * 21, "limit is 20"),

@@ -41,7 +41,7 @@ class Button:
 
     def written(self) -> list[WrittenDie]:
         if self.special in specials.COPIES_RECIPE:
-            raise InputError(f"{self.special} copies the opponent's recipe, and has none alone")
+            raise InputError("it copies the opponent's recipe, and has none alone")
         if self.name.startswith(_DRAWN_EACH_GAME) and not self.recipe:
             raise InputError("its recipe is drawn anew for each game: type the one that was drawn")
         return read_dice(self.recipe)

@@ -53,7 +53,18 @@ def read_dice(text: str) -> list[WrittenDie]:
         raise InputError(
             f"{quoted(twin[0].strip())} could be one twin or two dice: bracket every die"
         )
+    if _reads_as_in_other_games(bare):
+        raise InputError(
+            f"{quoted(text)} is ambiguous, since here d means stealth and D doppelganger: "
+            "write a regular d6 as 6 or (6), and a stealth one as d(6)"
+        )
     return dice
+
+
+def _reads_as_in_other_games(bare: list[str]) -> bool:
+    """Whether every fixed die is written as in `d6 d8 X`, with no value or other skill."""
+    fixed = [die for die in bare if re.search("[0-9]", die)]
+    return bool(fixed) and all(re.fullmatch("[dD][0-9]+", die) for die in fixed)
 
 
 def read_number(text: str) -> int:

@@ -141,7 +141,9 @@ def is_in_play(written: WrittenDie) -> bool:
 
 def _read_labels(text: str) -> Iterator[tuple[str, int]]:
     for label in re.findall(r"[^\s,]+", re.sub(r" ?= ?", "=", text)):
+        if label == NO_CHOICE:
+            continue
         name, equals, size = label.partition("=")
         if not equals:
             raise InputError(f"{quoted(label)} is not a setting: write one as X=12 or 4/8=8")
-        yield name, read_number(size)
+        yield name.upper(), read_number(size)

@@ -1,6 +1,7 @@
 """Reads the site's replies in JSON, and the position in its reply to `loadGameData`."""
 
 import json
+import re
 from typing import Any, NamedTuple, TypeVar
 
 from oddsbook.buttonmen.buttons.notation import quoted, read_dice
@@ -13,6 +14,7 @@ T = TypeVar("T")
 
 _ATTACK_IS_DUE = "START_TURN"
 _LONGEST_MESSAGE = 200
+_NUMBER = r"-?[0-9]{1,9}(\.[0-9]+)?"
 
 
 class Player(NamedTuple):
@@ -56,9 +58,9 @@ def read_game(text: str) -> Game:
     mover, opponent = map(_player, sides)
     mine, theirs = (tuple(map(_die, _part(side, "activeDieArray", list))) for side in sides)
     own, other = (attack_specials(special_of(player.button)) for player in (mover, opponent))
-    viewer = data.get("currentPlayerIdx")  # false for a spectator
+    viewer = _number(data.get("currentPlayerIdx"), whole=True)  # false for a spectator
     position = Position(mine, theirs, mover.score - opponent.score, own, other)
-    return Game(position, mover, opponent, viewer is not False and viewer == 1 - to_move)
+    return Game(position, mover, opponent, viewer == 1 - to_move)
 
 
 def _player(side: Any) -> Player:
@@ -82,8 +84,16 @@ def _die(data: Any) -> Die:
 
 def _part(data: Any, key: str, kind: type[T]) -> T:
     part = data.get(key) if isinstance(data, dict) else None
-    if kind is float and type(part) is int and abs(part) < 2**53:
-        part = float(part)
+    if kind in (int, float):
+        part = _number(part, whole=kind is int)
     if type(part) is not kind:
         raise InputError(f"this is not the site's reply to loadGameData: it has no usable {key}")
     return part
+
+
+def _number(part: object, *, whole: bool) -> float | None:
+    """A number may have been saved as text, and a whole one with a point."""
+    if not re.fullmatch(_NUMBER, str(part)):
+        return None
+    number = float(str(part))
+    return int(number) if whole and number.is_integer() else number
