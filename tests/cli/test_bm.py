@@ -44,6 +44,13 @@ def test_too_many_settings_are_thinned_with_a_notice(run, command):
     outcome = run("bm", *command, "M(V) M(W) M(X) M(Y) M(Z)", "--format", "json")
     assert len(outcome.rows) == 3**5
     assert "578,340 settings" in outcome.stderr
+    assert "--swing" in outcome.stderr
+
+
+def test_reactions_that_are_left_out_are_not_claimed_by_the_headline(run):
+    lines = run("bm", "initiative", "c(20) c(8)", "c(12)", "--budget", "0.01").stdout.splitlines()
+    assert lines[0].startswith("Before any focus or chance die reacts")
+    assert lines[-1].startswith("--budget")
 
 
 def test_two_buttons_with_too_many_settings_meet_at_their_middle_sizes(run):

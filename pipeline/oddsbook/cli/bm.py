@@ -57,6 +57,7 @@ def field(
     oddsbook bm field "s(6) (8) s(10) (12) (X)" --swing X=12 --by value
     """
     from oddsbook import buttonmen
+    from oddsbook.buttonmen.buttons.words import ROWS_ON_SCREEN
     from oddsbook.inputs.roster import read_buttons
 
     answer = buttonmen.field(
@@ -68,7 +69,8 @@ def field(
         budget=Budget(seconds, gigabytes),
         track=with_bar,
     )
-    _print_with_notes(answer, output, top)
+    is_long = len(answer) > ROWS_ON_SCREEN and answer[0].setting != answer[-1].setting
+    _print_with_hint(answer, output, top, "--swing picks a size." if is_long else "")
 
 
 @app.command()
@@ -90,6 +92,7 @@ def initiative(
     oddsbook bm initiative "(4) f(6) t(8) (X)" Niles
     """
     from oddsbook import buttonmen
+    from oddsbook.buttonmen.buttons.words import ROWS_ON_SCREEN
     from oddsbook.inputs.roster import read_buttons
 
     answer = buttonmen.initiative(
@@ -103,15 +106,19 @@ def initiative(
         budget=Budget(seconds, gigabytes),
         track=with_bar,
     )
-    _print_with_notes(answer, output, top)
+    hint = "--swing and --their-swing pick sizes." if len(answer) > ROWS_ON_SCREEN else ""
+    if answer[0].after_reactions is None:
+        hint = "--budget and --memory raise the budget, and --swing and --their-swing pick sizes."
+    _print_with_hint(answer, output, top, hint)
 
 
-def _print_with_notes(answer: Answer[Any], output: Format, top: int | None) -> None:
+def _print_with_hint(answer: Answer[Any], output: Format, top: int | None, hint: str) -> None:
     """CSV and JSON have no room to say that settings were left out, or what play is assumed."""
-    if output is not Format.TABLE:
-        for note in answer.notes:
-            say(note)
+    if output is not Format.TABLE and answer.notes:
+        say("\n".join([*answer.notes, hint]).strip())
     print_answer(answer, output, top)
+    if output is Format.TABLE and hint:
+        print(hint)
 
 
 app.command()(solve)

@@ -97,6 +97,8 @@ def _summary(rows: Sequence[Initiative], reacts: bool) -> str:
     ranked = _mine_by_worst_case(rows)
     worst, best = min(ranked[0], key=_score), max(ranked[0], key=_score)
     counting = "After reactions" if reacts else "With a coin toss for a tie"
+    if rows[0].after_reactions is None:
+        counting = "Before any focus or chance die reacts"
     where = f" at my best setting, {best.setting}," if len(ranked) > 1 else ""
     start, least = f"{counting}, my chance of going first{where} is", percent(_score(worst))
     if _score(worst) == _score(best):
