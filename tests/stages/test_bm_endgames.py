@@ -113,7 +113,7 @@ def test_any_two_dice_against_two_up_to_d20_make_a_matchup():
 )
 def test_a_bad_matchup_is_refused_before_any_work(matchup, cause):
     with pytest.raises(InputError, match=f"matchup 2: .*{cause}"):
-        Settings((EndgameEntry("(4)", "(4)"), matchup), seconds=1)
+        Settings((EndgameEntry("(4)", "(4)"), matchup), seconds=0.05)
 
 
 def test_too_many_digits_are_refused_before_any_row(monkeypatch):
