@@ -1,9 +1,12 @@
 """Progress on long work. Counting code takes a `Track`, so that it never prints by itself."""
 
 from collections.abc import Callable, Collection, Iterable
+from time import monotonic
 from typing import Protocol, TypeVar
 
 T = TypeVar("T")
+
+_SLOW_SECONDS = 1.5
 
 Say = Callable[[str], None]  # reports a line of news about the work
 
@@ -20,9 +23,16 @@ def quietly(steps: Collection[T], label: str) -> Iterable[T]:
 
 def with_bar(steps: Collection[T], label: str) -> Iterable[T]:
     """Draw a bar on standard error, once the job has proved slow."""
-    from tqdm import tqdm
+    start, remaining = monotonic(), iter(steps)
+    for done, step in enumerate(remaining, start=1):
+        yield step
+        if monotonic() - start > _SLOW_SECONDS:
+            from tqdm import tqdm  # only now, as it would add a tenth to a quick command
 
-    return tqdm(steps, desc=label, delay=1.5, mininterval=0.5, leave=False)
+            yield from tqdm(
+                remaining, label, len(steps), leave=False, initial=done, mininterval=0.5
+            )
+            return
 
 
 def silently(line: str) -> None:
