@@ -85,3 +85,17 @@ def test_the_users_view_of_a_file_can_be_queried(tables, tmp_path):
     (tmp_path / "mine.csv").write_text("n\n7\n")
     tables.sql(f"create view mine as from '{tmp_path}/mine.csv'")
     assert tables("query", "set threads = 1; from mine", "--format", "csv").stdout == "n\n7\n"
+
+
+def test_a_view_is_named_when_a_column_that_it_reads_gets_padded(tables):
+    config = tables.path / "c.toml"
+    config.write_text("[rolls.named]\nsmall = '2d6'")
+    tables("build", "rolls", "--config", config)
+    tables.sql("create view rare as select result from rolls where ways = '1'")
+    tables.sql("create view other as select ways from dice_sums")
+    rare = tables.sql("from rare")
+    config.write_text("[rolls.named]\nsmall = '2d6'\nlarge = '60d6'")
+    said = tables("build", "rolls", "--config", config).stderr
+    assert "your view rare reads rolls.ways" in said
+    assert "other" not in said
+    assert set_aside(tables, said, "from rare") == rare

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from oddsbook.store.database import Connection, identifier, literal, runs
+from oddsbook.store.records import Records
 
 _HERE = "database_name = current_database() and not internal"
 
@@ -37,6 +38,29 @@ def refresh_views(
     for name, call in _macro_calls(old):
         if runs(old, call) and not runs(draft, call):
             yield f"your macro {name} does not fit the new types; a database where it runs"
+
+
+def readers_of_padding(old: Connection, before: Records, after: Records) -> Iterator[str]:
+    """Name the views and macros that may see other digits, now that a column is padded.
+
+    They still run, and only their author knows whether they meant the text or the number.
+    """
+    ours = {name for record in before.values() for name in record.definitions}
+    padded = sorted(_padded(after) - _padded(before))
+    definitions = f"""
+        select 'view', view_name, sql from duckdb_views() where {_HERE}
+        union all
+        select 'macro', function_name, macro_definition from duckdb_functions() where {_HERE}
+    """
+    for kind, name, sql in old.execute(definitions).fetchall() if padded else ():
+        words = set(re.findall(r"\w+", sql.lower()))
+        if name not in ours and (read := [".".join(c) for c in padded if words >= set(c)]):
+            yield f"your {kind} {name} reads {read[0]}, now padded with zeros; the old database"
+
+
+def _padded(records: Records) -> set[tuple[str, str]]:
+    tables = (written for record in records.values() for written in record.tables)
+    return {(written.table.name, column) for written in tables for column in written.padded}
 
 
 def _column_types(

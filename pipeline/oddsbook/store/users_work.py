@@ -9,9 +9,9 @@ from collections.abc import Collection, Iterator
 from oddsbook.store.damage import is_altered
 from oddsbook.store.database import Connection, catalog, identifier, literal, runs
 from oddsbook.store.folder import Folder
-from oddsbook.store.records import StageRecord
+from oddsbook.store.records import StageRecord, read_records
 from oddsbook.store.sql_files import SqlFile
-from oddsbook.store.users_views import refresh_views
+from oddsbook.store.users_views import readers_of_padding, refresh_views
 
 _HERE = "database_name = current_database() and schema_name = 'main'"
 
@@ -27,6 +27,7 @@ def keep_additions(folder: Folder, stages: Collection[str], draft: Connection) -
             if not runs(draft, statement):
                 folder.left_behind.append(what)
     folder.left_behind += refresh_views(old, draft, folder.our_objects())
+    folder.left_behind += readers_of_padding(old, folder.records, read_records(draft))
 
 
 def _changed(folder: Folder, old: Connection, stage: str) -> set[str]:
