@@ -25,7 +25,7 @@ LARGER = {
     "bm-buttons": f"buttons = [{BUTTONS}]",
     "arcs-battles": "max_ships = 14\nmax_enemy_ships = 13",
     "arcs-turns": "max_ships = 10\nmax_enemy_ships = 8",
-    "rolls": "\n".join(f'named.r{n} = "{n}d12+{n}"' for n in range(1, 81)),
+    "rolls": "\n".join(f'named.r{n} = "{n}d12+{n}"' for n in range(1, 42)),
     "bm-endgames": 'matchups = [{ mine = "t(12) (20)", theirs = "(12) (20)" }]',
 }
 LOOK_UPS = [

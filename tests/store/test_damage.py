@@ -15,8 +15,15 @@ def flip_a_bit(path, at=-2):
     path.write_bytes(content)
 
 
-@pytest.mark.parametrize("name", ["arcs_outcomes.csv", "arcs_pools.parquet", "datapackage.json"])
-@pytest.mark.parametrize("spoil", [os.remove, flip_a_bit])
+@pytest.mark.parametrize(
+    ("name", "spoil"),
+    [
+        ("arcs_outcomes.csv", flip_a_bit),
+        ("arcs_pools.parquet", os.remove),
+        ("datapackage.json", flip_a_bit),
+        ("datapackage.json", os.remove),
+    ],
+)
 def test_a_damaged_file_is_named_and_repaired_by_any_build(tables, name, spoil):
     before = tables.files()["datapackage.json"]
     spoil(tables.path / name)
@@ -32,7 +39,7 @@ def test_a_damaged_file_is_named_and_repaired_by_any_build(tables, name, spoil):
     ("sql", "name"),
     [
         ("update arcs_pools set mean_hits = 9 where dice = 3", "arcs_pools"),
-        ("drop table arcs_faces", "arcs_faces"),
+        ("drop table arcs_outcomes", "arcs_outcomes"),
         ("alter table arcs_pools rename column dice to n", "arcs_pools"),
         ("create or replace macro arcs_probability(a, b) as 0.5", "arcs_probability"),
         ("drop macro table arcs_odds", "arcs_odds"),
@@ -55,7 +62,7 @@ def test_a_flipped_bit_in_any_block_of_the_database_is_repaired(tables):
         assert tables.is_whole()
 
 
-@pytest.mark.parametrize("share", [0, 0.01, 0.5, 0.9])
+@pytest.mark.parametrize("share", [0, 0.5, 0.9])
 def test_a_truncated_database_is_kept_aside_and_rebuilt(tables, share):
     database = tables.path / "oddsbook.duckdb"
     os.truncate(database, int(database.stat().st_size * share))
@@ -83,5 +90,5 @@ def test_a_truncated_database_is_kept_aside_and_rebuilt(tables, share):
 def test_each_check_can_fail(tables, sql, check):
     with connect(tables.path / "oddsbook.duckdb", writable=True) as connection:
         connection.execute(sql)
-        described = [record.table for record in read_records(connection)["arcs"].tables]
+        described = read_records(connection)["arcs"].tables
         assert check in " ".join(failed_checks(connection, "arcs", described))

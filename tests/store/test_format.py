@@ -16,6 +16,7 @@ OWN_WORK = """
     comment on view textual is 'My view.';
     create view stacked as select n + 1 from textual;
     create macro hits(n) as table select hits_sum::hugeint from arcs_pools where dice = n;
+    create macro longest() as table select max(length(out_of)) from bm_endgames;
     create index by_dice on arcs_pools (dice);
 """
 QUESTIONS = [
@@ -46,10 +47,13 @@ def descriptor(tables):
 
 def test_format_1_opens_and_moves_to_format_2_with_all_the_users_work(old):
     old.sql(OWN_WORK)
+    longest = old.sql("from longest()")
     answers, settings = list(map(old.sql, QUESTIONS)), descriptor(old)["config"]
     assert old.is_whole()
     assert old("query", "from notes").exit_code == 0
-    assert old(*BUILD).exit_code == 0
+    assert "your macro longest" in old(*BUILD).stderr  # which needs text, and cannot be mended
+    with duckdb.connect(old.path / "oddsbook.before-1.duckdb") as kept:
+        assert kept.execute("from longest()").fetchall() == longest
     assert old.is_whole()
     assert list(map(old.sql, QUESTIONS)) == answers
     assert old.sql("select distinct format_version from oddsbook_meta.stages") == [(2,)]
@@ -57,14 +61,6 @@ def test_format_1_opens_and_moves_to_format_2_with_all_the_users_work(old):
     assert descriptor(old)["config"]["arcs"] == settings["arcs"]
     assert descriptor(old)["given"]["sums"].keys() == {"max_dice", "families"}
     assert "up to date" in old(*BUILD).stderr
-
-
-def test_a_macro_that_needs_the_old_types_is_named_and_kept(old):
-    old.sql("create macro longest() as table select max(length(out_of)) from bm_endgames")
-    answer = old.sql("from longest()")
-    assert "your macro longest" in old(*BUILD).stderr
-    with duckdb.connect(old.path / "oddsbook.before-1.duckdb") as kept:
-        assert kept.execute("from longest()").fetchall() == answer
 
 
 def test_a_format_1_descriptor_alone_keeps_what_was_given(old):

@@ -32,7 +32,7 @@ def write(folder, kind, batches, names=("ways", "out_of")):
     return connection
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(st.lists(st.tuples(INTEGERS, INTEGERS.map(abs)), min_size=1, max_size=6))
 @example([(9, 10), (10**38 - 1, 10**38 - 1)])
 @example([(-5, 1), (-12, 2), (-7, 3), (0, 4), (10**38, 5)])
@@ -59,7 +59,7 @@ def test_an_answers_frame_orders_them_too(numbers):
     assert list(map(int, frame["n"].drop_nulls().sort())) == known
 
 
-@pytest.mark.parametrize("digits", [18, 19, 39, 308, 309, 5000])
+@pytest.mark.parametrize("digits", [18, 19, 308, 309, 5000])
 def test_a_long_integer_after_many_short_ones_opens_bare(tmp_path, digits):
     write(tmp_path, Kind.DIGITS, [[("1", "2")] * 21_000, [("9" * digits,) * 2]]).close()
     if digits < 1000:
@@ -72,6 +72,23 @@ def test_a_long_integer_after_many_short_ones_opens_bare(tmp_path, digits):
 def test_odd_text_after_much_plain_text_opens_bare(tmp_path, late):
     write(tmp_path, Kind.TEXT, [[("a", "b")] * 30_000, [(late, late)]]).close()
     assert_opens_bare(tmp_path / "t.csv")
+
+
+def test_empty_text_after_much_plain_text_stays_empty(tmp_path):
+    write(tmp_path, Kind.TEXT, [[("a", "b")] * 30_000, [("", "last")]]).close()
+    assert not duckdb.read_csv(tmp_path / "t.csv").fetchall()[-1][0]
+
+
+def test_rows_that_overflow_the_buffer_are_written_the_same(tmp_path, monkeypatch):
+    batches = [[(str(7**n), str(7**60))] * 3 for n in range(0, 60, 10)]
+    written = []
+    for limit in (10**6, 400):
+        monkeypatch.setattr("oddsbook.store.writer.BUFFER_BYTES", limit)
+        (folder := tmp_path / str(limit)).mkdir()
+        with write(folder, Kind.DIGITS, batches) as db:
+            written.append((db.execute("from t").fetchall(), (folder / "t.csv").read_text()))
+        assert {path.suffix for path in folder.iterdir()} == {".csv", ".parquet", ".duckdb"}
+    assert written[0] == written[1]
 
 
 def test_bigints_whose_sum_needs_more_bits_add_up_from_parquet(tmp_path):

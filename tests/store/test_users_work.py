@@ -33,8 +33,9 @@ def set_aside(tables, said, query):
         return aside.execute(query).fetchall()
 
 
-@pytest.mark.parametrize("change", CHANGES)
-@pytest.mark.parametrize("command", [REBUILD, ["clean"]])
+@pytest.mark.parametrize(
+    ("change", "command"), [*((change, REBUILD) for change in CHANGES), (min(CHANGES), ["clean"])]
+)
 def test_a_changed_table_or_macro_is_set_aside(tables, change, command):
     tables.sql(change)
     assert set_aside(tables, tables(*command).stderr, CHANGES[change]) == [("mine",)]

@@ -8,14 +8,17 @@ import duckdb
 from oddsbook.answers.columns import Column
 from oddsbook.stages.schema import Table
 from oddsbook.store.database import Connection, first_line, identifier
+from oddsbook.store.records import TableRecord
 from oddsbook.store.sql_files import sql_files, template
 
 
-def failed_checks(connection: Connection, stage: str, tables: Sequence[Table]) -> Iterator[str]:
+def failed_checks(
+    connection: Connection, stage: str, tables: Sequence[TableRecord]
+) -> Iterator[str]:
     """A line for each check of the stage that finds something wrong."""
     checks = {file.name: file.text for file in sql_files("checks") if file.stage == stage}
-    for table in tables:
-        checks |= _table_checks(table)
+    for record in tables:
+        checks |= _table_checks(record.table, is_padded=bool(record.padded))
     for name, query in checks.items():
         try:
             row = connection.execute(query).fetchone()
@@ -26,7 +29,7 @@ def failed_checks(connection: Connection, stage: str, tables: Sequence[Table]) -
                 yield f"check {name} fails on {row}"
 
 
-def _table_checks(table: Table) -> dict[str, str]:
+def _table_checks(table: Table, *, is_padded: bool) -> dict[str, str]:
     """The checks that follow from a table's description."""
     blanks = {"table": identifier(table.name), "key": _listed(table.key)}
     blanks["first_difference"] = " ".join(
@@ -36,8 +39,7 @@ def _table_checks(table: Table) -> dict[str, str]:
     names = ["keys_are_unique"]
     if table.distribution_per is not None:
         blanks["distribution"] = _listed(table.distribution_per) or "1"
-        kind = next(column.kind for column in table.values if column.name == "ways")
-        names.append(f"ways_sum_to_out_of_{kind.value}")
+        names.append("ways_sum_to_out_of" + ("_padded" if is_padded else ""))
     if {"ways", "out_of", "probability"} <= {column.name for column in table.values}:
         names.append("probability_is_the_quotient")
     return {f"{n} of {table.name}": Template(template(n)).substitute(blanks) for n in names}

@@ -44,7 +44,7 @@ def _checked(
     files = definitions(name, order.settings)
     for file in files:
         define(draft, file, tables)
-    if failure := next(failed_checks(draft, name, tables), None):
+    if failure := next(failed_checks(draft, name, written.result()), None):
         raise CheckError(f"{failure}; nothing was published")
     return StageRecord(
         settings=as_recorded(order.settings),

@@ -12,6 +12,7 @@ from oddsbook.stages.schema import Table
 from oddsbook.store.records import FileRecord
 
 SNIFFED_ROWS = 20_000  # DuckDB decides from the first 20,480 lines whether a file uses quotes
+_QUOTED = '^$|[,"\r\n]'  # empty text is in quotes too, to tell it from a null
 
 
 class CsvFile:
@@ -38,8 +39,8 @@ class CsvFile:
 
     def _as_text(self, column: pl.Series) -> pl.Series:
         texts = column.unique().drop_nulls()
-        if self.first_quoted_row is None and texts.str.contains('[,"\r\n]').any():
-            self.first_quoted_row = self.rows + column.str.contains('[,"\r\n]').arg_true()[0]
+        if self.first_quoted_row is None and texts.str.contains(_QUOTED).any():
+            self.first_quoted_row = self.rows + column.str.contains(_QUOTED).arg_true()[0]
         marked = {text: safe for text in texts if (safe := as_text(text)) != text}
         return column.replace(marked) if marked else column
 

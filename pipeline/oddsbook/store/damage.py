@@ -44,7 +44,7 @@ def verify(folder: Path) -> list[str]:
             # The checks and the descriptor are this format's. An older one is held to its hashes.
             current = {s: r for s, r in records.items() if r.format_version == FORMAT_VERSION}
             for stage, record in current.items():
-                problems += failed_checks(connection, stage, [r.table for r in record.tables])
+                problems += failed_checks(connection, stage, record.tables)
     except DamagedError:
         return [f"{database.FILE} cannot be read", *_csv_faults(folder, described)]
     if not records:

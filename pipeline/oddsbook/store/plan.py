@@ -94,5 +94,5 @@ def _listed(items: list[Any]) -> str:
 
 def _named(item: Any) -> str:
     if isinstance(item, dict):
-        return _named(item.get("name") or " / ".join(map(_named, item.values())))
-    return "none" if item is None else str(item)
+        return _named(item.get("name") or " / ".join(str(v) for v in item.values() if v != ""))
+    return "none" if item is None else str(item) or "a blank"
