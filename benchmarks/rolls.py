@@ -14,6 +14,7 @@ from icepool import Die, Pool, Vector
 
 from benchmarks.timing import Result, oddsbook, seconds
 from oddsbook.dice.rolls import roll, roll_odds
+from oddsbook.dice.rolls.questions import read_once
 
 
 def d(sides: int) -> Die:
@@ -70,6 +71,7 @@ STORY_DICE = {die: [list(face) for face in faces.split(",")] for die, faces in _
 
 def ours(text: str) -> object:
     """An exploding roll is only a formula until it is listed."""
+    read_once.cache_clear()
     return roll(text).listing() if "!" in text else roll(text)
 
 

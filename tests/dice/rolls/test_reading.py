@@ -67,7 +67,8 @@ SPELLINGS = {
     "2d6+2d8dl1": "2d6+2d8dl1",
     "4d6 drop lowest + 4d6 drop lowest": "4d6dl1+4d6dl1",
     "-2d4 keep highest": "-2d4kh1",
-    "d20 - (2d4, keep the highest)": "d20-2d4kh1",
+    "d20 - 2d4 keep highest": "d20-2d4kh1",
+    "(2d6, reroll 1s once) - d4": "2d6ro1-d4",
     "-d4+d20": "-d4+d20",
 }
 

@@ -87,11 +87,11 @@ def _count_each(parts: Sequence[Tree], meter: Meter) -> list[AnyWays]:
 def _dice(dice: Dice, meter: Meter) -> AnyWays:
     """Where the number of dice or of sides is itself rolled, each case is counted by itself."""
     count, die, modifiers = dice
-    if not isinstance(die, int | ListedDie):
+    if not isinstance(die, (int, ListedDie)):
         return _each_case(die, lambda sides: _dice(dice._replace(die=sides), meter), meter)
-    if not isinstance(count, int | None):
-        return _each_case(count, lambda n: _dice(dice._replace(number=n), meter), meter)
     count = 1 if count is None else count
+    if not isinstance(count, int):
+        return _each_case(count, lambda n: _dice(dice._replace(number=n), meter), meter)
     if count < 0:
         raise InputError(f"the number of dice can be {count}: put max(0,...) around it")
     faces = _faces(die, modifiers)
@@ -148,19 +148,21 @@ def _ranks(modifiers: Sequence[Modifier], count: int) -> range:
 
 def _worth(modifiers: Sequence[Modifier]) -> Worth:
     """What a face adds. Floors and caps never change which dice are the highest."""
-    changes = [modifier for modifier in modifiers if isinstance(modifier, Clamping | Counting)]
+    changes = [modifier for modifier in modifiers if isinstance(modifier, (Clamping, Counting))]
+    if not changes:
+        return int
 
     def worth(face: int) -> int:
         for change in changes:
             if isinstance(change, Counting):
                 face = int(change.successes.passes(face))
+            elif change.bound == "min":
+                face = max(face, change.number)
             else:
-                face = (
-                    max(face, change.number) if change.bound == "min" else min(face, change.number)
-                )
+                face = min(face, change.number)
         return face
 
-    return worth if changes else int
+    return worth
 
 
 def _exploding_dice(
@@ -209,9 +211,8 @@ def _among_dice(tree: Tree, modifiers: Sequence[Modifier], meter: Meter) -> AnyW
             bonus += term if sign == "+" else -term
         elif isinstance(term, Dice):
             one = count_ways(term._replace(number=1), meter)
-            dice.append(
-                (_finite(one, (), meter), term.number if isinstance(term.number, int) else 1)
-            )
+            count = term.number if isinstance(term.number, int) else 1
+            dice.append((_finite(one, (), meter), count))
     ranks = _ranks(modifiers, sum(count for _, count in dice))
     kept = kept_sum(dice, ranks, meter, _worth(modifiers))
     return arithmetic.add(kept, {bonus: 1}, meter)

@@ -1,7 +1,7 @@
 """The questions that can be asked about any roll."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from oddsbook.answers.answer import Answer
@@ -18,10 +18,13 @@ from oddsbook.dice.rolls.symbols import Families, SymbolPool, named_dice
 from oddsbook.dice.rolls.tree import Requirement, Tree, has_symbols
 from oddsbook.errors import InputError, about
 
-MAX_ROLLS = 20
+MAX_SIDE_BY_SIDE = 20
 OWN_FAMILY = "own"  # that of dice given without one
 
 OwnDice = Mapping[str, Sequence[object]]  # the faces of each die, written as in the config
+
+# Programs ask about one roll many times, and reading a small one takes as long as counting it.
+read_once = lru_cache(maxsize=256)(read_roll)
 
 
 def roll(
@@ -39,7 +42,7 @@ def roll(
     if dice or amount:
         return _Asked(expression, _named(dice, {}), budget).distribution(amount)
     with about(_quoted(expression)):
-        return counted(count_ways(read_roll(expression), _meter(budget)), RESULT, budget)
+        return counted(count_ways(read_once(expression), _meter(budget)), RESULT, budget)
 
 
 def roll_odds(
@@ -58,8 +61,8 @@ def roll_odds(
     `where` holds conditions on symbols, such as "hits-evades>=2". `families` maps the name of
     each family of your own dice to its `dice`.
     """
-    if not 1 <= len(expressions) <= MAX_ROLLS:
-        raise InputError(f"ask about 1 to {MAX_ROLLS} rolls, not {len(expressions)}")
+    if not 1 <= len(expressions) <= MAX_SIDE_BY_SIDE:
+        raise InputError(f"ask about 1 to {MAX_SIDE_BY_SIDE} rolls, not {len(expressions)}")
     where = [where] if isinstance(where, str) else where
     has_condition = bool(where) or at_least is not None or at_most is not None
     if has_condition and versus is not None:

@@ -101,13 +101,16 @@ def _spoken_of(terms: Terms, kind: type) -> list[int]:
 
     rolled = [place for place, (_, term) in enumerate(terms) if not isinstance(term, int)] or [0]
     places = [rolled.pop()]
+    match terms[places[0]]:
+        case "-", Dice(int(count)) if count > 1 and kind is Keeping:  # d20 - 2d4, keep the highest
+            return places
     while rolled and not is_settled(places[0]) and not is_settled(rolled[-1]):
         places.insert(0, rolled.pop())
     are_added_dice = all(terms[p][0] == "+" and isinstance(terms[p][1], Dice) for p in places)
     if len(places) > 1 and not are_added_dice:
         raise InputError(
             "it is unclear which dice the words are about: put them in brackets with their dice, "
-            "as in d20 - (2d4, keep the highest)"
+            "as in (2d6, reroll 1s once) - d4"
         )
     return places
 
