@@ -3,23 +3,18 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-import numpy as np
 import polars as pl
 from msgspec import Meta
-from numpy.typing import NDArray
 
 from oddsbook.answers.columns import Column, Kind, chance, quotient
-from oddsbook.arcs.dice import ROLLS
 from oddsbook.arcs.rules.pieces import MAX_BUILDINGS, MAX_SHIPS
-from oddsbook.arcs.turn.survey import Survey, hits_taken_sums, survey
+from oddsbook.arcs.turn.survey import POOL_ROLLS, hits_taken_sums, survey_battles
 from oddsbook.dice.quotients import quotients
 from oddsbook.progress import Track
 from oddsbook.stages import arcs_columns as shared
 from oddsbook.stages.arcs_columns import ATTACKER, DEFENDER, GOAL, GOALS, by_defender
 from oddsbook.stages.columns import chance_columns
 from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
-
-_ROLLS = np.array(ROLLS, dtype=np.int64)
 
 
 class Settings(StageSettings, frozen=True):
@@ -50,26 +45,20 @@ def count(settings: Settings, track: Track) -> Iterator[Batch]:
         settings.max_ships, settings.max_enemy_ships, settings.max_buildings
     )
     goals = sorted(GOALS)
-    found = [survey(starts, GOALS[goal], battles=1)[0] for goal in track(goals, "goals")]
-    ways_by_goal = list(map(_ways, found))
+    found = [survey_battles(starts, GOALS[goal]) for goal in track(goals, "goals")]
     keys = shared.defenders(starts).join(
         pl.DataFrame({"goal": goals}), how="cross", maintain_order="left_right"
     )
     for index, ships in enumerate(starts.ships):
-        pools = by_defender([best.pools[index] for best in found])
+        pools = by_defender([pools[index] for pools, _ in found])
+        ways = by_defender([ways[index] for _, ways in found])
         hits = hits_taken_sums()[pools, keys["enemy_fresh"].to_numpy()]
         frame = shared.with_attacker(keys, ships, pools).with_columns(
-            **chance_columns(by_defender([ways[index] for ways in ways_by_goal]), _ROLLS[pools]),
+            **chance_columns(ways, POOL_ROLLS[pools]),
             hits_taken_sum=hits,
-            expected_hits_taken=quotients(hits, _ROLLS[pools]),
+            expected_hits_taken=quotients(hits, POOL_ROLLS[pools]),
         )
         yield BEST_POOLS, frame
-
-
-def _ways(best: Survey) -> NDArray[np.int64]:
-    """Out of the rolls of the best pool itself."""
-    ways, out_of = np.array([best.ways, best.out_of], dtype=np.int64)[:, best.ranks]
-    return np.asarray(ways // (out_of // _ROLLS[best.pools]))
 
 
 STAGE = Stage(

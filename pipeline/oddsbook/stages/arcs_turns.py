@@ -12,7 +12,7 @@ from oddsbook.answers.columns import Column, Kind, chance
 from oddsbook.arcs.rules.pieces import MAX_BUILDINGS, MAX_SHIPS
 from oddsbook.arcs.turn.ranking import MAX_BATTLES
 from oddsbook.arcs.turn.states import Starts
-from oddsbook.arcs.turn.survey import Survey, survey
+from oddsbook.arcs.turn.survey import Survey, survey_turns
 from oddsbook.errors import InputError
 from oddsbook.progress import Track
 from oddsbook.stages import arcs_columns as shared
@@ -61,7 +61,7 @@ def count(settings: Settings, track: Track) -> Iterator[Batch]:
     # For each goal and number of battles: the best pools, and their rows among all the chances.
     pools, rows, chances = [], [], pl.DataFrame()
     for goal in track(goals, "goals"):
-        for best in survey(starts, GOALS[goal], settings.max_battles)[1:]:
+        for best in survey_turns(starts, GOALS[goal], settings.max_battles)[1:]:
             pools.append(best.pools)
             rows.append(best.ranks + len(chances))
             chances = pl.concat([chances, _chances(best)])

@@ -61,7 +61,7 @@ class PoolTable(NamedTuple):
             possible = np.flatnonzero(ways.any(axis=1))
             ways, parts = ways[possible], [ScorePart(p.wholes, p.places[possible]) for p in parts]
         scores = Scores.of(parts, bits)
-        scores = scores.holding(_sums(ways, scores.limbs).astype(np.int64)).carry()
+        scores = scores.holding(sums(ways, scores.limbs).astype(np.int64)).carry()
         best = first_best([preference[pools], *scores.limbs])
         chosen = scores.limbs[:, best, np.arange(len(best), dtype=np.intp)]
         return pools[best], scores.holding(chosen).integers()
@@ -69,7 +69,7 @@ class PoolTable(NamedTuple):
     def _contenders(self, guesses: ScorePart) -> NDArray[np.intp]:
         """Floats only rule pools out. One near the best in any battle is counted exactly."""
         worth = guesses.wholes.numbers.take(guesses.places)
-        contends = np.asarray(near_best(_sums(self.ways, worth[None])[0]).any(axis=1))
+        contends = np.asarray(near_best(sums(self.ways, worth[None])[0]).any(axis=1))
         contends[0] |= not contends.any()  # where all is lost, any pool will do
         return np.flatnonzero(contends)
 
@@ -86,7 +86,7 @@ def pool_table(lens: Lens, pools: tuple[Pool, ...]) -> PoolTable:
     return PoolTable(places, symbols[:, possible], ways[possible] * scales, out_of)
 
 
-def _sums(ways: NDArray[np.float64], worth: NDArray[Any]) -> NDArray[np.float64]:
+def sums(ways: NDArray[np.float64], worth: NDArray[Any]) -> NDArray[np.float64]:
     """Turn the axes limb, total, battle into limb, pool, battle."""
     counts = np.flatnonzero(worth.any(axis=(0, 2)))
     if 2 * len(counts) < len(ways):  # in a last battle, most totals are often worth nothing

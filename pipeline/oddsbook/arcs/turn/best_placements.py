@@ -18,9 +18,8 @@ from oddsbook.arcs.turn.states import Fights, StateSpace
 
 FLEET_SIZES = MAX_SHIPS + 1
 _WON_BEFORE = 2  # the keys' place among the columns, after missing (0) and just rolled (1)
-NEGLIGIBLE = (
-    2.0**-900
-)  # no turn has 2**700 ways, so this is lost in the rounding of any one of them
+# No turn has 2**700 ways, so this is lost in the rounding of any one of them.
+NEGLIGIBLE = 2.0**-900
 
 
 class Worths(NamedTuple):
@@ -61,7 +60,7 @@ class BestPlacements:
         # Equal rows become one, which later shows the defenders and the totals that are alike.
         rows = best.reshape(space.enemy.choices * space.buildings.choices, -1)
         first, which = distinct_rows(rows)
-        self._table = rows[first].ravel()
+        self._table = rows[first]
         self._row_starts = which.reshape(space.enemy.choices, -1) * rows.shape[1]
 
     def guesses(self, by_roll: "RollRanks", ranks: Indexes) -> ScorePart:
@@ -81,7 +80,24 @@ class BestPlacements:
         chances, short_of_one = (np.array([ways, ways - out_of]) / out_of).astype(np.float64)
         return Rounded(np.concatenate([chances, np.minimum(short_of_one, -NEGLIGIBLE)]))
 
-    def rows(self, enemy: Indexes, buildings: Indexes) -> Indexes:
+    def alike_defenders(self, enemy: Indexes, buildings: Indexes) -> tuple[Indexes, Indexes]:
+        """`distinct_rows` for defenders, as far as the next battle can tell them apart."""
+        space = self.space
+        traits = (
+            self._rows(enemy, buildings).reshape(-1, len(enemy)),
+            space.intercept_hits[enemy],
+            space.opening_hits[enemy],
+            space.most_raid[buildings].T,
+        )
+        return distinct_rows(np.vstack(traits).T)
+
+    def alike_fleets(self, fleets: Indexes) -> tuple[Indexes, Indexes]:
+        """`distinct_rows` for fleets, by what each number of hits on them leads to."""
+        ships = self.space.ships
+        _, columns = distinct_rows(self._table.reshape(-1, ships.choices).T)
+        return distinct_rows(columns[ships.choice(fleets[:, None], _up_to(ships.most_hits))])
+
+    def _rows(self, enemy: Indexes, buildings: Indexes) -> Indexes:
         """Where the row for some defenders starts. Axes: hits, building hits, defender."""
         space, enough = self.space, self.space.lens.enough
         on_ships, on_buildings = space.rules.hits_dealt(
@@ -107,8 +123,8 @@ class BestPlacements:
         rolled = _up_to(enough.keys)[:, None] == enough.keys
         keys = np.where(fights.has_keys, np.intp(_WON_BEFORE), rolled & (enough.keys > 0))
         columns = space.ships.choice(fights.fleet, taken)[:, :, None] + keys * space.ships.choices
-        rows = self.rows(fights.enemy, fights.buildings)
-        return RollRanks(self._table, rows, columns, taken, space.lens)
+        rows = self._rows(fights.enemy, fights.buildings)
+        return RollRanks(self._table.ravel(), rows, columns, taken, space.lens)
 
 
 class RollRanks(NamedTuple):

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from oddsbook.arcs.dice import POOLS
 from oddsbook.arcs.one_battle.limbs import Indexes, Wholes
 from oddsbook.arcs.rules.cards import PLENTY
-from oddsbook.arcs.turn.best_placements import FLEET_SIZES, BestPlacements, Worths, distinct_rows
+from oddsbook.arcs.turn.best_placements import FLEET_SIZES, BestPlacements, Worths
 from oddsbook.arcs.turn.later_battle import BestPools, batches, best_pools_of
 from oddsbook.arcs.turn.states import StateSpace
 from oddsbook.progress import Track, quietly
@@ -74,14 +74,7 @@ def _alike(placed: BestPlacements, states: tuple[Indexes, ...]) -> tuple[Indexes
     space, (enemy, buildings, has_keys, ships) = placed.space, states
     width = len(space.buildings.states)
     defenders, which = np.unique(enemy * width + buildings, return_inverse=True)
-    enemy, buildings = np.divmod(defenders, width)
-    traits = (
-        placed.rows(enemy, buildings).reshape(-1, len(defenders)),
-        space.intercept_hits[enemy],
-        space.opening_hits[enemy],
-        space.most_raid[buildings].T,
-    )
-    _, kind = distinct_rows(np.vstack(traits).T)
+    _, kind = placed.alike_defenders(*np.divmod(defenders, width))
     codes = (kind[which] * space.key_states + has_keys) * len(space.ships.states) + ships
     _, first, alike = np.unique(codes, return_index=True, return_inverse=True)
     return first, alike

@@ -51,9 +51,8 @@ def batches(space: StateSpace, fights: Fights) -> Iterator[tuple[DiceOnOffer, In
         groups[DiceOnOffer.of(space, *divmod(code, raids))].append(np.flatnonzero(codes == code))
     for offer, members in groups.items():
         if offer.reach:
-            rolls = sum(rerolls.hands_to_score((), pool) for pool in offer.pools) // len(
-                offer.pools
-            )
+            hands = [rerolls.hands_to_score((), pool) for pool in offer.pools]
+            rolls = sum(hands) // len(hands)
         else:
             rolls = pool_table(space.lens, offer.pools).totals.shape[1]
         # Their first order keeps each defender's fights together, and those share best pools.

@@ -1,4 +1,7 @@
-"""The best first pool of a great many battles without cards, for the published tables."""
+"""The best first pool of a great many battles without cards, for the published tables.
+
+The goals may not count trophies.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,17 +12,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbook.arcs.dice import POOLS, ROLLS, Face
-from oddsbook.arcs.one_battle.limbs import ScorePart, Wholes
-from oddsbook.arcs.one_battle.one_roll import score_every_pool
+from oddsbook.arcs.dice import POOLS, ROLLS, Face, Pool
+from oddsbook.arcs.one_battle.limbs import Indexes, ScorePart, Wholes
+from oddsbook.arcs.one_battle.one_roll import PoolTable, pool_table, score_every_pool, sums
 from oddsbook.arcs.one_battle.totals import MOST, Lens, Stakes, Symbols
 from oddsbook.arcs.rules.goal import Goal, Target
 from oddsbook.arcs.rules.pieces import MAX_SHIPS, NONE, Buildings, Forces, Pieces
 from oddsbook.arcs.rules.rulebook import Rules
 from oddsbook.arcs.turn.best_placements import BestPlacements, Worths
 from oddsbook.arcs.turn.induction import before_battle
+from oddsbook.arcs.turn.later_battle import BATCH
 from oddsbook.arcs.turn.ranking import SIMPLEST_FIRST, puts_off
-from oddsbook.arcs.turn.states import Starts, StateSpace
+from oddsbook.arcs.turn.states import Fights, Starts, StateSpace
+
+POOL_ROLLS = np.array(ROLLS, dtype=np.int64)
 
 
 class Survey(NamedTuple):
@@ -31,11 +37,61 @@ class Survey(NamedTuple):
     out_of: list[int]
 
 
-def survey(starts: Starts, goal: Goal, battles: int) -> list[Survey]:
-    """For one battle, then two, and so on. The goal may not count trophies.
+def survey_battles(starts: Starts, goal: Goal) -> tuple[NDArray[np.int16], NDArray[np.int64]]:
+    """The best pool for one battle, and its ways out of its own rolls. Axes: as in `Survey`."""
+    shape = tuple(map(len, starts))
+    pools, ways = np.zeros(shape, dtype=np.int16), np.zeros(shape, dtype=np.int64)
+    for target, part in _by_target(starts, goal).items():
+        places = np.ix_(*map(_places, starts, part))
+        best = _one_battle(StateSpace(Rules(), target, part, battles=1), part)
+        pools[places], ways[places] = best.reshape(2, *map(len, part))
+    return pools, ways
 
-    A survey of one battle alone breaks ties as its ranking does, without regard to ships lost.
+
+def _one_battle(space: StateSpace, starts: Starts) -> NDArray[np.int64]:
+    """Axes: the pool and its ways, fleet, defender.
+
+    One battle is ranked without regard to ships lost, so many fleets fare alike: a raid minds only
+    their health. One of each kind is counted with every pool, and each picks from those it may roll.
     """
+    placed = BestPlacements(space, Worths.on_stopping(space, counts_ships=False))
+    fleets, fleet_kind = placed.alike_fleets(np.arange(len(starts.ships), dtype=np.intp))
+    every = np.indices((len(starts.enemies), len(starts.buildings)), dtype=np.intp).reshape(2, -1)
+    defenders, defender_kind = placed.alike_defenders(*every)
+    enemy, buildings = every[:, defenders]
+    most_raid = space.most_raid[buildings, 0]
+    preference = _preference()[:, space.intercept_hits[enemy]]
+    best = np.empty((2, len(starts.ships), len(defenders)), dtype=np.int64)
+    for kind, fleet in enumerate(fleets):
+        members = np.flatnonzero(fleet_kind == kind)
+        most_dice = max(starts.ships[member].number for member in members)
+        offer = space.rules.allowance(Pieces(most_dice), int(most_raid.max())).pools()
+        table = pool_table(space.lens, offer)
+        ways = _ways_to_meet(placed, table, fleet, enemy, buildings)
+        _, _, raid = dice = np.array(offer, dtype=np.int64).T
+        merit = (ways * (len(POOLS) + 1) + preference[table.pools]) * (raid[:, None] <= most_raid)
+        for member in members:
+            legal = np.flatnonzero(dice.sum(axis=0, dtype=np.int64) <= starts.ships[member].number)
+            chosen = legal[merit[legal].argmax(axis=0)]
+            pools, won = table.pools[chosen], np.take_along_axis(ways, chosen[None], axis=0)[0]
+            best[:, member] = pools, won // (table.out_of // POOL_ROLLS[pools])
+    return best[..., defender_kind]
+
+
+def _ways_to_meet(
+    placed: BestPlacements, table: PoolTable, fleet: int, enemy: Indexes, buildings: Indexes
+) -> NDArray[np.int64]:
+    """Axes: pool, defender. Where ships are not counted, a rank is 1 if the goal is met."""
+    ships = np.full_like(enemy, fleet)
+    fights = Fights(enemy, buildings, np.zeros_like(enemy), ships, ships)
+    size = max(BATCH // len(table.ways), 1)
+    batches = (fights.only(slice(start, start + size)) for start in range(0, len(enemy), size))
+    met = (placed.of(batch).ranks(table.totals) for batch in batches)
+    return np.hstack([sums(table.ways, ranks[None])[0] for ranks in met]).astype(np.int64)
+
+
+def survey_turns(starts: Starts, goal: Goal, battles: int) -> list[Survey]:
+    """For one battle, then two, and so on."""
     shape = tuple(map(len, starts))
     found = [
         Survey(np.zeros(shape, dtype=np.int16), np.zeros(shape, dtype=np.int32), [], [])
@@ -54,8 +110,8 @@ def survey(starts: Starts, goal: Goal, battles: int) -> list[Survey]:
 
 def _each_length(space: StateSpace) -> Iterator[tuple[Worths, NDArray[np.int16]]]:
     """The worths and the best pools with one battle to go, then two, and so on."""
-    worths = Worths.on_stopping(space, counts_ships=space.battles > 1)
-    preference = _preference(space.target.keys > 0)
+    worths = Worths.on_stopping(space, counts_ships=True)
+    preference = _preference(frozenset(p for p in POOLS if puts_off(p, space.target.keys > 0)))
     for fought in reversed(range(space.battles)):
         worths, pools = before_battle(BestPlacements(space, worths), fought, preference)
         yield worths, pools
@@ -83,11 +139,11 @@ def hits_taken_sums() -> NDArray[np.int64]:
 
 
 @cache
-def _preference(wants_keys: bool) -> NDArray[np.int64]:
-    """Among equals: not putting things off, then the fewest hits taken, then the fewest dice."""
-    scales = max(ROLLS) // np.array(ROLLS, dtype=np.int64)
+def _preference(idle: frozenset[Pool] = frozenset()) -> NDArray[np.int64]:
+    """Among equals: any but the `idle` pools, then the fewest hits taken, then the fewest dice."""
+    scales = POOL_ROLLS.max() // POOL_ROLLS
     by_dice = np.array([SIMPLEST_FIRST[pool] for pool in POOLS], dtype=np.int64)
-    is_idle = np.array([puts_off(pool, wants_keys) for pool in POOLS], dtype=np.bool_)
+    is_idle = np.array([pool in idle for pool in POOLS], dtype=np.bool_)
     orders = [np.lexsort((by_dice, hits * scales, is_idle)) for hits in hits_taken_sums().T]
     return np.asarray(len(POOLS) - np.argsort(orders, axis=1).T, dtype=np.int64)
 

@@ -45,9 +45,8 @@ def reroll_steps(battle: Battle, only: Pool | None, bits: int = 0) -> float:
     """Of a first battle. Without rerolls, its work is too small to count."""
     rules = battle.rules
     legal = battle.legal_pools(only) if rules.reroll_cards else {}
-    return sum(_hands(DiceOnOffer(legal[fleet], rules.reach(fleet))) for fleet in legal) * _limbs(
-        bits
-    )
+    offers = (DiceOnOffer(pools, rules.reach(fleet)) for fleet, pools in legal.items())
+    return sum(map(_hands, offers)) * _limbs(bits)
 
 
 def check_efforts(budget: Budget, rules: Rules, battles: int, efforts: Sequence[Effort]) -> None:
