@@ -9,7 +9,7 @@ from tests.arcs.brute_force import BruteForce
 
 
 @settings(max_examples=20)
-@given(cases(3) | cases(2, reroll_cards=1), st.data())
+@given(cases(3), st.data())
 def test_each_measure_has_the_hits_placed_for_it(case, data):
     pools = sorted(BruteForce(case).pool_scores())
     assume(pools)
@@ -25,6 +25,41 @@ def test_each_measure_has_the_hits_placed_for_it(case, data):
         expected["keys", amount] = best(keys=amount)
     found = {row[:2]: row.at_least for row in costs(battle_of(case), pool) if row.amount}
     assert found == {key: chance for key, chance in expected.items() if chance}
+
+
+class ForTheAverage(BruteForce):
+    """Its "chance" is the amount of one measure, or less than 0 for what is not wanted."""
+
+    def __init__(self, case, measure):
+        super().__init__(case)
+        self.measure = measure
+
+    def meets_goal(self, state):
+        before, after = ([sum(group) for group in s[:4]] for s in (self.start, state))
+        return {
+            "ships lost": after[0] - before[0],
+            "trophies": sum(before[1:]) - sum(after[1:]),
+            "outrage": -(after[2] < before[2]),
+        }[self.measure]
+
+
+@settings(max_examples=15)
+@given(cases(2, reroll_cards=1) | cases(2, reroll_cards=2), st.data())
+def test_rerolls_are_chosen_for_the_best_average_of_each_measure(case, data):
+    pools = sorted(set().union(*battle_of(case).legal_pools().values()))
+    pool = data.draw(st.sampled_from(pools[::-1]))
+    rows = costs(battle_of(case), pool)
+    for measure in ("ships lost", "trophies", "outrage"):
+        chances = {row.amount: row.chance for row in rows if row.measure == measure}
+        best = ForTheAverage(case, measure).pool_scores()[pool].chance
+        assert sum(chances.values()) == 1
+        assert sum(amount * chance for amount, chance in chances.items()) == abs(best)
+
+
+def test_a_raid_die_is_rerolled_only_if_it_shows_no_key():
+    rows = costs(Battle(2, cities=1, cards="Corsair=1"), "0,0,1")
+    keys = [row.chance for row in rows if row.measure == "keys"]
+    assert keys == [Fraction(1, 4), Fraction(1, 2), Fraction(1, 4)]
 
 
 def test_one_assault_die_against_two_fresh_ships():

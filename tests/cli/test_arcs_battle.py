@@ -132,7 +132,7 @@ def test_a_pool_without_a_goal_gives_its_costs(battle):
         Fraction(2, 3),
     )
     rerolled = battle("--ships 1 --enemy 2 -a 1 --card empaths-vision --format json").rows
-    assert (rerolled[1]["ways"], rerolled[1]["at_least"]) == (None, 1 / 36)
+    assert chance(rerolled[1]) == Fraction(1, 36)
 
 
 def test_the_trade_off_is_shown_with_the_ranking_and_on_its_own(battle):
