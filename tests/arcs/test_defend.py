@@ -30,6 +30,19 @@ def test_each_threat_is_the_attackers_best_and_the_fewest_ships_hold_it(cards, p
         assert fewest_ships == next(holding, None)
 
 
+def test_the_answer_says_who_has_which_pieces_and_cards():
+    battle = Battle(4, "2,1", cities=2, cards=["Quartermaster=1", "Mirror Plating"])
+    assert str(defend(battle)).splitlines()[0] == (
+        "You defend with 2 fresh ships, 1 damaged ship, 2 fresh cities and Mirror Plating, "
+        "against 4 fresh ships and Resilient (1)."
+    )
+
+
+def test_the_blight_has_no_defence_to_plan():
+    with pytest.raises(InputError, match="no player"):
+        defend(Battle(3, blight=1))
+
+
 def test_an_attacker_in_control_need_not_face_railgun_arrays():
     rows = defend(Battle(2, 1, cards="railgun-arrays"))
     assert {row.threat: row.chance for row in rows}["control"] == 1

@@ -10,8 +10,15 @@ from oddsbook.answers.answer import Answer
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.measures import Measure
 from oddsbook.arcs.dice import Pool, whole
-from oddsbook.arcs.questions.wording import battles_in_words, counted, dice_in_words, pool_measures
+from oddsbook.arcs.questions.wording import (
+    battles_in_words,
+    counted,
+    dice_in_words,
+    listed,
+    pool_measures,
+)
 from oddsbook.arcs.rules.battle import Battle
+from oddsbook.arcs.rules.cards import CARDS
 from oddsbook.arcs.rules.goal import Goal
 from oddsbook.arcs.rules.notation import PoolLike, read_pool
 from oddsbook.arcs.rules.pieces import MAX_SHIPS, Pieces
@@ -59,6 +66,8 @@ def defend(
     `battle.ships` attack, as everywhere, and open with `pool` if it is given. With `under`, such
     as "10%", it also finds the fewest fresh ships that would hold each chance below that.
     """
+    if battle.blight.number:
+        raise InputError("a defence is of a player's pieces, and the Blight is no player")
     only = None if pool is None else read_pool(pool)
     limit = None if under is None else _limit(under)
     garrisons = [] if limit is None else _garrisons(battle)
@@ -77,7 +86,7 @@ def defend(
         holding = (each.enemy.fresh for each in garrisons if attack(each)[0] < (limit or 0))
         return ThreatChance(name, *attack(battle), next(holding, None))
 
-    return _answer(list(map(threat, spaces)), battles, only, limit)
+    return _answer(list(map(threat, spaces)), battle, battles, only, limit)
 
 
 def _threats(battle: Battle, keys: int) -> dict[str, Goal]:
@@ -115,7 +124,11 @@ def _limit(under: str | float | Fraction) -> Fraction:
 
 
 def _answer(
-    rows: list[ThreatChance], battles: int, only: Pool | None, limit: Fraction | None
+    rows: list[ThreatChance],
+    battle: Battle,
+    battles: int,
+    only: Pool | None,
+    limit: Fraction | None,
 ) -> Answer[ThreatChance]:
     layout: list[Measure[ThreatChance]] = [
         measures.plain(_THREAT, lambda row: row.threat),
@@ -132,7 +145,30 @@ def _answer(
         notes.append(
             f"Ships to hold: the fewest fresh ships in all that keep it under {percent(limit)}."
         )
-    return Answer(rows, layout, title, notes)
+    return Answer(rows, layout, f"{_sides(battle)}\n{title}", notes)
+
+
+def _sides(battle: Battle) -> str:
+    """Who has what, since a defender may well give the pieces or a card to the wrong side."""
+    held = {
+        "attacker": _in_words(battle.ships, "ship"),
+        "defender": [
+            *_in_words(battle.enemy, "ship"),
+            *_in_words(battle.cities, "city", "cities"),
+            *_in_words(battle.starports, "starport"),
+        ],
+    }
+    for name, number in battle.cards:
+        card = CARDS[name]
+        held[card.side].append(card.title if number is None else f"{card.title} ({number})")
+    return f"You defend with {listed(held['defender'])}, against {listed(held['attacker'])}."
+
+
+def _in_words(pieces: Pieces, noun: str, plural: str = "") -> list[str]:
+    states = pieces._asdict().items()
+    return [
+        counted(n, f"{state} {noun}", plural and f"{state} {plural}") for state, n in states if n
+    ]
 
 
 def _ships_to_hold(row: ThreatChance) -> str:
