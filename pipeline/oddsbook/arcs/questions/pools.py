@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
+from math import inf, lcm
 
 from oddsbook.answers.answer import Answer
 from oddsbook.answers.display import Block
@@ -18,7 +18,7 @@ from oddsbook.arcs.questions.wording import (
 from oddsbook.arcs.rules.battle import Battle
 from oddsbook.arcs.rules.goal import Goal
 from oddsbook.arcs.rules.notation import PoolLike, read_pool
-from oddsbook.arcs.turn.ranking import FirstBattle, RankedPool
+from oddsbook.arcs.turn.ranking import FirstBattle, RankedPool, by_hits_taken
 from oddsbook.arcs.turn.work import reroll_steps
 from oddsbook.dice.budget import DEFAULT_BUDGET, STEPS_PER_SECOND, Budget
 from oddsbook.progress import Track, quietly
@@ -39,7 +39,7 @@ class PoolRanking(Answer[RankedPool]):
 
     def blocks(self) -> list[Block]:
         blocks = super().blocks()
-        if len(self.unbeaten) < 2:
+        if not self.unbeaten:
             return blocks
         layout = [*_POOL, tallies.CHANCE[0], tallies.SHIPS_LOST]
         layout += [tallies.RAILGUN_HIT] if self[0].railgun_hit else []
@@ -62,23 +62,24 @@ def best_pools(
     There may be up to `battles` in a row. Every later pool, reroll and hit placement is the best.
     """
     only = None if pool is None else read_pool(pool)
-    first = FirstBattle.planned(battle, goal, battles, only, budget, track, battles != 1)
+    # A single battle is played for the fewest hits taken, and the trade-off for the fewest losses.
+    # Only rerolls can make those differ, and then the trade-off needs a pass of its own.
+    plays_differ = battles == 1 and bool(battle.rules.reroll_cards)
+    first = FirstBattle.planned(battle, goal, battles, only, budget, track, not plays_differ)
     rows = thrifty = first.rank(only, track)
-    if battles == 1:
-        # One battle is ranked by hits taken. A second pass, if quick, plays for fewer losses.
-        is_quick = reroll_steps(battle, only) < QUICK
-        thrifty = FirstBattle.planned(battle, goal, 1, only, budget).rank(only) if is_quick else []
-        if not battle.rules.reroll_cards:  # then both passes play alike, so the losses belong here
-            by_pool = {row.pool: row for row in thrifty}
-            rows = [by_pool[row.pool] for row in rows]
+    if plays_differ:
+        is_quick = only is None and reroll_steps(battle, None) < QUICK
+        thrifty = FirstBattle.planned(battle, goal, 1, None, budget).rank() if is_quick else []
+    elif battles == 1:
+        rows = by_hits_taken(rows)
     layout = _layout(battle, battles)
     if rows[0].ships_lost is not None:
         layout.append(tallies.SHIPS_LOST if battles > 1 else tallies.SHIPS_LOST.for_people())
     title = _verdict(first, rows[0], only)
     if only is None and (not rows[0].chance or _needs_no_roll(rows[0])):
         return PoolRanking(rows, layout, title, on_screen=0)
-    unbeaten, notes = _one_of_each(_unbeaten(thrifty)), _notes(goal)
-    if only is None and len(unbeaten) < 2:
+    unbeaten, notes = _trade_off_beside(rows[0], thrifty), _notes(goal)
+    if only is None and not unbeaten:
         notes.append(_NO_TRADE_OFF if thrifty else _SLOW_TRADE_OFF)
     return PoolRanking(rows, layout, title, notes, ON_SCREEN, unbeaten)
 
@@ -95,32 +96,32 @@ def trade_off(
     first = FirstBattle.planned(battle, goal, battles, None, budget, track)
     rows = first.rank(track=track)
     layout = [*_layout(battle, battles), tallies.SHIPS_LOST]
+    unbeaten = [row for tied in _pareto_front(rows) for row in tied]
     if not rows[0].chance:
-        return Answer(_unbeaten(rows), layout, _impossible(first, None), on_screen=0)
-    return Answer(_unbeaten(rows), layout, TRADE_OFF, _notes(goal))
+        return Answer(unbeaten, layout, _impossible(first, None), on_screen=0)
+    return Answer(unbeaten, layout, TRADE_OFF, _notes(goal))
 
 
-def _unbeaten(rows: Sequence[RankedPool]) -> list[RankedPool]:
-    """The Pareto front. Pools that tie on both counts are all on it."""
-    front: list[RankedPool] = []
-    last = None
-    for point, row in sorted(zip(map(_point, rows), rows, strict=True), key=lambda pair: pair[0]):
-        if last is None or point[1] < last[1] or point == last:
-            front.append(row)
-            last = point
+def _pareto_front(rows: Sequence[RankedPool]) -> list[list[RankedPool]]:
+    """The unbeaten pools, the likeliest first. Those that tie on both counts are together."""
+    common = lcm(*{row.tally.out_of for row in rows})
+    points: dict[tuple[int, int], list[RankedPool]] = {}
+    for row in rows:
+        points.setdefault(row.tally.merit(common)[:2], []).append(row)
+    front, fewest_lost = [], inf
+    for (_, lost), tied in sorted(points.items()):
+        if lost < fewest_lost:
+            front.append(tied)
+            fewest_lost = lost
     return front
 
 
-def _one_of_each(front: Sequence[RankedPool]) -> list[RankedPool]:
-    """One pool for each point that has any chance."""
-    firsts = {_point(row): row for row in reversed(front) if row.tally.ways}
-    return list(reversed(firsts.values()))
-
-
-def _point(row: RankedPool) -> tuple[Fraction, Fraction]:
-    """Lower is better in both."""
-    ways, _, lost, out_of = row.tally
-    return Fraction(-ways, out_of), Fraction(lost or 0, out_of)
+def _trade_off_beside(best: RankedPool, rows: Sequence[RankedPool]) -> list[RankedPool]:
+    """A pool for each unbeaten point that has any chance, or none if `best` says it all."""
+    front = [tied for tied in _pareto_front(rows) if tied[0].chance]
+    if len(front) == 1 and any(row.pool == best.pool for row in front[0]):
+        return []
+    return [tied[0] for tied in front]
 
 
 def _needs_no_roll(row: RankedPool) -> bool:

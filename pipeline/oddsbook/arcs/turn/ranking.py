@@ -80,7 +80,21 @@ def check_question(battle: Battle, goal: Goal, battles: int, only: Pool | None) 
     if goal == Goal():
         raise InputError("name a goal, such as clearing the ships, control, keys or trophies")
     if goal.control and battle.blight.number:
-        raise InputError("Blight are not ships, so a battle with them does not decide control")
+        raise InputError(
+            "Blight are not ships, so a battle with them does not decide control: "
+            "ask to clear them, or for trophies"
+        )
+
+
+def by_hits_taken(rows: Sequence[RankedPool]) -> list[RankedPool]:
+    """The order of a single battle, where a tie goes to fewer hits whatever the losses."""
+    common = lcm(*{row.tally.out_of for row in rows})
+
+    def order(row: RankedPool) -> tuple[int, int, int]:
+        ways, _, hits = row.tally.merit(common)
+        return ways, hits, SIMPLEST_FIRST[row.pool]
+
+    return sorted(rows, key=order)
 
 
 def puts_off(pool: Pool, wants_keys: bool) -> bool:
@@ -183,13 +197,13 @@ class FirstBattle:
         stakes, reach = {fleet: self.stakes(fleet) for fleet in legal}, self.space.rules.reach
         for pool in track(sorted(set().union(*legal.values())), "pools"):
             plays = {f: Rerolls(stakes[f], reach(f), pool) for f in legal if pool in legal[f]}
-            for fleet in _unbeaten(plays):
+            for fleet in _worth_counting(plays):
                 parts = [part.item() for part in plays[fleet].before_the_roll()]
                 tally = self.tally(parts, plays[fleet].out_of)
                 yield RankedPool(pool, self.battle.hit_leaving(fleet), tally)
 
 
-def _unbeaten(plays: dict[Pieces, Rerolls]) -> list[Pieces]:
+def _worth_counting(plays: dict[Pieces, Rerolls]) -> list[Pieces]:
     """One opening is nearly always at least as good whatever is rolled, which halves the work."""
     for fleet, play in plays.items():
         if all(_covers(play, other) for other in plays.values() if other is not play):
