@@ -188,6 +188,17 @@ def test_the_trade_off_has_just_the_pools_that_no_other_beats(case):
     assert {row.pool: (row.chance, row.ships_lost) for row in rows} == unbeaten
 
 
+def test_the_largest_fleets_may_raid_two_buildings_for_a_whole_turn():
+    class StartedError(Exception):
+        pass
+
+    def stop(steps, label):
+        raise StartedError
+
+    with pytest.raises(StartedError):
+        best_pools(Battle(15, 15, 1, 1), Goal(clear=True, keys=2), battles=6, track=stop)
+
+
 def test_rerolls_past_the_budget_are_refused_before_any_battle_is_counted():
     def no_work(steps, label):
         pytest.fail(f"{label} was started")

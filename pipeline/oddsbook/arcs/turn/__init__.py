@@ -11,5 +11,5 @@ meet the goal from there, and after that the ships left at the end. In reading o
     ranking           every pool of the first battle
     advice            the best play with a roll of the first battle
     survey            the best first pool of many turns, for the tables
-    work              the bound that is checked against the budget
+    work              the estimate that is checked against the budget
 """

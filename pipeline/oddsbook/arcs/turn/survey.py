@@ -52,7 +52,7 @@ def _one_battle(space: StateSpace, starts: Starts) -> NDArray[np.int64]:
     """Axes: the pool and its ways, fleet, defender.
 
     One battle is ranked without regard to ships lost, so many fleets fare alike: a raid minds only
-    their health. One of each kind is counted with every pool, and each picks from those it may roll.
+    their health. One of each kind is counted with every pool, and each picks among its legal ones.
     """
     placed = BestPlacements(space, Worths.on_stopping(space, counts_ships=False))
     fleets, fleet_kind = placed.alike_fleets(np.arange(len(starts.ships), dtype=np.intp))

@@ -1,4 +1,4 @@
-"""Bounds the work of a turn before any of it is done.
+"""Estimates the work of a turn before any of it is done.
 
 Each limb of each total or hand that is scored counts as one step.
 """
@@ -18,8 +18,9 @@ from oddsbook.arcs.turn.later_battle import DiceOnOffer
 from oddsbook.arcs.turn.states import StateSpace
 from oddsbook.dice.budget import Budget
 
-PRODUCTS_PER_STEP = 50  # a matrix product does this many in the time of one ordinary step
-CONTENDERS = 1 / 8  # the share of the pools with rerolls that a guess leaves to count exactly
+PRODUCTS_PER_STEP = 100  # a matrix product does this many in the time of one ordinary step
+CONTENDERS = 1 / 4  # the share of the pools with rerolls that a guess leaves to count exactly
+TOTALS_LEFT = 3 / 4  # the share of the totals that a guess leaves, where there are no rerolls
 BITS_PER_LIMB = 30  # a limb has from 15 bits to 60, by the size of the pool
 BYTES_PER_CHOICE = 16  # a rank of 4 bytes, with the copies that sorting the rows makes
 
@@ -75,7 +76,7 @@ def _steps(space: StateSpace, offer: DiceOnOffer, bits: int) -> float:
     if offer.reach:
         return _hands(offer) * (1 + _limbs(bits) * CONTENDERS)
     totals, pools = pool_table(space.lens, offer.pools).ways.shape
-    return float(totals * (pools / PRODUCTS_PER_STEP + _limbs(bits)))
+    return float(totals * (pools / PRODUCTS_PER_STEP + _limbs(bits) * TOTALS_LEFT))
 
 
 def _limbs(bits: int) -> int:
