@@ -1,7 +1,6 @@
 """Who goes first on dice that show values, and how the other side may react."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 from math import inf
 
 from oddsbook.buttonmen.buttons.specials import LOSES_INITIATIVE, Special
@@ -34,13 +33,3 @@ def can_focus(die: Die) -> bool:
 def can_take_a_chance(die: Die) -> bool:
     """Whether rerolling the die is allowed, and could help. A failure ends all reactions."""
     return die.has(Skill.CHANCE) and counts_for_initiative(die) and not keeps_value(die)
-
-
-def focused(dice: Sequence[Die]) -> tuple[Die, ...]:
-    """The dice with every focus die turned all the way down, which leaves it dizzy."""
-    return tuple(
-        replace(die, value=die.minimum, dizzy=True)
-        if can_focus(die) and die.shown > die.minimum
-        else die
-        for die in dice
-    )
