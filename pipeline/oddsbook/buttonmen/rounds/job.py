@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 MAX_ERROR = 0.00001
 PROGRAM_BYTES = 200_000_000  # Python, numpy and numba themselves
+_SLACK = 1.1  # freed memory is not all given back at once
 _DOUBT = 8  # a forecast is seldom too high by this factor
 _TICKS = 100  # of a progress bar
 
@@ -67,7 +68,8 @@ class Job(Generic[T]):
         tables = [table for batch in self._batches for table in batch.tables]
         self._scratch = max((table.scratch for table in tables), default=1)
         self.steps = meter.steps + sum(batch.steps for batch in self._batches)
-        self.memory = PROGRAM_BYTES + meter.memory + peak_memory(self._batches) + 2 * self._scratch
+        arrays = meter.memory + peak_memory(self._batches) + 2 * self._scratch  # for two threads
+        self.memory = PROGRAM_BYTES + _SLACK * arrays
         meter.budget.check(meter.work, steps=self.steps, memory=self.memory)
         self.error_bound = error_bound(self._batches) + UNIT  # for the doubles of the last mean
         if self.error_bound > 0.99 * MAX_ERROR:  # callers round the bound up
