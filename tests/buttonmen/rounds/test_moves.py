@@ -12,7 +12,7 @@ from oddsbook.buttonmen.rounds import UnplayableError, plan_moves, planner
 from oddsbook.buttonmen.rounds.states import PLAYED_SKILLS
 from oddsbook.buttonmen.rules.dice import Die, Skill
 from oddsbook.buttonmen.rules.legal import legal_moves
-from oddsbook.dice.budget import DEFAULT_BUDGET, Budget
+from oddsbook.dice.budget import DEFAULT_BUDGET, Budget, Meter
 from oddsbook.progress import quietly
 from tests.buttonmen.rounds.brute_force import Search
 from tests.buttonmen.rounds.strategies import positions
@@ -27,7 +27,7 @@ def values(start):
 
 def exact_values(start):
     moves = legal_moves(start)
-    found = prospects(start, moves, DEFAULT_BUDGET, quietly)
+    found = prospects(start, moves, Meter(DEFAULT_BUDGET, "solving"), quietly)
     return {move: Fraction(each.ways, each.out_of) for move, each in zip(moves, found, strict=True)}
 
 
