@@ -89,3 +89,17 @@ def test_a_long_chart_is_folded_for_people_and_leaves_nothing_out(text, rows):
         assert chance.exact == distribution.between(int(low), int(high or low))
         assert at_least.exact == distribution.at_least(int(low))
     assert sum(chance.exact for _, chance, _, _ in grid.cells) == 1
+
+
+def test_an_outcome_may_be_mapped_to_another_roll():
+    assert roll("d4").map(lambda count: roll("d8").repeated(count)) == roll("(d4)d8")
+    exploding = roll("d6!")
+    mixed = roll("d4").map(lambda face: exploding if face == 4 else 0)
+    assert mixed == roll("d{0,0,0,1}") * exploding
+    assert roll("d2").map(lambda face: roll("d2!") if face == 2 else 3).mean == 3
+
+
+def test_being_equal_to_a_number_is_a_chance_like_any_comparison():
+    assert (roll("d20") == 20, roll("d20") != 20) == (Fraction(1, 20), Fraction(19, 20))
+    assert (roll("d6!") == 7) == Fraction(1, 36)
+    assert roll("d6") != roll("d8")

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     import polars as pl
 
 T = TypeVar("T", bound=Hashable)
-U = TypeVar("U", bound=Hashable)
 
 RESULT = Column("result", Kind.INTEGER, "The result.")
 UNLISTED = 10_000  # an endless listing stops once what is left is under one way in this many
@@ -62,8 +61,8 @@ class Distribution(Mapping[T, int]):
     """Maps each possible outcome, lowest first, to its ways. `column` names what is counted.
 
     Distributions of whole numbers calculate with each other and with numbers, as independent
-    rolls: `a + a` is two rolls, and `2 * a` is one roll doubled. `a > b` is a chance, while
-    `a == b` tells whether every outcome has the same chance in both.
+    rolls: `a + a` is two rolls, and `2 * a` is one roll doubled. `a > b` and `a == 20` are
+    chances, while `a == b` tells whether every outcome has the same chance in both.
     """
 
     budget = DEFAULT_BUDGET  # for whatever is worked out from it
@@ -126,9 +125,13 @@ class Distribution(Mapping[T, int]):
     def standard_deviation(self: "Distribution[int]") -> float:
         return sqrt(self.variance)
 
-    def map(self, change: Callable[[T], U], column: Column = RESULT) -> "Distribution[U]":
-        """The distribution of `change(outcome)`, which may be a number or anything else."""
-        return Distribution(relabelled(self._ways, change), column)
+    def map(self, change: Callable[[T], Hashable], column: Column = RESULT) -> "Distribution[Any]":
+        """The distribution of `change(outcome)`: a number, a label, or a roll that is then made."""
+        changed: dict[Any, int] = relabelled(self._ways, change)
+        if not any(isinstance(outcome, Distribution) for outcome in changed):
+            return Distribution(changed, column)
+        rolls = [(_numbers_of(roll), ways) for roll, ways in changed.items()]
+        return counted(arithmetic.mixture(rolls, self._meter()), column, self.budget)
 
     __add__ = __radd__ = _operator(arithmetic.add)
     __sub__, __rsub__ = _operator(arithmetic.subtract), _operator(arithmetic.subtract, True)
@@ -141,7 +144,7 @@ class Distribution(Mapping[T, int]):
 
     def repeated(self: "Distribution[int]", times: int) -> "Distribution[int]":
         """The sum of so many such rolls."""
-        if times < 0:
+        if index(times) < 0:
             raise InputError(f"a roll cannot be repeated {times} times")
         ways = arithmetic.repeated(self._numbers(), times, self._meter())
         return counted(ways, self.column, self.budget)
@@ -162,13 +165,19 @@ class Distribution(Mapping[T, int]):
     def __le__(self: "Distribution[int]", other: "Distribution[int] | int") -> Chance:
         return _compared((self - other).at_most(0))
 
-    def __eq__(self, other: object) -> bool:
+    def __eq__(self: "Distribution[Any]", other: object) -> Any:
+        if isinstance(other, int):
+            return _compared(self.chance(other))
         if not isinstance(other, Distribution):
             return bool(self._all == other)
         (mine, theirs), _, _ = arithmetic.over_common_streaks(
             [self._all, other._all], self._meter()
         )
         return lowest_terms(mine) == lowest_terms(theirs)
+
+    def __ne__(self, other: object) -> Any:
+        same = self == other
+        return _compared(Chance(1 - same)) if isinstance(same, Chance) else not same
 
     def __hash__(self) -> int:
         return hash(frozenset(lowest_terms(self._ways).items()))
@@ -254,7 +263,7 @@ class EndlessDistribution(Distribution[int]):
         return Fraction(self._all.variance)
 
     def __hash__(self) -> int:
-        return hash(self.mean)
+        return hash((self.mean, self.variance))
 
     def listing(self, name: str = "", covering: range = range(0)) -> Listing:
         ways = self._all
