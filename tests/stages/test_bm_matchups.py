@@ -1,6 +1,7 @@
 import socket
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -13,6 +14,7 @@ from oddsbook.stages.bm_matchups import MATCHUPS, SKIPPED, STAGE, Pairing, Setti
 from oddsbook.stages.roster_rows import RosterRow
 from oddsbook.stages.schema import Run
 
+ON_THIS_MACHINE = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 CLUB = RosterRow("Pip", "(4) (4/8)"), RosterRow("Shade", "s(6) (8)"), RosterRow("Tam", "(2) (V)")
 
 
@@ -94,7 +96,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows(planned, tmp_path):
     alone = rows(settings)
     planned.clear()
     with ExitStack() as stack:
-        local = LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None)
+        local = LocalCluster(n_workers=0, **ON_THIS_MACHINE)
         address = stack.enter_context(local).scheduler_address
         command = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--no-nanny"]
         command += ["--nthreads=1", "--no-dashboard", "--host=127.0.0.1"]
@@ -123,3 +125,13 @@ def test_a_scheduler_that_is_not_there_is_named(monkeypatch):
         address = f"127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(InputError, match="no Dask scheduler answers"):
             rows(Settings(), Run(scheduler=address))
+
+
+def test_a_scheduler_that_is_lost_is_named():
+    with LocalCluster(
+        n_workers=1, threads_per_worker=1, processes=False, protocol="tcp://", **ON_THIS_MACHINE
+    ) as local:
+        results = cluster.on_cluster(local.scheduler_address, time.sleep, [0.05] * 200)
+        next(results)
+    with pytest.raises(InputError, match="was lost"):
+        list(results)

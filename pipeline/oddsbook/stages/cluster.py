@@ -1,6 +1,7 @@
 """Shares a stage's work between the workers of a Dask cluster."""
 
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from itertools import islice
 from typing import TypeVar
 
@@ -43,6 +44,10 @@ def on_cluster(address: str, work: Callable[[T], R], tasks: Iterable[T]) -> Iter
             except KilledWorker as error:
                 raise InputError(
                     f"workers keep dying on {task}: give each of them more memory"
+                ) from error
+            except CancelledError as error:
+                raise InputError(
+                    f"the scheduler at {address!r} was lost: build again to carry on"
                 ) from error
             yield task, result
             submit(1)
