@@ -73,6 +73,7 @@ def test_rolls_are_charted_side_by_side_without_the_lump_of_an_endless_tail():
 
 def test_symbol_dice_of_the_config_answer_a_condition():
     assert exact(ask("rolls.rolls", rolls="2 ram", where="wall>=2")) == "4/9"
+    assert exact(ask("rolls.rolls", rolls="2 ram\n3 ram", where="wall>=2")) == "20/27"
     assert "1.33 wall" in ask("rolls.rolls", rolls="2 ram")["headline"]["text"]
 
 

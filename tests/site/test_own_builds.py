@@ -13,6 +13,7 @@ sums.families.siege.dice.ram = ["wall", "wall", "harm"]
 ROSTER = f"""name,recipe
 Niles,(6) (10) (10) (12) (X)
 Zoë,s(6) (8)
+Twin,"(3,3)"
 {MARKUP},(4)
 <b>x</b>,<i>(4)
 """
@@ -36,7 +37,7 @@ def test_a_roster_is_searched_by_name_and_by_dice_and_stays_text(own_site, visit
     with visiting(own_site("bm-buttons", "--roster", tmp_path / "r.csv")) as visit:
         visit.open("buttons.html")
         for typed, names in {
-            "": ["Niles", "Zoë", MARKUP, "<b>x</b>"],
+            "": ["Niles", "Zoë", "Twin", MARKUP, "<b>x</b>"],
             "s(6)": ["Zoë"],
             "(10) (10) (10)": [],
             "zoe": ["Zoë"],
@@ -45,7 +46,7 @@ def test_a_roster_is_searched_by_name_and_by_dice_and_stays_text(own_site, visit
             visit.page.fill("[name=recipe]", typed)
             assert visit.settle().page.locator("#roster a").all_text_contents() == names
         assert visit.figure[0] == "25.448"
-        visit.page.fill("[name=recipe]", "(7) (9)")
+        visit.page.fill("[name=recipe]", "3 3")  # two dice, and not the twin that it finds
         assert "built without" in visit.words
         assert "<b>x</b>" in visit.open("downloads.html").text("#bm_buttons_skipped")
 

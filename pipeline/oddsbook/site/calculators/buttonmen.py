@@ -47,12 +47,9 @@ def field(question: Question) -> Json:
     if by:
         return reply.reply(settings.title, None, *reply.blocks(settings, None))
     best = settings[0]
-    at = (
-        ""
-        if best.setting == NO_CHOICE
-        else f" at {'its best, ' * (len(settings) > 1)}{best.setting}"
-    )
-    words = f"Values that {question.text('recipe')} can capture{at}"
+    words = f"Values that {question.text('recipe')} can capture"
+    if best.setting != NO_CHOICE:
+        words += f" at its best, {best.setting}" if len(settings) > 1 else f" at {best.setting}"
     return reply.reply(words, reply.mean(best.mean, 3), *reply.blocks(settings))
 
 

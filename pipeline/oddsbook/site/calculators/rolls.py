@@ -22,10 +22,20 @@ Named = Sequence[tuple[str, Distribution[int]]]
 
 
 def rolls(question: Question) -> Json:
-    typed = question.lines("rolls")
-    if not typed:
+    if not question.lines("rolls"):
         raise InputError("type a roll, such as 3d6 + 2")
-    asked, charts = _asked(question), _odds(question)
+    asked = _asked(question)
+    if asked is None:
+        return _charted(question)
+    try:
+        blocks = _charted(question)["blocks"]
+    except InputError as cause:  # the chart may be too large, or lack an amount
+        blocks = [reply.note(f"There is no chart: {cause}")]
+    return _about_a_condition(question, asked, *blocks)
+
+
+def _charted(question: Question) -> Json:
+    typed, charts = question.lines("rolls"), _odds(question)
     named: Named = charts.distributions
     if is_by_roll := len(named) == len(typed):  # and not by the symbols of one roll
         named = [(text, one) for text, (_, one) in zip(typed, named, strict=True)]
@@ -33,12 +43,12 @@ def rolls(question: Question) -> Json:
     if len(named) > 1:  # then the first of them is the table of means
         figures = [figures[0], reply.fold("The figures", *figures[1:])]
     blocks = *draw(named), reply.note(charts.title), *figures
-    if asked is not None:
-        return _about_a_condition(question, asked, *blocks)
     if not is_by_roll:
         means = ", ".join(f"{decimal(one.mean)} {symbol}" for symbol, one in named)
         return reply.reply(f"On average: {means}", None, *blocks)
     name, best = max(named, key=lambda pair: pair[1].mean)
+    if amount := question.text("amount"):
+        name = f"{amount} on {name}"
     words = f"The highest average is that of {name}" if named[1:] else f"The average of {name}"
     return reply.reply(words, reply.mean(best.mean), *blocks)
 

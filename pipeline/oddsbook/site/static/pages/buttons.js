@@ -37,23 +37,19 @@ function words(text) {
   return text
     .replace(/[()[\]]/g, "")
     .split(/[\s,]+/)
-    .filter(Boolean)
-    .sort();
+    .filter(Boolean);
 }
 
+/** Whether a recipe has every typed word, as many times as it was typed. */
 function holds({ recipe }, typed) {
-  const left = words(plain(recipe));
-  return words(plain(typed)).every(
-    (word) => left.includes(word) && left.splice(left.indexOf(word), 1),
-  );
+  const [held, wanted] = [recipe, typed].map((text) => words(plain(text)));
+  const count = (word, among) => among.filter((other) => other === word).length;
+  return wanted.every((word) => count(word, wanted) <= count(word, held));
 }
 
-/** Only a recipe of bare sizes is so plain that it can be matched without reading it. */
+/** Whether the text is this recipe, with or without its brackets. Any doubt goes to the engine. */
 function isRecipeOf({ recipe, special }, typed) {
-  const same = typed.includes("(")
-    ? recipe === typed.trim()
-    : words(recipe).join() === words(typed).join();
-  return same && !special;
+  return !special && [recipe, recipe.replace(/\(([^,()]*)\)/g, "$1")].includes(typed.trim());
 }
 
 async function ranking({ name, recipe, file, complete }) {
