@@ -50,7 +50,10 @@ def visiting(browser):
     @contextmanager
     def visiting(folder, offline_copy=False):
         """Keeping a copy for use offline takes a few seconds, so most tests go without."""
-        with preview(folder, 0) as server, browser.new_context(viewport=PHONE) as context:
+        with (
+            preview(folder, 0) as server,
+            browser.new_context(viewport=PHONE, has_touch=True) as context,
+        ):
             threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
             if not offline_copy:
                 context.add_init_script("delete Navigator.prototype.serviceWorker")

@@ -53,7 +53,7 @@ def test_a_choice_made_by_keyboard_or_button_is_kept_in_the_address(visit, db):
 
 def test_typing_replaces_a_tapped_number_and_limits_clear_at_once(visit):
     page = visit.open("arcs.html?min_hits=3&max_keys=1").page
-    page.click("[name=min_hits]")
+    page.tap("[name=min_hits]")
     page.keyboard.type("4")
     assert page.input_value("[name=min_hits]") == "4"
     page.get_by_text("Clear the limits").click()
@@ -106,7 +106,7 @@ def test_a_stalled_fetch_says_so_and_can_be_tried_again(visiting, site, db):
 
 def test_every_figure_is_exact_by_touch_and_by_keyboard(visit):
     page = visit.open("trips.html").page
-    page.locator("#trips tbody tr").nth(3).get_by_text("17.5").click()
+    page.locator("#trips tbody tr").nth(3).get_by_text("17.5").tap()
     assert visit.text("#reading") == "A trip d6 takes a d20: 17.50% 7/40"
     page.keyboard.press("ArrowRight")
     page.keyboard.press("ArrowDown")

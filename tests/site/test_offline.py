@@ -18,7 +18,8 @@ UPDATE = """async () => {
 
 
 def test_after_one_visit_the_calculators_work_with_no_server(visiting, engine_site):
-    with visiting(engine_site, offline_copy=True) as visit:
+    with visiting(engine_site.parent, offline_copy=True) as visit:
+        visit.address += f"{engine_site.name}/"  # under a path, as on GitHub Pages
         visit.open("index.html").page.get_by_text(KEPT).wait_for()
         visit.server.shutdown()
         visit.server.server_close()
