@@ -54,6 +54,20 @@ def test_keys_that_cannot_be_rolled_name_the_rule_on_raid_dice(battle):
     assert "need a defending building" in battle("--ships 3,0 --enemy 2,0 --keys 1").stdout
 
 
+@pytest.mark.parametrize(
+    ("goal", "cause"), [("--destroy-city", "no city here"), ("--trophies 3", "defending pieces: 2")]
+)
+def test_a_goal_that_no_turn_could_meet_gives_its_cause(battle, goal, cause):
+    answer = battle(f"--ships 3 --enemy 2 {goal}").stdout
+    assert cause in answer
+    assert "--battles" not in answer
+
+
+def test_not_battling_comes_first_where_the_goal_is_met_and_a_battle_risks_it(battle):
+    answer = battle("--ships 3 --enemy 2 --control --card railgun-arrays").stdout
+    assert answer.startswith("The goal is met already")
+
+
 def test_a_goal_beyond_any_roll_is_impossible(battle):
     assert "impossible" in battle(f"{RAID} --keys {10**30} --trophies {10**30}").stdout
 
@@ -181,7 +195,8 @@ def test_in_defence_the_ships_are_the_defenders(run):
         ("--ships 3 --blight 1 --control", "does not decide control"),
         ("--ships 3 --blight 1 --clear --card Agitator=1", "holds no cards"),
         ("--ships 3 --blight 1 -r 1", "nothing to raid"),
-        ("--ships 3 --enemy 1 -s 1 --battles 2", "name a goal"),
+        ("--ships 3 --enemy 1 -s 1 --battles 2", "name a goal for --battles"),
+        ("--ships 3 --enemy 1 --rolled skirmish=h", "name a goal for --rolled"),
         (f"{FIGHT} --used tricky", "goes with --rolled"),
         (f"{FIGHT} --used tricky --rolled skirmish=h", "no reroll card in play"),
         (f"{FIGHT} --trade-off -s 1", "takes no pool"),

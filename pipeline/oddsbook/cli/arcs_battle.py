@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from oddsbook.arcs.turn.advice import NextQuestion, Play
 
 GOAL_FLAGS = "--clear, --control, --keys, --trophies, --destroy-city, --no-outrage or --max-losses"
+MORE_BATTLES = "--battles N plans several battles in a row."
 NEXT = Column("next_command", Kind.TEXT, "What to ask after this play.", nullable=True)
 
 
@@ -121,8 +122,12 @@ def battle(
         raise InputError("--trade-off compares every pool, so it takes no pool and no --rolled")
     answer: Answer[Any]
     if goal == arcs.Goal():
-        if only is None or rolled or battles != 1:
-            raise InputError(f"name a goal: {GOAL_FLAGS}; or give a pool, for one battle's costs")
+        if rolled or battles != 1:
+            raise InputError(
+                f"name a goal for {'--rolled' if rolled else '--battles'}: {GOAL_FLAGS}"
+            )
+        if only is None:
+            raise InputError(f"name a goal: {GOAL_FLAGS}; or give a pool, to see what it costs")
         answer = arcs.costs(sides, only, **work)
     elif rolled:
         _check_pool(rolled, only)
@@ -133,7 +138,8 @@ def battle(
     else:
         answer = arcs.best_pools(sides, goal, battles=battles, pool=only, **work)
         if battles == 1 and not answer[0].chance and only is None:
-            answer = replace(answer, notes=["--battles N plans several battles in a row."])
+            # Its notes give a better cause than too few battles, if there is one.
+            answer = replace(answer, notes=answer.notes or [MORE_BATTLES])
     print_answer(answer, output, top)
 
 

@@ -77,7 +77,7 @@ def best_pools(
         layout.append(tallies.SHIPS_LOST if battles > 1 else tallies.SHIPS_LOST.for_people())
     title = _verdict(first, rows[0], only)
     if only is None and (not rows[0].chance or _needs_no_roll(rows[0])):
-        return PoolRanking(rows, layout, title, on_screen=0)
+        return PoolRanking(rows, layout, title, _obstacles(battle, goal), on_screen=0)
     unbeaten, notes = _trade_off_beside(rows[0], thrifty), _notes(goal)
     if only is None and not unbeaten:
         notes.append(_NO_TRADE_OFF if thrifty else _SLOW_TRADE_OFF)
@@ -98,7 +98,9 @@ def trade_off(
     layout = [*_layout(battle, battles), tallies.SHIPS_LOST]
     unbeaten = [row for tied in _pareto_front(rows) for row in tied]
     if not rows[0].chance:
-        return Answer(unbeaten, layout, _impossible(first, None), on_screen=0)
+        return Answer(
+            unbeaten, layout, _impossible(first, None), _obstacles(battle, goal), on_screen=0
+        )
     return Answer(unbeaten, layout, TRADE_OFF, _notes(goal))
 
 
@@ -150,7 +152,7 @@ def _verdict(first: FirstBattle, best: RankedPool, only: Pool | None) -> str:
         verb = "With" if only else "Roll" if battles == 1 else "Open with"
         lines.append(f"{verb} {dice}: {tallies.summary(best.tally, battles)}.")
     if first.is_met_already and not only and (best.pool.dice or best.railgun_hit):
-        lines.append("The goal is met already, if you do not battle at all.")
+        lines.insert(0, "The goal is met already, if you do not battle at all. If you do battle:")
     return "\n".join(lines)
 
 
@@ -159,10 +161,17 @@ def _impossible(first: FirstBattle, only: Pool | None) -> str:
     within = f"The goal is impossible in {battles_in_words(space.battles)}"
     if only:
         return f"{within} {'with' if space.battles == 1 else 'after'} {dice_in_words(only)}."
-    lines = [f"{within}: no legal pool can meet it."]
-    raid = space.rules.raid_limit(first.battle.forces.buildings)
-    if space.target.keys and raid.rule:
-        lines.append(f"Only raid dice show keys, and {raid.rule}.")
-    if first.is_met_already:
-        lines.append("It is met already, if you do not battle at all.")
-    return "\n".join(lines)
+    met = "\nIt is met already, if you do not battle at all." if first.is_met_already else ""
+    return f"{within}: no legal pool can meet it.{met}"
+
+
+def _obstacles(battle: Battle, goal: Goal) -> list[str]:
+    """What stands in a goal's way before any die is rolled."""
+    forces, found = battle.forces, []
+    if goal.keys and (rule := battle.rules.raid_limit(forces.buildings).rule):
+        found.append(f"Only raid dice show keys, and {rule}.")
+    if goal.destroy_city and not battle.cities.number:
+        found.append("There is no city here to destroy.")
+    if goal.trophies > forces.defenders:
+        found.append(f"There can be no more trophies than defending pieces: {forces.defenders}.")
+    return found
