@@ -101,6 +101,14 @@ def test_a_twin_warrior_shows_its_size_as_it_comes_in():
     assert my_dice_after(start, "skill: (1):1 + `(1,2):3 take (4):4") == {"(1,2):3 (1):1": 1}
 
 
+def test_a_morphing_mood_die_swings_unless_it_has_just_morphed():
+    start = position("Bm(V=8)?:5", "(4):2 (4):3 (V=7):5")
+    halved = my_dice_after(start, "berserk: Bm(V=8)?:5 takes (4):2 + (4):3")
+    morphed = my_dice_after(start, "power: Bm(V=8)?:5 takes (V=7):5")
+    assert {die(text).size for text in halved} == {6, 8, 10, 12}
+    assert {die(text).size for text in morphed} == {7}
+
+
 def test_a_turbo_die_may_trip_only_at_a_size_that_can_succeed():
     moves = distinct_moves(position("t(1/4=1)!:1", "(2,2):4"))
     assert list(moves) == ["trip: t(1/4=1)!:1 trips (2,2):4, turbo to 4"]

@@ -27,7 +27,7 @@ def changed(die: Die, attack: Attack, captured: Dice, *, split: bool) -> Changed
     for change in rule.becomes:
         if new := change(die, attack, captured):
             die, is_new = new, True
-    swings = not (is_new and rule.borrows_body)
+    swings = not (rule.borrows_body and len(captured) == 1)
     return Changed(_halves(die) if split else (die,), is_new, swings)
 
 

@@ -37,9 +37,8 @@ class Move(NamedTuple):
 
     def dice(self, mine: Dice, theirs: Dice) -> tuple[tuple[Die, ...], tuple[Die, ...]]:
         """The attackers and the targets themselves."""
-        return tuple([mine[at] for at in self.attackers]), tuple(
-            [theirs[at] for at in self.targets]
-        )
+        attackers = tuple([mine[at] for at in self.attackers])
+        return attackers, tuple([theirs[at] for at in self.targets])
 
     def tripper(self, mine: Dice) -> Die:
         """The attacker of a trip, which takes its turbo size before anything is rolled."""

@@ -47,7 +47,7 @@ class Rule:
     twin_attacks_at_full: bool = False  # a twin then shows its size, in place of a roll
     # By the kind of attack and the dice it captured: a new die, or None for no change.
     becomes: tuple[Callable[[Die, Attack, Sequence[Die]], Die | None], ...] = ()
-    borrows_body: bool = False  # what it becomes does not swing until the reroll after next
+    borrows_body: bool = False  # a body taken from a lone captive does not swing on its first roll
     splits_attacker: bool = False  # in an attack by one die on one die, on either side of it
     lost_in_split: bool = False
     comes_back: bool = False  # once captured, without this skill

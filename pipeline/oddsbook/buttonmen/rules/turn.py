@@ -47,10 +47,8 @@ def branches(mine: Dice, theirs: Dice, move: Move) -> list[Branch]:
     """The ways that a legal move can go. Only the dice of `values_needed` must have values."""
     found: list[Branch] = []
     for clash in clashes(mine, theirs, move):
-        own, other = (
-            list(_my_fates(mine, move, clash)),
-            list(_their_fates(theirs, move, clash)),
-        )
+        own = list(_my_fates(mine, move, clash))
+        other = list(_their_fates(theirs, move, clash))
         if len(found) + prod(map(len, own + other)) > MAX_BRANCHES:
             raise InputError(f"one attack can resize these dice in over {MAX_BRANCHES:,} ways")
         found += [_branch(clash, chosen, len(own)) for chosen in product(*own, *other)]
