@@ -132,9 +132,17 @@ def test_the_screen_gets_the_sooner_answer_and_is_told_when_it_is_decimal(run):
     assert "decimal" not in run(*PUZZLE).stdout
 
 
-def test_programs_get_decimals_only_past_the_exact_solvers_budget(run):
+def test_programs_get_decimals_past_the_exact_solvers_budget(run):
     rows = run("bm", "solve", *OPENING, "--budget", "2", "--format", "json").rows
     assert rows[0]["ways"] is None
+
+
+def test_a_position_past_a_limit_that_no_budget_lifts_still_lists_its_moves(run):
+    outcome = run("bm", "solve", "o(Z=8)&:5 " * 5 + "J(7):7", "(30):7 (30):30", "--format", "json")
+    assert outcome.exit_code == 2
+    assert "ways" in outcome.stderr
+    assert "--budget" not in outcome.stderr
+    assert [row["move"] for row in json.loads(outcome.stdout)] == ["power: J(7):7 takes (30):7"]
 
 
 def test_the_decimal_solver_is_not_imported_unless_it_is_used():

@@ -70,6 +70,7 @@ def solve(
     """
     from oddsbook.buttonmen.best_move.answers import UnsolvedError
     from oddsbook.buttonmen.best_move.question import solve, solve_game
+    from oddsbook.buttonmen.best_move.solvers import FIXED_LIMIT
 
     if game is not None:
         if (mine, theirs, score, their_score, lead, special, their_special) != (None,) * 7:
@@ -87,6 +88,8 @@ def solve(
         answer = ask(solver=solver, budget=budget, track=with_bar)
     except UnsolvedError as unsolved:
         print_answer(unsolved.moves, output)
+        if unsolved.limit == FIXED_LIMIT:
+            raise InputError(str(unsolved)) from None  # so that no flag is suggested
         raise
     if output is not Format.TABLE and (game or score):
         say(answer.title)  # which lead was used
@@ -110,9 +113,9 @@ def _scores(score: str | None, their_score: str | None) -> tuple[str, str] | Non
 
 
 def _solver(exact: bool, decimal: bool, output: Format) -> "Solver":
-    """People want the answer soon. Programs get fractions wherever there can be any."""
+    """People want the answer soon. Programs will wait for fractions."""
     if exact and decimal:
         raise InputError("give --exact or --decimal, but not both")
     if exact or decimal:
         return "exact" if exact else "decimal"
-    return "soonest" if output is Format.TABLE else "exact if possible"
+    return "soonest" if output is Format.TABLE else "prefer exact"

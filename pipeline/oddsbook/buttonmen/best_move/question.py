@@ -27,7 +27,7 @@ def solve(
     scores: tuple[float | str, float | str] | None = None,
     special: str | None = None,
     their_special: str | None = None,
-    solver: Solver = "exact if possible",
+    solver: Solver = "prefer exact",
     budget: Budget = DEFAULT_BUDGET,
     track: Track = quietly,
 ) -> Answer[RankedMove]:
@@ -50,7 +50,7 @@ def solve(
 def solve_game(
     reply: str,
     *,
-    solver: Solver = "exact if possible",
+    solver: Solver = "prefer exact",
     budget: Budget = DEFAULT_BUDGET,
     track: Track = quietly,
 ) -> Answer[RankedMove]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 from oddsbook.buttonmen.endgame.endings import Prospect
 from oddsbook.buttonmen.endgame.position import prospects
+from oddsbook.buttonmen.rules.dice import Skill
 from oddsbook.buttonmen.rules.moves import Move
 from oddsbook.buttonmen.rules.position import Position
 from oddsbook.dice.budget import STEPS_PER_SECOND, Budget, Meter
@@ -18,12 +19,14 @@ from oddsbook.progress import Track
 if TYPE_CHECKING:
     from oddsbook.buttonmen.rounds import Job
 
-Solver = Literal["exact", "decimal", "exact if possible", "soonest"]
+Solver = Literal["exact", "decimal", "prefer exact", "soonest"]
 # For each move. They all come from one solver.
 Values = Sequence[Prospect | DecimalChance]
 
-DECIMAL_START_SECONDS = 1  # to plan, to import numba and to load the compiled code
-_WORK = "solving this exactly"
+FIXED_LIMIT = "fixed"  # the `limit` of a refusal that no budget lifts
+OPENING_DICE = 9  # on both sides together
+# Programs rely on fractions for openings of these dice, so they are worth a long wait.
+COMMON_SKILLS = frozenset(map(Skill, "sqtzdpnw"))
 
 
 @dataclass(frozen=True)
@@ -38,16 +41,15 @@ class Problem:
     def values(self, solver: Solver) -> Values:
         if solver == "decimal" and not self.position.is_over:
             return self._in_decimals(None)
-        races = solver == "soonest"
-        meter = (
-            _Race(self.budget, self._seconds_in_decimals) if races else Meter(self.budget, _WORK)
-        )
+        meter = _Race(self.budget, head_start(solver, self.position), self._seconds_in_decimals)
         try:
             return prospects(self.position, self.moves, meter, self.track)
-        except TooLargeError as refusal:
-            if solver == "exact":
-                raise
-            not_exactly = refusal.with_traceback(None)  # which would hold all the boards in memory
+        except InputError as refusal:  # past the budget, or past a fixed limit of the rules
+            # It is made anew, as its traceback would hold all the boards in memory.
+            limit = refusal.limit if isinstance(refusal, TooLargeError) else FIXED_LIMIT
+            not_exactly = TooLargeError(str(refusal), limit)
+        if solver == "exact":
+            raise not_exactly
         return self._in_decimals(not_exactly)
 
     @cached_property
@@ -73,17 +75,30 @@ class Problem:
 
 
 class _Race(Meter):
-    """Stops the exact solver once its work would take longer than the decimal solver's.
+    """Stops the exact solver once its work passes its head start and the decimal solver's work.
 
-    That is asked only when it passes the decimal solver's start, so quick positions never ask.
+    The decimal solver is asked only after the head start, so quick positions never import it.
     """
 
-    def __init__(self, budget: Budget, rival_seconds: Callable[[], float]) -> None:
-        super().__init__(budget, _WORK)
-        self._rival_seconds = rival_seconds
+    def __init__(self, budget: Budget, head_start: float, rival: Callable[[], float]) -> None:
+        super().__init__(budget, "solving this exactly")
+        self._head_start, self._rival_seconds = head_start, rival
 
     def spend(self, *, steps: float = 0, kept: float = 0, borrowed: float = 0) -> None:
         super().spend(steps=steps, kept=kept, borrowed=borrowed)
-        overtime = self.steps / STEPS_PER_SECOND - DECIMAL_START_SECONDS
+        overtime = self.steps / STEPS_PER_SECOND - self._head_start
         if overtime > 0 and overtime > self._rival_seconds():
             raise TooLargeError("the decimal solver answers sooner")
+
+
+def head_start(solver: Solver, position: Position) -> float:
+    """By how many seconds the exact solver may be the slower of the two, and still be used."""
+    dice = position.mine + position.theirs
+    is_opening = len(dice) >= OPENING_DICE
+    if solver == "soonest":
+        # The decimal solver takes a second to load. An opening is seldom solved exactly in that
+        # time unless the score has decided it, and that shows at once.
+        return 0.1 if is_opening else 1
+    if solver == "exact" or not is_opening:
+        return inf
+    return 40 if all(die.skills <= COMMON_SKILLS for die in dice) else 5
