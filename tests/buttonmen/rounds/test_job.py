@@ -64,6 +64,11 @@ def test_it_takes_no_more_memory_than_it_says():
     assert 0.5 < peak / (job.memory - PROGRAM_BYTES) < 1.05
 
 
+def test_a_median_matchup_with_no_like_dice_is_well_within_8_gigabytes():
+    median = dice("(4) (6) (10) (12) (20)")
+    assert plan_round(median, median, budget=Budget(inf, 8)).memory < 6.5e9
+
+
 @pytest.mark.parametrize(
     ("limit", "tight"), [("gigabytes", {"gigabytes": 0.201}), ("seconds", {"seconds": 0.3})]
 )

@@ -59,10 +59,16 @@ def plan_round(
 
 def _either_first(planner: TablePlanner, me: Openings, them: Openings) -> list[OpeningTable]:
     positions = len(me.rolls) * len(them.rolls)
-    tables = list(going_first(planner, me, them, in_parts=positions > IN_PARTS))
+    mine = list(going_first(planner, me, them, in_parts=positions > IN_PARTS))
     if positions > HELD_APART:
         planner.start_afresh()
-    return [*tables, *going_first(planner, them, me, in_parts=positions > IN_PARTS)]
+    theirs = list(going_first(planner, them, me, in_parts=positions > IN_PARTS))
+    planner.finish()
+    for tables in filter(None, (mine, theirs)):
+        # A pass reads deep tables that are otherwise soon dropped. Perhaps only the last part can
+        # pass, so the first asks for it, or those tables would be held through all the parts.
+        tables[0].sources[:0] = [each.table for table in tables for each in table.handovers]
+    return mine + theirs
 
 
 def _squads(mine: Sequence[Die], theirs: Sequence[Die]) -> tuple[list[Squad], list[list[Reactor]]]:
