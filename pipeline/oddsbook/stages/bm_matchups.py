@@ -41,9 +41,9 @@ class Pairing(StageSettings, frozen=True):
 
 DEFAULT_PAIRINGS = (
     Pairing("(12) (X)", "s(10) s(20)"),
-    Pairing("(4) (6) (8) (10)", "s(4) s(6) s(8) s(10)"),
-    Pairing("(4) (6) (8) (10)", "s(4) (6) s(8) (10)"),
-    Pairing("s(4) (6) s(8) (10)", "s(4) s(6) s(8) s(10)"),
+    Pairing("(6) (10) (12)", "s(6) s(10) s(12)"),
+    Pairing("(6) (10) (12)", "(6) s(10) (12)"),
+    Pairing("(6) s(10) (12)", "s(6) s(10) s(12)"),
 )
 
 
@@ -155,7 +155,7 @@ def _results(
             results[matchup] = DecimalChance(*saved)
             continue
         try:
-            to_count[matchup] = matchup.seconds
+            to_count[matchup] = matchup.forecast().seconds
         except InputError as reason:
             results[matchup] = str(reason)
     if (seconds := sum(to_count.values())) > _WORTH_ANNOUNCING:

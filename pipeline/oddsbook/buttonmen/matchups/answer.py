@@ -16,8 +16,9 @@ from oddsbook.buttonmen.buttons.recipes import NO_CHOICE
 from oddsbook.buttonmen.buttons.specials import EFFECTS
 from oddsbook.buttonmen.buttons.words import SETTING, as_columns
 from oddsbook.buttonmen.matchups.matchup import PLACES, name_of
-from oddsbook.buttonmen.matchups.strategies import Floats, equilibrium
+from oddsbook.buttonmen.matchups.strategies import equilibrium
 from oddsbook.buttonmen.opening.answers import THEIR_SETTING
+from oddsbook.buttonmen.rounds.fixed_point import Doubles
 from oddsbook.dice.chance import DecimalChance
 from oddsbook.figures import percent
 
@@ -96,7 +97,7 @@ def _table(chances: Chances, mine: Sequence[str], theirs: Sequence[str]) -> Iter
         yield grid(["", *across], ([a, *(percentage(chances[a, b]) for b in across)] for a in mine))
 
 
-def _by_label(labels: Sequence[str], numbers: Floats) -> dict[str, float]:
+def _by_label(labels: Sequence[str], numbers: Doubles) -> dict[str, float]:
     return dict(zip(labels, numbers.round(PLACES).tolist(), strict=True))
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from oddsbook.buttonmen.buttons.button import Button
 from oddsbook.buttonmen.buttons.recipes import Recipe
 from oddsbook.buttonmen.buttons.specials import Special
-from oddsbook.buttonmen.rounds import Job, estimate_round, plan_round
+from oddsbook.buttonmen.rounds import Forecast, Job, estimate_round, plan_round
 from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.dice.budget import Budget
 from oddsbook.dice.chance import DecimalChance
@@ -34,10 +34,9 @@ class Matchup:
     first: Contender
     second: Contender
 
-    @property
-    def seconds(self) -> float:
-        """Of one core, roughly. Unlike a plan, this takes no time to find."""
-        return estimate_round(self.first.dice, self.second.dice).seconds
+    def forecast(self) -> Forecast:
+        """Its cost, roughly. Unlike a plan, this takes no time to find."""
+        return estimate_round(self.first.dice, self.second.dice)
 
     def plan(self, budget: Budget) -> Job[DecimalChance]:
         """The job of finding the first side's chance."""

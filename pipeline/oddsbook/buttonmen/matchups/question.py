@@ -1,13 +1,12 @@
 """The question "which button wins, and with which sizes?"."""
 
-import os
 from collections.abc import Iterable
 
 from oddsbook.buttonmen.buttons.button import Button, Roster, facing, find_button
 from oddsbook.buttonmen.buttons.recipes import NO_CHOICE, PICK_A_SIZE, Recipe
 from oddsbook.buttonmen.matchups.answer import Chances, MatchupAnswer, describe
 from oddsbook.buttonmen.matchups.matchup import Seat, check_unrolled, seats
-from oddsbook.dice.budget import MATCHUP_BUDGET, STEPS_PER_SECOND, Budget
+from oddsbook.dice.budget import MATCHUP_BUDGET, Budget
 from oddsbook.errors import InputError, about
 from oddsbook.figures import duration, percent
 from oddsbook.progress import Say, Track, quietly, silently
@@ -61,15 +60,17 @@ def pinned_recipes(
 def _count(
     by_labels: dict[tuple[str, str], Seat], budget: Budget, track: Track, say: Say
 ) -> Chances:
-    seconds = {seat.matchup: seat.matchup.seconds for seat in by_labels.values()}
-    in_all = sum(seconds.values())
-    budget.check("this matchup", steps=in_all * STEPS_PER_SECOND)
+    forecasts = {seat.matchup: seat.matchup.forecast() for seat in by_labels.values()}
+    steps = sum(forecast.steps for forecast in forecasts.values())
+    budget.check("this matchup", steps=steps)
     # The largest is planned first, so that a refusal for its memory comes before any work.
-    labels = max(by_labels, key=lambda labels: seconds[by_labels[labels].matchup])
+    labels = max(by_labels, key=lambda labels: forecasts[by_labels[labels].matchup].memory)
     largest = by_labels[labels].matchup
-    with about(f"at {_named(labels)}" if len(by_labels) > 1 else None):
+    with about(f"at {_named(labels)}, the largest setting" if len(by_labels) > 1 else None):
         planned = {largest: largest.plan(budget)}
-    say(f"This will take about {duration(in_all / (os.cpu_count() or 1))}.")
+    # A plan knows more than a forecast, so it sets the scale for the rest.
+    seconds = planned[largest].seconds_here() * steps / forecasts[largest].steps
+    say(f"This will take about {duration(seconds)}.")
 
     counted, chances = {}, {}
     for done, (labels, seat) in enumerate(by_labels.items(), start=1):

@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from oddsbook.buttonmen.rounds.fixed_point import Doubles
 
 _TOLERANCE = 1e-9  # of the linear program, far below the error in the chances themselves
 
@@ -13,12 +12,12 @@ _TOLERANCE = 1e-9  # of the linear program, far below the error in the chances t
 class Equilibrium(NamedTuple):
     """How often each side should pick each setting, and my chance when either of us does."""
 
-    mine: Floats
-    theirs: Floats
+    mine: Doubles
+    theirs: Doubles
     value: float
 
 
-def equilibrium(chances: Floats) -> Equilibrium:
+def equilibrium(chances: Doubles) -> Equilibrium:
     """The minimax strategies, given my chances by [my setting, their setting]."""
     row, column = chances.min(axis=1).argmax(), chances.max(axis=0).argmin()
     if chances[row].min() == chances[:, column].max():  # a saddle point: nobody needs to mix
@@ -29,7 +28,7 @@ def equilibrium(chances: Floats) -> Equilibrium:
     return Equilibrium(mine, theirs, float(mine @ chances @ theirs))
 
 
-def _safest_mix(chances: Floats) -> Floats:
+def _safest_mix(chances: Doubles) -> Doubles:
     """The mix of rows whose worst column is best, by the textbook linear program.
 
     With every payoff positive, let x be the mix divided by the value that it secures. Then each
@@ -40,6 +39,6 @@ def _safest_mix(chances: Floats) -> Floats:
     payoffs = chances + 1
     rows, columns = payoffs.shape
     options = {"primal_feasibility_tolerance": _TOLERANCE, "dual_feasibility_tolerance": _TOLERANCE}
-    x: Floats = linprog(np.ones(rows), -payoffs.T, -np.ones(columns), options=options).x
+    x: Doubles = linprog(np.ones(rows), -payoffs.T, -np.ones(columns), options=options).x
     x[x < _TOLERANCE] = 0
     return np.asarray(x / x.sum())

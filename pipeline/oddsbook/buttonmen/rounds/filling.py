@@ -1,14 +1,10 @@
-"""Fills the planned tables, by handing their arrays to the kernels. This is what imports numba."""
+"""Fills the planned tables, by handing their arrays to the kernels."""
 
 import itertools
-import logging
 from collections.abc import Callable
 from concurrent.futures import Executor
-from functools import cache
-from typing import Any
 
 import numpy as np
-from numba.core import event
 
 from oddsbook.buttonmen.rounds import kernels
 from oddsbook.buttonmen.rounds.fixed_point import (
@@ -21,7 +17,7 @@ from oddsbook.buttonmen.rounds.fixed_point import (
 )
 from oddsbook.buttonmen.rounds.openings import OpeningTable
 from oddsbook.buttonmen.rounds.reactions import ReactionTable
-from oddsbook.buttonmen.rounds.schedule import Batch
+from oddsbook.buttonmen.rounds.schedule import TableGroup
 from oddsbook.buttonmen.rounds.tables import ValueTable
 from oddsbook.buttonmen.rounds.trips import TripTable
 from oddsbook.buttonmen.rounds.turns import TurnTable
@@ -32,37 +28,19 @@ _LONGEST_CALL = STEPS_PER_SECOND / 20
 _SHORTEST_SHARED = STEPS_PER_SECOND / 2000
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    def on_start(self, started: Any) -> None:
-        if started.data["dispatcher"].py_func.__module__ == kernels.__name__:
-            _announce_compiling()
-
-    def on_end(self, ended: Any) -> None:
-        pass
-
-
-@cache
-def _announce_compiling() -> None:
-    message = "Compiling the decimal solver. This takes a few seconds, and happens only once."
-    logging.getLogger(__package__).warning(message)
-
-
-event.register("numba:compile", _CompileNotice())
-
-
 class Filler:
-    """Fills one batch after another, sharing each table among the threads."""
+    """Fills one group after another, sharing each table among the threads."""
 
     def __init__(self, pool: Executor, threads: int, meter: Meter) -> None:
         self._pool, self._threads, self._meter = pool, threads, meter
         self._spare: list[Blocks] = []
 
-    def fill(self, batch: Batch) -> None:
-        if len(batch.tables) == 1:
-            self._fill(batch.tables[0])
+    def fill(self, group: TableGroup) -> None:
+        if len(group.tables) == 1:
+            self._fill(group.tables[0])
         else:
-            self._sweep(batch)
-        for table in batch.spent:
+            self._sweep(group)
+        for table in group.spent:
             if isinstance(table, TurnTable):
                 self._spare.append(table.blocks)
             del table.blocks
@@ -75,17 +53,17 @@ class Filler:
         self._spare.clear()
         return _aligned(blocks, rows)
 
-    def _sweep(self, batch: Batch) -> None:
+    def _sweep(self, group: TableGroup) -> None:
         """Value iteration. It starts with every trip lost for me, and rounding keeps order, so
         each sweep can only raise my values: it must come to rest.
         """
-        for trip in batch.trips:
+        for trip in group.trips:
             start = 0 if trip.standing.mover.is_mine else ONE
             trip.blocks = in_blocks(np.full((len(trip.rows), len(trip.columns)), start, np.int32))
-        order = batch.sweep()
+        order = group.sweep()
         for sweep in itertools.count():
-            self._meter.spend(steps=batch.sweep_steps if sweep >= batch.expected_sweeps else 0)
-            if max(map(self._refill, order)) <= batch.settled_change:
+            self._meter.spend(steps=group.sweep_steps if sweep >= group.expected_sweeps else 0)
+            if max(map(self._refill, order)) <= group.settled_change:
                 return
 
     def _refill(self, table: ValueTable) -> int:
@@ -111,7 +89,7 @@ class Filler:
     def _play(self, table: TurnTable, kernel: Callable[..., None], *rest: object) -> None:
         captures = _captures(table)
         lookups, _final_scores = _lookups(table)  # the kernel has only the address of the scores
-        numbers = int(captures.ways[:, kernels.MOST].max(initial=0)) + 1
+        numbers = int(captures.routes[:, kernels.MOST].max(initial=0)) + 1
         links = LANES * len(captures.low) * numbers + 1
 
         def run(start: int, stop: int) -> None:
@@ -154,17 +132,17 @@ def _aligned(blocks: int, rows: int) -> Blocks:
 
 
 def _captures(table: TurnTable) -> kernels.CaptureArrays:
-    reach, count = table.reach, len(table.ways)
+    reach, count = table.reach, len(table.routes)
     allowed = np.zeros((count, len(reach.low)), np.bool_)
     rows = np.empty((count, len(reach.results)), np.int32)
-    ways, cells, last = [], [np.empty((0, LANES + 2), np.int32)], 0
-    for index, (victims, tactics, after) in enumerate(table.ways):
+    routes, cells, last = [], [np.empty((0, LANES + 2), np.int32)], 0
+    for index, (victims, tactics, after) in enumerate(table.routes):
         allowed[index].put(tactics, True)
         rows[index] = after.rows_of(reach.results)
         cells.append(victims.cells(after.listing(victims.left)))
         last += len(cells[-1])
-        ways.append((*after.location, victims.numbers[0], victims.numbers[-1], last))
-    described = np.array(ways, np.int64).reshape(count, 5)
+        routes.append((*after.location, victims.numbers[0], victims.numbers[-1], last))
+    described = np.array(routes, np.int64).reshape(count, 5)
     arrays = reach.low, reach.high, reach.result, allowed, rows, described, np.concatenate(cells)
     return kernels.CaptureArrays(*arrays)
 

@@ -1,6 +1,5 @@
 """A question that has been planned: what it will cost, and the call that answers it."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -8,7 +7,7 @@ from dataclasses import replace
 from typing import Generic, NamedTuple, TypeVar
 
 from oddsbook.buttonmen.rounds.fixed_point import UNIT
-from oddsbook.buttonmen.rounds.schedule import Batch, error_bound, peak_memory, schedule
+from oddsbook.buttonmen.rounds.schedule import TableGroup, error_bound, peak_memory, schedule
 from oddsbook.buttonmen.rounds.states import UnplayableError
 from oddsbook.buttonmen.rounds.tables import ValueTable
 from oddsbook.dice.budget import GIGABYTE, STEPS_PER_SECOND, Budget, Meter
@@ -64,14 +63,14 @@ class Job(Generic[T]):
     ) -> None:
         """`meter` has the cost of the plan. `read` makes the answer, given its error bound."""
         self._meter, self._read = meter, read
-        self._batches = schedule(roots)
-        tables = [table for batch in self._batches for table in batch.tables]
+        self._groups = schedule(roots)
+        tables = [table for group in self._groups for table in group.tables]
         self._scratch = max((table.scratch for table in tables), default=1)
-        self.steps = meter.steps + sum(batch.steps for batch in self._batches)
-        arrays = meter.memory + peak_memory(self._batches) + 2 * self._scratch  # for two threads
+        self.steps = meter.steps + sum(group.steps for group in self._groups)
+        arrays = meter.memory + peak_memory(self._groups) + 2 * self._scratch  # for two threads
         self.memory = PROGRAM_BYTES + _SLACK * arrays
         meter.budget.check(meter.work, steps=self.steps, memory=self.memory)
-        self.error_bound = error_bound(self._batches) + UNIT  # for the doubles of the last mean
+        self.error_bound = error_bound(self._groups) + UNIT  # for the doubles of the last mean
         if self.error_bound > 0.99 * MAX_ERROR:  # callers round the bound up
             raise UnplayableError(
                 "trips here can miss so many times over that the decimal solver cannot "
@@ -83,25 +82,33 @@ class Job(Generic[T]):
         """Of one core, roughly."""
         return self.steps / STEPS_PER_SECOND
 
+    def seconds_here(self) -> float:
+        """On this machine, roughly, with the plan, which only one core works on."""
+        from oddsbook.buttonmen.rounds.compiling import CORES
+
+        planning = self._meter.steps / STEPS_PER_SECOND
+        return planning + (self.seconds - planning) / CORES
+
     def solve(self, track: Track = quietly, threads: int | None = None) -> T:
         """The answer, which is the same to the last bit for any number of threads."""
+        from oddsbook.buttonmen.rounds.compiling import CORES
         from oddsbook.buttonmen.rounds.filling import Filler
 
         spare = self._meter.budget.gigabytes * GIGABYTE - self.memory
-        threads = int(min(threads or os.cpu_count() or 1, 2 + spare / self._scratch))
+        threads = int(min(threads or CORES, 2 + spare / self._scratch))
         # Threads of its own, which end with it, leave the process safe to fork.
         with ThreadPoolExecutor(threads) as pool:
             filler = Filler(pool, threads, replace(self._meter, steps=self.steps))
-            for batches in track(self._ticks(), "tables"):
-                for batch in batches:
-                    filler.fill(batch)
+            for groups in track(self._ticks(), "tables"):
+                for group in groups:
+                    filler.fill(group)
         return self._read(self.error_bound)
 
-    def _ticks(self) -> list[list[Batch]]:
-        """The batches in runs of equal work, so that a progress bar moves evenly."""
-        ticks: list[list[Batch]] = [[] for _ in range(_TICKS)]
+    def _ticks(self) -> list[list[TableGroup]]:
+        """The groups in runs of equal work, so that a progress bar moves evenly."""
+        ticks: list[list[TableGroup]] = [[] for _ in range(_TICKS)]
         done = 0.0
-        for batch in self._batches:
-            ticks[int(_TICKS * done / self.steps)].append(batch)
-            done += batch.steps
+        for group in self._groups:
+            ticks[int(_TICKS * done / self.steps)].append(group)
+            done += group.steps
         return ticks

@@ -8,32 +8,31 @@ however the lineups are listed.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+from numba import types
+from numba.types import boolean, float64, int16, int32, int64
 from numpy.typing import NDArray
 
 from oddsbook.buttonmen.rounds import lanes
+from oddsbook.buttonmen.rounds.compiling import inlined, kernel
 from oddsbook.buttonmen.rounds.fixed_point import LANES, ONE, Blocks, Codes, Doubles, Flags, Indexes
 from oddsbook.buttonmen.rounds.lanes import larger, load, store
 
 NO_MOVE = -1  # below every value
-ADDRESS, HEIGHT, LEAST, MOST, END = range(5)  # the columns of `ways`, and the first two of `tables`
+ADDRESS, HEIGHT, LEAST, MOST, END = range(
+    5
+)  # the columns of `routes`, and the first two of `tables`
 BLOCK, NUMBER = LANES, LANES + 1  # the columns of `cells` that follow its rolls
-
-# Nothing here allocates, so numba need not count references, which threads would fight over.
-_SHARED = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_entry = njit(cache=True, nogil=True, **_SHARED)
-_inner = njit(forceinline=True, no_cpython_wrapper=True, **_SHARED)
 
 
 class CaptureArrays(NamedTuple):
-    """The mover's attacks. A *way* is some dice to take, with the table that this leads to."""
+    """The mover's attacks. A *route* is some dice to take, with the table that this leads to."""
 
     low: NDArray[np.int16]  # [tactic, roll]: the least number that it hits
     high: NDArray[np.int16]  # [tactic, roll]: the most
     result: Indexes  # [tactic, roll]: the lineup that it leaves
-    allowed: Flags  # [way, tactic]
-    rows: Indexes  # [way, result]: its row in the way's table
-    ways: Codes  # [way]: where its table is, the range of its numbers, and where its cells end
+    allowed: Flags  # [route, tactic]
+    rows: Indexes  # [route, result]: its row in the route's table
+    routes: Codes  # [route]: where its table is, the range of its numbers, and where its cells end
     cells: Indexes  # [cell]: LANES rolls of the other side, their table's block, their number
 
 
@@ -54,20 +53,30 @@ class Scratch(NamedTuple):
     maxima: Indexes  # [link, column of the block]
 
 
-@_inner
-def _link_attacks(captures: CaptureArrays, way: int, tile: int, scratch: Scratch) -> int:
+# The same types as numba knows them. `::1` marks the axis along which an array is contiguous.
+_LIST, _GRID = int32[::1], int32[:, ::1]
+_CAPTURES = types.NamedTuple(
+    (int16[:, ::1], int16[:, ::1], _GRID, boolean[:, ::1], _GRID, int64[:, ::1], _GRID),
+    CaptureArrays,
+)
+_LOOKUPS = types.NamedTuple((int64[:, ::1], _GRID, _GRID), LookupArrays)
+_SHARE = int64, int64, types.NamedUniTuple(_GRID, 4, Scratch)  # start, stop and scratch
+
+
+@inlined
+def _link_attacks(captures: CaptureArrays, route: int, tile: int, scratch: Scratch) -> int:
     """Chain together each lane's attacks on each number, sharing what the chains have in common.
 
     A 5 and a 3 take a 4 or 5 by the chain (5), a 1 to 3 by the chain (5, 3), and an 8 by the chain
     (5+3). That is three links, and so three maxima for all six numbers. Link 0 is no attack.
     """
     best_link, links = scratch.best_link, scratch.links
-    least, most = captures.ways[way, LEAST], captures.ways[way, MOST]
+    least, most = captures.routes[route, LEAST], captures.routes[route, MOST]
     for number in range(least, most + 1):
         store(best_link, number, lanes.in_every_lane(0))
     count = 0
     for tactic in range(captures.low.shape[0]):
-        if not captures.allowed[way, tactic]:
+        if not captures.allowed[route, tactic]:
             continue
         for lane in range(min(LANES, captures.low.shape[1] - tile * LANES)):
             roll, before = tile * LANES + lane, -1
@@ -76,21 +85,21 @@ def _link_attacks(captures: CaptureArrays, way: int, tile: int, scratch: Scratch
                 if best_link[number, lane] != before:
                     before, count = best_link[number, lane], count + 1
                     links[count, 0] = before
-                    links[count, 1] = captures.rows[way, captures.result[tactic, roll]]
+                    links[count, 1] = captures.rows[route, captures.result[tactic, roll]]
                 best_link[number, lane] = count
     return count
 
 
-@_inner
-def _capture(captures: CaptureArrays, way: int, first: int, tile: int, scratch: Scratch) -> None:
-    """Raise the tile's values to the best that one way gives, a block of its table at a time."""
+@inlined
+def _capture(captures: CaptureArrays, route: int, first: int, tile: int, scratch: Scratch) -> None:
+    """Raise the tile's values to the best that one route gives, a block of its table at a time."""
     values, best_link, links, maxima = scratch
-    count = _link_attacks(captures, way, tile, scratch)
+    count = _link_attacks(captures, route, tile, scratch)
     if count == 0:
         return
-    table, height = lanes.table_at(captures.ways[way, ADDRESS]), captures.ways[way, HEIGHT]
+    table, height = lanes.table_at(captures.routes[route, ADDRESS]), captures.routes[route, HEIGHT]
     cells, block = captures.cells, -1
-    for cell in range(first, captures.ways[way, END]):
+    for cell in range(first, captures.routes[route, END]):
         if cells[cell, BLOCK] != block:
             block = cells[cell, BLOCK]
             for link in range(1, count + 1):
@@ -102,7 +111,7 @@ def _capture(captures: CaptureArrays, way: int, first: int, tile: int, scratch: 
         lanes.raise_to_columns(values, cells[cell], maxima, best_link[cells[cell, NUMBER]])
 
 
-@_inner
+@inlined
 def _look_up(lookups: LookupArrays, lookup: int, tile: int, values: Indexes) -> None:
     table, height = lanes.table_at(lookups.tables[lookup, ADDRESS]), lookups.tables[lookup, HEIGHT]
     for lane in range(min(LANES, lookups.rows.shape[1] - tile * LANES)):
@@ -115,26 +124,26 @@ def _look_up(lookups: LookupArrays, lookup: int, tile: int, values: Indexes) -> 
                 values[other, lane] = table[_place(height, row, column)]
 
 
-@_inner
+@inlined
 def _place(height: int, row: int, column: int) -> int:
     return (column // LANES * height + row) * LANES + column % LANES
 
 
-@_inner
+@inlined
 def _play(captures: CaptureArrays, lookups: LookupArrays, tile: int, scratch: Scratch) -> None:
     """The mover's value of each position of the tile."""
     store(scratch.maxima, 0, lanes.in_every_lane(NO_MOVE))
     for other in range(lookups.columns.shape[1]):
         store(scratch.values, other, lanes.in_every_lane(NO_MOVE))
     first = 0
-    for way in range(len(captures.ways)):
-        _capture(captures, way, first, tile, scratch)
-        first = captures.ways[way, END]
+    for route in range(len(captures.routes)):
+        _capture(captures, route, first, tile, scratch)
+        first = captures.routes[route, END]
     for lookup in range(len(lookups.tables)):
         _look_up(lookups, lookup, tile, scratch.values)
 
 
-@_inner
+@inlined
 def _average(values: Indexes, rolls: int, ends: Indexes, terms: Indexes) -> None:
     """The value of each lineup that is still to be rolled, from those before it in the list."""
     start = 0
@@ -152,7 +161,7 @@ def _average(values: Indexes, rolls: int, ends: Indexes, terms: Indexes) -> None
         start = ends[lineup]
 
 
-@_entry
+@kernel(_CAPTURES, _LOOKUPS, types.Tuple((_LIST, _GRID, _LIST)), int32[:, :, ::1], *_SHARE)
 def fill_tiles(
     captures: CaptureArrays,
     lookups: LookupArrays,
@@ -172,7 +181,7 @@ def fill_tiles(
             store(table, tile * len(kept) + row, value)
 
 
-@_entry
+@kernel(_CAPTURES, _LOOKUPS, types.Tuple((_LIST, _LIST, float64[::1])), float64[:, ::1], *_SHARE)
 def weigh_tiles(
     captures: CaptureArrays,
     lookups: LookupArrays,
@@ -192,7 +201,7 @@ def weigh_tiles(
             lanes.add_product(totals[tile], chances[other] / 2, halves, load(scratch.values, other))
 
 
-@_entry
+@kernel(int64, int64, _GRID, _GRID, int64[:, ::1], int64[:, ::1], int64, int64)
 def add_outcomes(
     address: int,
     height: int,

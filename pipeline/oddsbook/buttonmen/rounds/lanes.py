@@ -3,8 +3,6 @@
 numba turns only long, simple loops into the processor's vector instructions. These few operations
 ask LLVM for them outright, and LLVM picks the widest that the machine has. An intrinsic takes the
 types of its arguments, and returns its signature with a function that writes its instructions.
-
-numba's cache notices changes only to kernels.py, so a change here needs one there too.
 """
 
 from collections.abc import Callable

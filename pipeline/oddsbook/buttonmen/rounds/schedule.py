@@ -12,11 +12,11 @@ LOOP_TOLERANCE = 2e-7
 _USUAL_SWEEPS = 10
 
 
-class Batch(NamedTuple):
+class TableGroup(NamedTuple):
     """One table, or several that need each other since trips can miss again and again."""
 
     tables: list[ValueTable]
-    spent: list[ValueTable]  # no later batch needs these
+    spent: list[ValueTable]  # no later group needs these
 
     @property
     def trips(self) -> list[TripTable]:
@@ -60,26 +60,26 @@ class Batch(NamedTuple):
         return order
 
 
-def schedule(roots: Sequence[ValueTable]) -> list[Batch]:
+def schedule(roots: Sequence[ValueTable]) -> list[TableGroup]:
     """Depth first, so that a table is filled shortly before its first use."""
-    batches = [Batch(tables, []) for tables in _strong_components(roots)]
-    last_use = {source: batch for batch in batches for it in batch.tables for source in it.sources}
-    for table, batch in last_use.items():
+    groups = [TableGroup(tables, []) for tables in _strong_components(roots)]
+    last_use = {source: group for group in groups for it in group.tables for source in it.sources}
+    for table, group in last_use.items():
         if table not in roots and not isinstance(table, DecidedTable):
-            batch.spent.append(table)
-    return batches
+            group.spent.append(table)
+    return groups
 
 
-def peak_memory(batches: Sequence[Batch]) -> int:
+def peak_memory(groups: Sequence[TableGroup]) -> int:
     held = peak = 0
-    for batch in batches:
-        held += sum(table.memory for table in batch.tables)
+    for group in groups:
+        held += sum(table.memory for table in group.tables)
         peak = max(peak, held)
-        held -= sum(table.memory for table in batch.spent)
+        held -= sum(table.memory for table in group.spent)
     return peak
 
 
-def error_bound(batches: Sequence[Batch]) -> float:
+def error_bound(groups: Sequence[TableGroup]) -> float:
     """A maximum or a mean is no further off than the worst of its terms, plus its own rounding.
 
     In a loop, a sweep shrinks any distance d from the true values to (1 - p) d + r at most, where p
@@ -87,12 +87,12 @@ def error_bound(batches: Sequence[Batch]) -> float:
     d <= c + (1 - p) d + r, so d <= (c + r) / p. The loop's other tables add their rounding again.
     """
     errors: dict[ValueTable, float] = {}
-    for batch in batches:
-        error = sum(table.rounding for table in batch.tables)
-        if len(batch.tables) > 1:
-            error += (batch.settled_change * UNIT + error) / batch.hit_chance
-        error += max((errors.get(each, 0) for it in batch.tables for each in it.sources), default=0)
-        errors.update(dict.fromkeys(batch.tables, error))
+    for group in groups:
+        error = sum(table.rounding for table in group.tables)
+        if len(group.tables) > 1:
+            error += (group.settled_change * UNIT + error) / group.hit_chance
+        error += max((errors.get(each, 0) for it in group.tables for each in it.sources), default=0)
+        errors.update(dict.fromkeys(group.tables, error))
     return max(errors.values(), default=0)
 
 

@@ -25,7 +25,7 @@ STEPS_A_TABLE = 30_000  # of Python, to plan it and to call the kernel
 _Exposed = tuple[Victims, tuple[int, ...]]  # one die at one size, and all the tactics allowed on it
 
 
-class Way(NamedTuple):
+class Route(NamedTuple):
     """Dice to attack, the tactics that may, and the table that they lead to."""
 
     victims: Victims
@@ -44,8 +44,8 @@ class Handover(NamedTuple):
 
 
 class TurnTable(ValueTable):
-    """`others` are the rolls behind its rows. Where no way is open, a handover gives the value, or
-    else the score does, if the round `may_end`.
+    """`others` are the rolls behind its rows. Where no route is open, a handover gives the value,
+    or else the score does, if the round `may_end`.
     """
 
     may_widen = True
@@ -61,16 +61,16 @@ class TurnTable(ValueTable):
         self.others = self.averages.rolls
         self.reach = planner.reach(self.columns)
         self.handovers: list[Handover] = []
-        self.ways: list[Way] = []
+        self.routes: list[Route] = []
         self.stuck = np.ones(len(self.columns), np.bool_)  # the rolls that may have no attack
         self.may_end = not self.standing.mover.dice
         if not self.may_end:
             self._plan_attacks(planner)
-        self.sources = [way.table for way in self.ways] + [each.table for each in self.handovers]
+        self.sources = [it.table for it in self.routes] + [it.table for it in self.handovers]
         self.rounding = self.averages.rounding
-        cells = sum(way.victims.count for way in self.ways)
+        cells = sum(route.victims.count for route in self.routes)
         self.scratch = 4 * LANES * (self.averages.count + cells)
-        each_roll = cells + _OPERATIONS_A_TACTIC * sum(len(way.tactics) for way in self.ways)
+        each_roll = cells + _OPERATIONS_A_TACTIC * sum(len(route.tactics) for route in self.routes)
         each_roll += len(self.averages.terms) + len(self.others) + 2 * len(self.rows)
         operations = each_roll * LANES * block_count(len(self.columns))
         self.steps = STEPS_A_TABLE + operations / _OPERATIONS_A_STEP
@@ -88,7 +88,7 @@ class TurnTable(ValueTable):
                 if results := self.reach.results_of(gambit.tactics, victims.numbers):
                     table = self._table_after(planner, victims, gambit)
                     planner.want(table, results, victims.left)
-                    self.ways.append(Way(victims, gambit.tactics, table))
+                    self.routes.append(Route(victims, gambit.tactics, table))
             if len(victims.places) == 1:
                 allowed = sum((gambit.tactics for gambit in gambits), ())
                 exposed.setdefault(victims.places[0], []).append((victims, allowed))
