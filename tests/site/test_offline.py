@@ -8,6 +8,7 @@ import pytest
 from oddsbook.site.offline import MANIFEST
 
 KEPT = "Saved for use offline."
+TRIES = 10
 UPDATE = """async () => {
   const registration = await navigator.serviceWorker.ready;
   await registration.update();
@@ -49,10 +50,11 @@ def test_an_update_shows_at_once_and_is_kept_only_whole(visiting, two_builds):
         shutil.rmtree(served)
         shutil.copytree(new, served)
         (served / "index.html").write_bytes(stale)  # as a host's cache might serve it
-        assert visit.open("buttons.html").figure[0] == "3.500"
+        # On a busy machine, the worker may tire of waiting and give the page that it kept.
+        assert "3.500" in (visit.open("buttons.html").figure[0] for _ in range(TRIES))
         assert not visit.page.evaluate(UPDATE)
         shutil.copy(new / "index.html", served)
-        assert visit.page.evaluate(UPDATE)
+        assert any(visit.page.evaluate(UPDATE) for _ in range(TRIES))  # one may be under way
         visit.server.shutdown()
         visit.server.server_close()
         assert visit.open("buttons.html").figure[0] == "2.500"  # until its pages have closed

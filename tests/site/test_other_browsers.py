@@ -23,7 +23,8 @@ ANSWERS = {
     "arcs.html?skirmish=1&assault=2&min_hits=3&max_self_hits=1": "43.06%",  # from the tables
     "battle.html?cities_fresh=0&card_seeker-torpedoes=yes": "97.42%",  # from the engine
 }
-DRIVER = f"""<!doctype html><iframe></iframe><script type="module">
+# The frame is hidden, as painting a moving progress bar with no graphics card is slow.
+DRIVER = f"""<!doctype html><iframe hidden></iframe><script type="module">
 const frame = document.querySelector("iframe");
 const answers = {{}};
 for (const address of {json.dumps(list(ANSWERS))}) {{
@@ -92,7 +93,7 @@ def test_the_tables_and_the_engine_answer(command, engine_site, tmp_path):
         )
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
-            assert server.answers.get(timeout=180) == ANSWERS
+            assert server.answers.get(timeout=300) == ANSWERS
         finally:
             os.killpg(browser.pid, signal.SIGTERM)
             browser.wait()
