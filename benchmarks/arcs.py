@@ -50,7 +50,12 @@ def every_pool(nothing, dice, add) -> list:
     return pools
 
 
-def with_icepool(pack) -> list:
+def with_icepool() -> list:
+    """With a byte of one integer for each symbol, which is ten times as fast as its vectors."""
+
+    def pack(face) -> int:
+        return int.from_bytes(bytes(face))
+
     dice = [icepool.Die({pack(f): w for f, w in weigh(die).items()}) for die in FACES.values()]
     return every_pool(icepool.Die([pack((0,) * len(SYMBOLS))]), dice, lambda a, b: a + b)
 
@@ -79,19 +84,13 @@ def counting(frame: pl.DataFrame) -> Iterator[Result]:
     assert Counter(int(w) for _, ways in with_flint() for w in ways) == weights
     yield Result(work, took, "4x", "python-flint", seconds(with_flint, 3))
 
-    def icepool_seconds(pack) -> float:
-        pools = []
-        spent = seconds(lambda: pools.extend(with_icepool(pack)), 1)
-        assert Counter(w for pool in pools for w in pool.quantities()) == weights
-        return spent
-
-    packed = icepool_seconds(lambda face: int.from_bytes(bytes(face)))
-    yield Result(work, took, "200x", "icepool, given our packed integers", packed)
-    vectors = icepool_seconds(icepool.Vector)
-    yield Result(work, took, "200x, aim 400x", "icepool", vectors)
+    pools = []
+    packed = seconds(lambda: pools.extend(with_icepool()), 1)
+    assert Counter(w for pool in pools for w in pool.quantities()) == weights
+    yield Result(work, took, "2x", "icepool, with packed integers", packed)
     peer = "icepool counting the Arcs pools"
-    yield Result("`build arcs`", build_seconds("arcs"), "30x, aim 45x", peer, vectors)
-    yield Result("`build`, every stage", build_seconds(), "2x", peer, vectors)
+    yield Result("`build arcs`", build_seconds("arcs"), "2x", peer, packed)
+    yield Result("`build`, every stage", build_seconds(), "8 s")
 
 
 def publishing(frame: pl.DataFrame, folder: Path) -> Iterator[Result]:
@@ -99,7 +98,7 @@ def publishing(frame: pl.DataFrame, folder: Path) -> Iterator[Result]:
     floor = seconds(lambda: bare_build(folder / "ready.arrow"), 3)
     arcs_build = build_seconds("arcs")
     yield Result(
-        "`build arcs`", arcs_build, "within 1.5x", "starting and writing ready rows", floor
+        "`build arcs`", arcs_build, "within 1.2x", "starting and writing ready rows", floor
     )
 
 

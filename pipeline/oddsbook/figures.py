@@ -5,6 +5,8 @@ from fractions import Fraction
 
 def percent(ways: int | Fraction | float, out_of: int = 1) -> str:
     """A percentage that reads 0% or 100% only when it is exactly that."""
+    if getattr(ways, "error_bound", 0) and ways in (0, 1):  # rounding may have made it that
+        return ">99.99%" if ways else "<0.01%"
     ways, per = ways.as_integer_ratio() if not isinstance(ways, int) else (ways, 1)
     out_of *= per
     if ways in (0, out_of):

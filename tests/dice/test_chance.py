@@ -41,3 +41,8 @@ def test_what_is_no_chance_is_refused(ways, out_of):
 
 def test_a_chance_of_any_length_prints():
     assert repr(Chance(10**5000 + 1, 2 * 10**5000)) == "50.00%  (too long a fraction to show)"
+
+
+def test_a_decimal_chance_never_claims_to_be_certain():
+    assert repr(DecimalChance(0, 1e-7)).startswith("<0.01%")
+    assert repr(DecimalChance(1, 1e-7)).startswith(">99.99%")
