@@ -1,7 +1,9 @@
 """The copy that a browser keeps."""
 
 import json
+import os
 import shutil
+import time
 
 import pytest
 
@@ -42,6 +44,13 @@ def two_builds(run, tmp_path, browser, no_runtime):
     return tmp_path / "old", tmp_path / "new"
 
 
+def date_later(folder, hours):
+    """HTTP tells files apart by the second, and a test writes several in one."""
+    later = time.time() + 3600 * hours
+    for path in folder.rglob("*"):
+        os.utime(path, (later, later))
+
+
 def test_an_update_shows_at_once_and_is_kept_only_whole(visiting, two_builds):
     served, new = two_builds
     with visiting(served, offline_copy=True) as visit:
@@ -50,10 +59,12 @@ def test_an_update_shows_at_once_and_is_kept_only_whole(visiting, two_builds):
         shutil.rmtree(served)
         shutil.copytree(new, served)
         (served / "index.html").write_bytes(stale)  # as a host's cache might serve it
+        date_later(served, 1)
         # On a busy machine, the worker may tire of waiting and give the page that it kept.
         assert "3.500" in (visit.open("buttons.html").figure[0] for _ in range(TRIES))
         assert not visit.page.evaluate(UPDATE)
         shutil.copy(new / "index.html", served)
+        date_later(served, 2)
         assert any(visit.page.evaluate(UPDATE) for _ in range(TRIES))  # one may be under way
         visit.server.shutdown()
         visit.server.server_close()
