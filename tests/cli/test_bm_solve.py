@@ -145,6 +145,13 @@ def test_a_position_past_a_limit_that_no_budget_lifts_still_lists_its_moves(run)
     assert [row["move"] for row in json.loads(outcome.stdout)] == ["power: J(7):7 takes (30):7"]
 
 
+def test_too_many_turbo_choices_to_list_leave_the_attacks_listed(run):
+    outcome = run("bm", "solve", "d(Y=9)!:2 " * 4, "(8):8 (4):4", "--format", "json")
+    assert outcome.exit_code == 2
+    assert "without its turbo and fire choices" in outcome.stderr
+    assert [row["move"].count("!") for row in json.loads(outcome.stdout)] == [2, 4]
+
+
 def test_the_decimal_solver_is_not_imported_unless_it_is_used():
     script = f"from oddsbook.cli import run; import sys; run({PUZZLE}); print(sorted(sys.modules))"
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout

@@ -6,10 +6,11 @@ from typing import get_args
 from oddsbook.answers.answer import Answer
 from oddsbook.buttonmen.best_move import answers, score
 from oddsbook.buttonmen.best_move.answers import RankedMove, UnsolvedError
-from oddsbook.buttonmen.best_move.solvers import Problem, Solver
+from oddsbook.buttonmen.best_move.solvers import FIXED_LIMIT, Problem, Solver
 from oddsbook.buttonmen.buttons.positions import read_position
 from oddsbook.buttonmen.buttons.replies import read_game
-from oddsbook.buttonmen.rules.moves import PASS
+from oddsbook.buttonmen.rules.legal import legal_attacks
+from oddsbook.buttonmen.rules.moves import PASS, Move
 from oddsbook.buttonmen.rules.position import Position
 from oddsbook.buttonmen.rules.words import ROUND_OVER, distinct_moves, without_idle_choices
 from oddsbook.dice.budget import DEFAULT_BUDGET, Budget
@@ -77,9 +78,18 @@ def _rank(
         raise InputError(f"a side has {most} dice: the limit in a position is {MAX_DICE}")
     dice, mine = without_idle_choices(position.mine + position.theirs), len(position.mine)
     position = replace(position, mine=dice[:mine], theirs=dice[mine:])
-    moves = distinct_moves(position) or {ROUND_OVER: PASS}
+    moves = _moves(position, said)
     try:
         values = Problem(position, list(moves.values()), budget, track).values(solver)
     except TooLargeError as cause:
         raise UnsolvedError(str(cause), cause.limit, answers.unranked(list(moves), said)) from None
     return answers.ranked(moves, values, said)
+
+
+def _moves(position: Position, said: str) -> dict[str, Move]:
+    try:
+        return distinct_moves(position) or {ROUND_OVER: PASS}
+    except InputError as too_many:
+        attacks = answers.unranked(list(distinct_moves(position, legal_attacks)), said)
+        cause = f"{too_many}, so each attack is listed without its turbo and fire choices"
+        raise UnsolvedError(cause, FIXED_LIMIT, attacks) from None

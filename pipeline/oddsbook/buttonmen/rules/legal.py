@@ -20,12 +20,14 @@ _ONE_ON_TWO = *_ONE_ON_MANY, Attack.RUSH
 
 def legal_moves(position: Position) -> list[Move]:
     """Every move of the side to move. One capture may be there as several kinds of attack."""
-    if position.is_over:
-        return []
-    moves = _within_limit(_legal_attacks(position.mine, position.theirs, position.skill_attacks))
-    moves.sort(key=lambda move: move.attack in REROLL_THEIR_TARGET)
-    may_pass = all(is_optional([position.mine[at] for at in move.attackers]) for move in moves)
-    return [*moves, PASS] if may_pass else moves
+    moves = (move for attack in _allowed(position) for move in _ways_to_make(attack, position))
+    return _with_pass(_within_limit(moves), position)
+
+
+def legal_attacks(position: Position) -> list[Move]:
+    """The same without their turbo and fire choices, of which there can be too many to list."""
+    found = [attack for attack in _allowed(position) if any(_ways_to_make(attack, position))]
+    return _with_pass(found, position)
 
 
 def is_optional(attackers: Dice) -> bool:
@@ -73,27 +75,45 @@ def hits(attack: Attack, attackers: Dice, targets: Dice) -> bool:
 
 def with_turbo(move: Move, mine: Dice, theirs: Dice) -> list[Move]:
     """The move at each size that its turbo dice may take. A trip must be able to succeed there."""
+    return _within_limit(_at_each_size(move, mine, theirs))
+
+
+def _at_each_size(move: Move, mine: Dice, theirs: Dice) -> Iterator[Move]:
     attackers, targets = move.dice(mine, theirs)
     choices = [
         [(place, size) for size in sizes]
         for place in move.attackers
         if (sizes := turbo_sizes(mine[place], move.attack, attackers, targets))
     ]
-    moves = _within_limit(move._replace(turbo=sizes) for sizes in product(*choices))
-    if move.attack is not Attack.TRIP:
-        return moves
-    return [each for each in moves if hits(each.attack, [each.tripper(mine)], targets)]
+    for chosen in product(*choices):
+        sized = move._replace(turbo=chosen)
+        if move.attack is not Attack.TRIP or hits(move.attack, [sized.tripper(mine)], targets):
+            yield sized
 
 
-def _legal_attacks(mine: Dice, theirs: Dice, skill_attacks: bool) -> Iterator[Move]:
+def _allowed(position: Position) -> Iterator[Move]:
+    """The attacks that the skills allow, whatever the values, with no choices made."""
+    mine, theirs, skill_attacks = position.mine, position.theirs, position.skill_attacks
     for by, on in groupings(mine, theirs):
         attackers, targets = [mine[at] for at in by], [theirs[at] for at in on]
         for attack in attacks_between(attackers, targets, skill_attacks):
-            move = Move(attack, by, on)
-            if attack is Attack.TRIP or hits(attack, attackers, targets):
-                yield from with_turbo(move, mine, theirs)
-            for assisted in fire.assisted(move, mine, theirs):
-                yield from with_turbo(assisted, mine, theirs)
+            yield Move(attack, by, on)
+
+
+def _ways_to_make(move: Move, position: Position) -> Iterator[Move]:
+    """Such an attack with each set of choices that makes it legal at the values shown."""
+    mine, theirs = position.mine, position.theirs
+    if move.attack is Attack.TRIP or hits(move.attack, *move.dice(mine, theirs)):
+        yield from _at_each_size(move, mine, theirs)
+    for assisted in fire.assisted(move, mine, theirs):
+        yield from _at_each_size(assisted, mine, theirs)
+
+
+def _with_pass(moves: list[Move], position: Position) -> list[Move]:
+    """Captures, then trips and booms, and then a pass if the round goes on and allows one."""
+    moves = sorted(moves, key=lambda move: move.attack in REROLL_THEIR_TARGET)
+    may_pass = all(is_optional([position.mine[at] for at in move.attackers]) for move in moves)
+    return [*moves, PASS] if may_pass and not position.is_over else moves
 
 
 @cache

@@ -1,5 +1,6 @@
 """Moves in the words of the game, with dice as the site's log prints them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from oddsbook.buttonmen.rules.changes import changed
@@ -26,14 +27,16 @@ def describe(move: Move, mine: Dice, theirs: Dice) -> str:
     return ", ".join([f"{move.attack}: {by} {verb} {on}", *sorted(turbo), *sorted(fire)])
 
 
-def distinct_moves(position: Position) -> dict[str, Move]:
+def distinct_moves(
+    position: Position, moves_of: Callable[[Position], list[Move]] = legal_moves
+) -> dict[str, Move]:
     """The legal moves by their words, with only the first of any that come to the same thing.
 
     A capture by power and the same by a one-die skill attack are one move, unless the kind of
     attack changes the attacker, as it does a berserk die or a doppelganger.
     """
     firsts: dict[object, Move] = {}
-    for move in legal_moves(position):
+    for move in moves_of(position):
         attackers, targets = move.dice(position.mine, position.theirs)
         results = tuple([changed(die, move.attack, targets, split=False) for die in attackers])
         kind = move.attack if move.attack in REROLL_THEIR_TARGET else None
