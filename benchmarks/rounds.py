@@ -23,7 +23,8 @@ SMALL_OPENINGS = (
 )
 LARGE_OPENING = "(8):7 (10):2 (12):9 (15):4 (20):15", "(7):5 (11):3 (13):12 (15):9 (19):6"
 SMALL_MATCHUP = "(4) (4) (4) (10) (12)", "(4) (6) (10) (10) (12)"
-MEDIAN_MATCHUP = "(4) (6) (10) (12) (20)", "(6) (8) (10) (10) (12)"
+# Like dice make far fewer tables, so these have none.
+MEDIAN_MATCHUP = "(4) (6) (10) (12) (20)", "(5) (8) (9) (10) (16)"
 BMAI_SETTINGS = "ply 2", "max_sims 150", "maxbranch 1500", "surrender off", "getaction", "quit"
 
 

@@ -49,6 +49,11 @@ def test_a_special_is_played(run):
     assert chance("--special", "Giant") < chance() == 0.5 < chance("--their-special", "Largo")
 
 
+def test_dice_that_are_left_out_are_mentioned(run):
+    assert "Reserve and auxiliary" in run("bm", "matchup", "(6) r(8)", "(4)").stdout
+    assert "Reserve" not in run("bm", "matchup", "Echo", "(4)").stdout
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

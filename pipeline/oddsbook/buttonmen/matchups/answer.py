@@ -12,7 +12,8 @@ from oddsbook.answers.answer import Answer
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.display import Block, grid, percentage
 from oddsbook.buttonmen.buttons.button import Button
-from oddsbook.buttonmen.buttons.recipes import NO_CHOICE
+from oddsbook.buttonmen.buttons.notation import read_dice
+from oddsbook.buttonmen.buttons.recipes import NO_CHOICE, is_in_play
 from oddsbook.buttonmen.buttons.specials import EFFECTS
 from oddsbook.buttonmen.buttons.words import SETTING, as_columns
 from oddsbook.buttonmen.matchups.matchup import PLACES, name_of
@@ -80,6 +81,7 @@ def describe(chances: Chances, me: Button, them: Button) -> MatchupAnswer:
     ]
     notes = [
         *(f"{it.special} {EFFECTS[it.special]}." for it in (me, them) if it.special),
+        *["Reserve and auxiliary dice are left out."] * any(map(_has_dice_waiting, (me, them))),
         "Both sides play perfectly, and a draw counts as half a win.",
         f"The chances are decimal: every roll is counted, to within {bound:.{PLACES}f}.",
     ]
@@ -95,6 +97,10 @@ def _table(chances: Chances, mine: Sequence[str], theirs: Sequence[str]) -> Iter
     for start in range(0, len(theirs), fit):
         across = theirs[start : start + fit]
         yield grid(["", *across], ([a, *(percentage(chances[a, b]) for b in across)] for a in mine))
+
+
+def _has_dice_waiting(button: Button) -> bool:
+    return not all(map(is_in_play, read_dice(button.recipe)))
 
 
 def _by_label(labels: Sequence[str], numbers: Doubles) -> dict[str, float]:
