@@ -1,11 +1,15 @@
 """The errors that users are meant to see, as one line and no traceback."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 
 class InputError(Exception):
     """Something the user can put right. Its message is one line that names the cause."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Lets it cross to another process, whatever arguments its own class is made from."""
+        return Exception.__new__, (type(self), *self.args), vars(self)
 
 
 class TooLargeError(InputError):
@@ -18,6 +22,16 @@ class TooLargeError(InputError):
 
 class CheckError(Exception):
     """A table failed one of its checks."""
+
+
+def suggestion(typed: str, names: Collection[str], plural: str) -> str:
+    """How to end the refusal of an unknown name: with the closest one, or else with them all."""
+    from difflib import get_close_matches  # only a refusal should pay for loading it
+
+    by_lower_case = {name.lower(): name for name in names}
+    if close := get_close_matches(typed.lower(), by_lower_case, n=1):
+        return f"did you mean {by_lower_case[close[0]]}?"
+    return f"the {plural} are {', '.join(names)}"
 
 
 @contextmanager

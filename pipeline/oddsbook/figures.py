@@ -20,12 +20,18 @@ def percent(ways: int | Fraction | float, out_of: int = 1) -> str:
 
 def decimal(number: Fraction | float, places: int = 2) -> str:
     """A number to some decimal places. It reads as zero only when it is exactly that."""
-    numerator, denominator = abs(Fraction(number)).as_integer_ratio()
-    units = (2 * numerator * 10**places + denominator) // (2 * denominator)
+    units = abs(scaled(number, places))
     whole, part = divmod(units or int(number != 0), 10**places)
     sign = "-" if number < 0 else ""
     nearer_to_zero = "" if units or not number else ">" if sign else "<"
     return f"{nearer_to_zero}{sign}{whole}.{part:0{places}}"
+
+
+def scaled(number: Fraction | float, places: int) -> int:
+    """The digits of a number, rounded to some decimal places: 1/8 to two places gives 13."""
+    numerator, denominator = Fraction(number).as_integer_ratio()
+    units: int = (2 * abs(numerator) * 10**places + denominator) // (2 * denominator)
+    return -units if numerator < 0 else units
 
 
 def fraction(ways: int, out_of: int) -> str:

@@ -46,3 +46,18 @@ def test_a_chance_of_any_length_prints():
 def test_a_decimal_chance_never_claims_to_be_certain():
     assert repr(DecimalChance(0, 1e-7)).startswith("<0.01%")
     assert repr(DecimalChance(1, 1e-7)).startswith(">99.99%")
+
+
+@pytest.mark.parametrize(
+    ("number", "spec", "shown"),
+    [
+        (Chance(1, 3), ".25f", "0." + "3" * 25),
+        (Chance(1, 32), ".2%", "3.13%"),
+        (Chance(1, 2), ">6.0%", "   50%"),
+        (Chance(0), ".2f", "0.00"),
+        (Mean(-10_001, 8), ",.2f", "-1,250.13"),
+        (Chance(1, 3), ".2e", "3.33e-01"),
+    ],
+)
+def test_a_format_gives_true_digits_and_rounds_as_the_answers_do(number, spec, shown):
+    assert format(number, spec) == shown

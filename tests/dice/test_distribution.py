@@ -1,10 +1,11 @@
 import pickle
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 from oddsbook.dice.distribution import Distribution
-from oddsbook.dice.rolls import roll
+from oddsbook.dice.rolls import roll, roll_odds
 from oddsbook.errors import InputError
 
 
@@ -103,3 +104,25 @@ def test_being_equal_to_a_number_is_a_chance_like_any_comparison():
     assert (roll("d20") == 20, roll("d20") != 20) == (Fraction(1, 20), Fraction(19, 20))
     assert (roll("d6!") == 7) == Fraction(1, 36)
     assert roll("d6") != roll("d8")
+
+
+@pytest.mark.parametrize("text", ["d6", "d6!"])
+@pytest.mark.parametrize("half", [2.5, Fraction(5, 2)])
+def test_a_roll_compares_with_a_number_that_is_not_whole(text, half):
+    die = roll(text)
+    assert [die > half, die >= half, half < die] == [Fraction(2, 3)] * 3
+    assert [die < half, die <= half] == [Fraction(1, 3)] * 2
+    assert [die == half, die == 3.0] == [0, Fraction(1, 6)]
+
+
+def test_numpy_numbers_count_as_plain_ones():
+    die = roll("d6")
+    assert np.int64(3) + die == roll("d6+3")
+    assert [die == np.int64(3), np.int64(3) > die] == [Fraction(1, 6), Fraction(1, 3)]
+    assert die.map(lambda face: np.int32(face * 10**8)).variance == die.variance * 10**16
+
+
+@pytest.mark.parametrize("least", [1.5, np.int64(2)])
+def test_any_number_bounds_an_amount_of_symbols(least):
+    [row] = roll_odds("2 coin", dice={"coin": ["hit", []]}, at_least=least)
+    assert row.chance == Fraction(1, 4)

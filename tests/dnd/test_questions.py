@@ -1,5 +1,6 @@
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -85,3 +86,12 @@ def test_any_text_is_read_or_refused_in_one_line(text):
         except InputError as error:
             answer = str(error).isprintable()
         assert answer
+
+
+def test_a_total_above_the_mean_starts_at_the_next_whole_number():
+    totals = dnd.total("4d6kh3")
+    assert dnd.odds("4d6kh3", total_above=totals.mean)[0].chance == totals.at_least(74)
+
+
+def test_scores_may_come_as_an_array():
+    assert dnd.odds("3d6", beats=np.array(STANDARD)) == dnd.odds("3d6", beats=STANDARD)

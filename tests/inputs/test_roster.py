@@ -74,7 +74,7 @@ def test_incomplete_and_repeated_rows_are_kept(read):
         ("name,recipe\n", "no buttons"),
         ('name,recipe\nA,(4)\nB,"(6)\nC,(8)\n', "line 3"),
         ('{"data": null, "message": "You need to login.", "status": "failed"}', "need to login"),
-        ('{"data": {"gameId": 1}}', "not the site's export"),
+        ('{"data": {"gameId": 1}}', "not a Buttonweavers export"),
         ('[{"title": "Pip", "dice": "(4)"}]', "no button of its 1 is usable"),
         ("name,recipe\nA,(X;Y)\nB,\n", "no button of its 2 is usable, starting with 'A': die"),
         ('{"data": [{"buttonName": "A"', "not JSON"),

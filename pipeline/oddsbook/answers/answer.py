@@ -21,7 +21,7 @@ class Answer(Sequence[R]):
     """A sequence of rows, best first where they are ranked.
 
     People get the `title`, a grid of the first `on_screen` rows, and the `notes`. An answer that
-    reads better in another shape, such as a heat map, overrides `blocks`.
+    reads better in another shape, such as a heat map, is `Illustrated` or overrides `blocks`.
     """
 
     rows: Sequence[R]
@@ -42,6 +42,16 @@ class Answer(Sequence[R]):
     def __getitem__(self, index: slice) -> Sequence[R]: ...
     def __getitem__(self, index: int | slice) -> R | Sequence[R]:
         return self.rows[index]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Answer):
+            return NotImplemented
+        return (self.title, self.columns, list(self)) == (other.title, other.columns, list(other))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Functions cannot be pickled, so a copy carries what its measures read from each row."""
+        rows = list(self.rows)
+        return vars(self) | {"rows": rows, "measures": [m.read_from(rows) for m in self.measures]}
 
     def top(self, count: int) -> Self:
         """Only the first rows, all of them shown."""
@@ -92,6 +102,16 @@ class Answer(Sequence[R]):
 
     def _reads(self) -> dict[Column, Callable[[R], Any]]:
         return {c: read for measure in self.measures for c, read in measure.values.items()}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Illustrated(Answer[R]):
+    """An answer whose title is followed by blocks of its own, in place of a grid of its rows."""
+
+    pictures: Sequence[Block] = ()
+
+    def blocks(self) -> list[Block]:
+        return [block for block in (self.title, *self.pictures, "\n".join(self.notes)) if block]
 
 
 def _record(values: dict[Column, Any]) -> dict[str, Any]:

@@ -1,8 +1,9 @@
 """What an answer says about each of its rows, described once for programs and for people."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from oddsbook.answers import columns, display
@@ -35,6 +36,28 @@ class Measure(Generic[R]):
 
     def for_people(self) -> "Measure[R]":
         return replace(self, values={})
+
+    def read_from(self, rows: Sequence[R]) -> "Measure[R]":
+        """The same measure for just these rows, as plain data."""
+        return Measure(
+            {column: _Readings(rows, [*map(read, rows)]) for column, read in self.values.items()},
+            {heading: _Readings(rows, [*map(cell, rows)]) for heading, cell in self.cells.items()},
+        )
+
+
+@dataclass
+class _Readings:
+    """Stands in for a function, by looking up what it gave for each of some rows."""
+
+    rows: Sequence[Any]
+    readings: Sequence[Any]
+
+    @cached_property
+    def _by_identity(self) -> dict[int, Any]:  # equal rows can differ, as 1/2 and 2/4 do
+        return dict(zip(map(id, self.rows), self.readings, strict=True))
+
+    def __call__(self, row: Any) -> Any:
+        return self._by_identity[id(row)]
 
 
 def plain(column: Column, read: Callable[[R], Any], heading: str | None = None) -> Measure[R]:

@@ -38,7 +38,7 @@ class By(StrEnum):
 @app.command()
 def field(
     recipe: Annotated[
-        str, typer.Argument(help="A button's name, or dice as the site writes them: (4) (8):3.")
+        str, typer.Argument(help="A button's name, or its recipe. (8):3 is a d8 that shows 3.")
     ],
     swing: SwingOption = None,
     by: Annotated[

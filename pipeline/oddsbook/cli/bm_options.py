@@ -20,5 +20,5 @@ TheirSpecialOption = Annotated[
 ]
 RosterOption = Annotated[
     Path | None,
-    path_option("--roster", metavar="FILE", help="Buttons to name, as CSV or the site's JSON."),
+    path_option("--roster", metavar="FILE", help="Buttons, as CSV or Buttonweavers JSON."),
 ]

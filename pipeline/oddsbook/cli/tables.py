@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from oddsbook.answers.display import grid
+from oddsbook.cli.bm_options import RosterOption
 from oddsbook.cli.options import TABLES, ConfigOption, Format, FormatOption, OutOption, path_option
 from oddsbook.cli.output import Exact, say, stream
 from oddsbook.errors import InputError
@@ -45,10 +46,7 @@ def build(
     max_sides: Annotated[
         int | None, typer.Option(metavar="N", help="The largest Button Men die: 30, or up to 99.")
     ] = None,
-    roster: Annotated[
-        Path | None,
-        path_option("--roster", metavar="FILE", help="Buttons, as CSV or the site's JSON."),
-    ] = None,
+    roster: RosterOption = None,
     defaults: Annotated[
         bool, typer.Option("--defaults", help="Forget the settings that earlier builds were given.")
     ] = False,

@@ -1,11 +1,13 @@
 """The numbers that every game answers with: an exact chance, and an exact mean."""
 
+import re
+from decimal import Decimal
 from fractions import Fraction
 from operator import index
 from typing import Any, Self
 
 from oddsbook.errors import InputError
-from oddsbook.figures import decimal, percent, short_fraction
+from oddsbook.figures import decimal, percent, scaled, short_fraction
 
 LONGEST_IN_A_SENTENCE = 400  # characters of a fraction: five lines of a terminal
 
@@ -34,6 +36,10 @@ class _Counted(Fraction):
         return self.numerator * (self._out_of // self.denominator)
 
     def __format__(self, spec: str) -> str:
+        """A format such as `.30f` or `.2%` gets true digits, which a float's would not be."""
+        if fixed := re.fullmatch(r"[^_#]*\.([0-9]+)([f%])", spec):
+            places = int(fixed[1]) + (2 if fixed[2] == "%" else 0)
+            return format(Decimal(f"{scaled(self, places)}e-{places}"), spec)
         return format(float(self), spec) if spec else str(self)
 
     def _beside(self, rounded: str) -> str:

@@ -83,16 +83,6 @@ class Outcomes(Sequence[Outcome]):
         return Listing.outcome(*self._places[index])
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Chart(Answer[Outcome]):
-    """An answer whose rows are every outcome, while people see a drawing of them."""
-
-    drawing: Sequence[display.Block] = ()
-
-    def blocks(self) -> list[display.Block]:
-        return [block for block in (self.title, *self.drawing, "\n".join(self.notes)) if block]
-
-
 def layout(*keys: measures.Measure[Outcome]) -> list[measures.Measure[Outcome]]:
     """The columns that say which outcome a row is, and then those of its chances."""
     return [

@@ -4,17 +4,18 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from math import ceil, floor, sqrt
+from numbers import Real
 from operator import index
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from oddsbook.answers import measures
-from oddsbook.answers.answer import Answer
+from oddsbook.answers.answer import Answer, Illustrated
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.dice import arithmetic, chart, endless
 from oddsbook.dice.arithmetic import AnyWays
 from oddsbook.dice.budget import DEFAULT_BUDGET, Budget, Meter
 from oddsbook.dice.chance import Chance, Mean
-from oddsbook.dice.chart import Chart, Listing, Outcome
+from oddsbook.dice.chart import Listing, Outcome
 from oddsbook.dice.weights import lowest_terms, relabelled
 from oddsbook.errors import InputError
 from oddsbook.figures import decimal
@@ -66,9 +67,10 @@ class Distribution(Mapping[T, int]):
     """
 
     budget = DEFAULT_BUDGET  # for whatever is worked out from it
+    __array_ufunc__ = None  # or numpy's own numbers would take it for an array of its outcomes
 
     def __init__(self, ways: Mapping[T, int], column: Column = RESULT) -> None:
-        possible: dict[Any, int] = {outcome: index(n) for outcome, n in ways.items() if n}
+        possible: dict[Any, int] = {_plain(outcome): index(n) for outcome, n in ways.items() if n}
         if not possible or min(possible.values()) < 0:
             raise InputError("a distribution needs an outcome, and no ways below 0")
         with suppress(TypeError):  # outcomes that have no order stay as they came
@@ -153,20 +155,20 @@ class Distribution(Mapping[T, int]):
         lead = self - other
         return Contest(lead.at_least(1), lead.chance(0), lead.at_most(-1))
 
-    def __gt__(self: "Distribution[int]", other: "Distribution[int] | int") -> Chance:
-        return _compared((self - other).at_least(1))
+    def __gt__(self: "Distribution[int]", other: "Rival") -> Chance:
+        return _compared((self - _whole(other, floor)).at_least(1))
 
-    def __ge__(self: "Distribution[int]", other: "Distribution[int] | int") -> Chance:
-        return _compared((self - other).at_least(0))
+    def __ge__(self: "Distribution[int]", other: "Rival") -> Chance:
+        return _compared((self - _whole(other, ceil)).at_least(0))
 
-    def __lt__(self: "Distribution[int]", other: "Distribution[int] | int") -> Chance:
-        return _compared((self - other).at_most(-1))
+    def __lt__(self: "Distribution[int]", other: "Rival") -> Chance:
+        return _compared((self - _whole(other, ceil)).at_most(-1))
 
-    def __le__(self: "Distribution[int]", other: "Distribution[int] | int") -> Chance:
-        return _compared((self - other).at_most(0))
+    def __le__(self: "Distribution[int]", other: "Rival") -> Chance:
+        return _compared((self - _whole(other, floor)).at_most(0))
 
     def __eq__(self: "Distribution[Any]", other: object) -> Any:
-        if isinstance(other, int):
+        if isinstance(other, Real):
             return _compared(self.chance(other))
         if not isinstance(other, Distribution):
             return bool(self._all == other)
@@ -201,8 +203,8 @@ class Distribution(Mapping[T, int]):
             return chart.of_labels(rows, self.column.name)
         ends = chart.endless_ends() if listing.or_more or listing.or_less else []
         layout = chart.layout(measures.plain(self.column, lambda row: row.value), *ends)
-        drawing = [chart.draw([listing], heading)]
-        return Chart(rows, layout, self.summary().capitalize(), drawing=drawing)
+        pictures = [chart.draw([listing], heading)]
+        return Illustrated(rows, layout, self.summary().capitalize(), pictures=pictures)
 
     def to_polars(self) -> "pl.DataFrame":
         return self.answer().to_polars()
@@ -282,6 +284,18 @@ def counted(
     distribution = object.__new__(Distribution if isinstance(ways, dict) else EndlessDistribution)
     distribution._all, distribution.column, distribution.budget = ways, column, budget
     return distribution
+
+
+Rival = Distribution[int] | Fraction | float  # what a roll can be compared with
+
+
+def _whole(rival: Rival, rounded: Callable[[Any], int]) -> Distribution[int] | int:
+    return rival if isinstance(rival, Distribution) else rounded(rival)
+
+
+def _plain(outcome: Any) -> Any:
+    """Python's number in place of numpy's, which would wrap round in a mean."""
+    return outcome.item() if hasattr(outcome, "dtype") else outcome
 
 
 def _numbers_of(roll: Distribution[int] | int) -> AnyWays:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from oddsbook.answers import measures
-from oddsbook.answers.answer import Answer
+from oddsbook.answers.answer import Answer, Illustrated
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.display import Block
 from oddsbook.dice import chart
 from oddsbook.dice.chance import Chance
-from oddsbook.dice.chart import Chart, Outcome
+from oddsbook.dice.chart import Outcome
 from oddsbook.dice.distribution import Distribution
 from oddsbook.dnd.methods import Method
 from oddsbook.dnd.rules import Condition
@@ -47,13 +47,13 @@ def charts(
     """Rows as in `dnd_scores` and `dnd_totals`, each with the other table's key left empty."""
     listings = [scores.listing(SCORE.name), totals.listing(SCORE_TOTAL.name)]
     layout = chart.layout(measures.plain(METHOD, lambda row: name), _key(SCORE), _key(SCORE_TOTAL))
-    drawing: list[Block] = [
+    pictures: list[Block] = [
         f"One score: mean {decimal(scores.mean)}",
         chart.draw(listings[:1], "score"),
         f"Six scores: mean {decimal(totals.mean)}",
         chart.draw(listings[1:], "total"),
     ]
-    return Chart(chart.Outcomes(listings), layout, heading, drawing=drawing)
+    return Illustrated(chart.Outcomes(listings), layout, heading, pictures=pictures)
 
 
 def out_of_reach(condition: Condition, lowest: int, highest: int) -> list[str]:

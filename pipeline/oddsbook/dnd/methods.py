@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from math import inf
 
 from oddsbook.dice.rolls.checks import check
@@ -12,7 +11,7 @@ from oddsbook.dice.rolls.spelling import say, spell
 from oddsbook.dice.rolls.tree import Tree
 from oddsbook.dnd import rules
 from oddsbook.dnd.rules import ABILITIES, ANYTHING, Condition
-from oddsbook.errors import InputError, about
+from oddsbook.errors import InputError, about, suggestion
 
 MAX_ROLLS = 24
 
@@ -36,8 +35,8 @@ class Method:
     set_rule: Condition = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        if not ABILITIES <= self.rolls <= MAX_ROLLS:
-            raise InputError(f"rolls is from {ABILITIES} to {MAX_ROLLS}, not {self.rolls}")
+        if self.rolls not in range(ABILITIES, MAX_ROLLS + 1):
+            raise InputError(f"rolls is from {ABILITIES} to {MAX_ROLLS}, not {self.rolls!r}")
         with about(repr(self.score)):
             tree = read_roll(self.score)
             if not check(tree).dice:
@@ -100,8 +99,7 @@ def find_method(
         return name, methods[name]
     if re.search(r"(?<![a-z])d\s*[0-9%{(]|[0-9)]\s*d|\bdf", typed.lower()):
         return " ".join(typed.split()), Method(typed)
-    close = get_close_matches(_folded(typed), names, n=1)
-    hint = f"did you mean {names[close[0]]}?" if close else f"the methods are {', '.join(methods)}"
+    hint = suggestion(_folded(typed), methods, "methods")
     raise InputError(f"{typed!r} is neither a method nor dice such as 4d6kh3; {hint}")
 
 

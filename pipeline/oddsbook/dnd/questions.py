@@ -1,6 +1,8 @@
 """The questions that can be asked about a way to roll six ability scores."""
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from numbers import Number
 from typing import Any
 
 from oddsbook.answers.answer import Answer
@@ -17,7 +19,7 @@ Scores = str | Sequence[int]  # "15,14,13,12,10,8", or those numbers
 def odds(
     method: str | Method,
     *,
-    total_above: int | None = None,
+    total_above: float | Fraction | None = None,
     at_least: str | Sequence[str] = (),
     beats: Scores | Sequence[Scores] = (),
     methods: Mapping[str, Method] = {},
@@ -56,6 +58,6 @@ def total(method: str | Method, *, budget: Budget = DEFAULT_BUDGET) -> Distribut
 
 def _each_set(sets: Scores | Sequence[Scores]) -> list[str]:
     """One set of scores or several, each as text."""
-    if isinstance(sets, str) or any(isinstance(score, int) for score in sets):
-        return [str(sets)]
-    return [str(scores) for scores in sets]
+    is_one_set = isinstance(sets, str) or any(isinstance(score, Number) for score in sets)
+    each: Sequence[Any] = [sets] if is_one_set else sets
+    return [scores if isinstance(scores, str) else ",".join(map(str, scores)) for scores in each]

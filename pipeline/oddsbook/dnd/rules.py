@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import reduce
 from itertools import zip_longest
-from math import inf
+from math import floor, inf
 from operator import and_
 from typing import Any
 
@@ -36,7 +37,7 @@ class Condition:
     def __and__(self, other: "Condition") -> "Condition":
         ranks = zip_longest(self.floors, other.floors)
         return Condition(
-            tuple(max(floor for floor in pair if floor is not None) for pair in ranks),
+            tuple(max(least for least in pair if least is not None) for pair in ranks),
             max(self.min_total, other.min_total),
             min(self.max_total, other.max_total),
             max(self.min_modifier_sum, other.min_modifier_sum),
@@ -57,14 +58,14 @@ class Condition:
             )
             if abs(bound) != inf
         ]
-        counts = {floor: rank for rank, floor in enumerate(self.floors, 1)}
+        counts = {least: rank for rank, least in enumerate(self.floors, 1)}
         if len(counts) > 2:
             clauses.append(f"the best scores match or beat {', '.join(map(str, self.floors))}")
         else:
             subjects = {1: "at least 1 score is", ABILITIES: "every score is"}
             clauses += [
-                f"{subjects.get(count, f'at least {count} scores are')} {floor} or more"
-                for floor, count in counts.items()
+                f"{subjects.get(count, f'at least {count} scores are')} {least} or more"
+                for least, count in counts.items()
             ]
         return " and ".join(clauses)
 
@@ -76,8 +77,8 @@ def all_of(*conditions: Condition) -> Condition:
     return reduce(and_, conditions, ANYTHING)
 
 
-def total_above(total: int) -> Condition:
-    return Condition(min_total=total + 1)
+def total_above(total: float | Fraction) -> Condition:
+    return Condition(min_total=floor(total) + 1)
 
 
 def at_least(typed: str) -> Condition:

@@ -2,13 +2,12 @@
 
 import tomllib
 from collections.abc import Collection, Iterable, Mapping
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from oddsbook.errors import InputError, about
+from oddsbook.errors import InputError, about, suggestion
 from oddsbook.inputs.misfits import misfit
 from oddsbook.inputs.text import read_text
 from oddsbook.stages import STAGES, load_stage
@@ -58,9 +57,7 @@ def read_sections(path: Path) -> dict[str, Any]:
 def check_stages(names: Iterable[str]) -> None:
     for name in names:
         if name not in STAGES:
-            close = get_close_matches(name.lower(), STAGES, n=1)
-            hint = f"did you mean {close[0]}?" if close else f"the stages are {', '.join(STAGES)}"
-            raise InputError(f"unknown stage {name!r}: {hint}")
+            raise InputError(f"unknown stage {name!r}: {suggestion(name, STAGES, 'stages')}")
 
 
 def with_roster(stage: str, section: Section, folder: Path) -> Section:

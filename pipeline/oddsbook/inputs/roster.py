@@ -54,7 +54,7 @@ def _check_one_is_usable(rows: Sequence[RosterRow]) -> None:
 def _from_json(text: str) -> Iterator[RosterRow]:
     buttons = reply_data(text)
     if not isinstance(buttons, list):
-        raise InputError("this is not the site's export of buttons, which is a list")
+        raise InputError("this is not a Buttonweavers export of buttons, which is a list")
     for button in buttons:
         cells = button if isinstance(button, dict) else {}
         given = {_plain(key): _as_text(cell) for key, cell in cells.items() if cell is not None}

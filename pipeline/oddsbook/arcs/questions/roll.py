@@ -5,12 +5,12 @@ from math import prod
 from typing import NamedTuple
 
 from oddsbook.answers import measures
-from oddsbook.answers.answer import Answer
+from oddsbook.answers.answer import Answer, Illustrated
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.display import Block, grid, shade
 from oddsbook.arcs import generating_function as polynomials
 from oddsbook.arcs.dice import SYMBOL_WORDS, SYMBOLS, WEIGHTS, Face, Pool, whole
-from oddsbook.arcs.questions.wording import Illustrated, counted, pool_measures
+from oddsbook.arcs.questions.wording import counted, pool_measures
 from oddsbook.arcs.rules.notation import PoolLike, read_pool
 from oddsbook.dice.budget import DEFAULT_BUDGET, PYTHON_STEP, Budget, Meter
 from oddsbook.dice.chance import Chance
@@ -66,10 +66,13 @@ class _Bounds(NamedTuple):
 
 
 def outcomes(
-    pool: PoolLike, symbols: Sequence[str] = SYMBOLS, *, budget: Budget = DEFAULT_BUDGET
+    pool: PoolLike, symbols: str | Sequence[str] = SYMBOLS, *, budget: Budget = DEFAULT_BUDGET
 ) -> Distribution[tuple[int, ...]]:
     """Every roll of a pool, as its amounts of some symbols, with the ways to roll it."""
+    symbols = [symbols] if isinstance(symbols, str) else symbols
     places = [SYMBOLS.index(_symbol(symbol)) for symbol in symbols]
+    if not places:
+        raise InputError(f"name at least one symbol: {', '.join(SYMBOLS)}")
     dice = [
         (Distribution(faces).map(lambda face: tuple(face[place] for place in places)), count)
         for faces, count in zip(WEIGHTS.values(), _checked(pool), strict=True)

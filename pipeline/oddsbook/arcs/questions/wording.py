@@ -1,29 +1,14 @@
 """The words and columns that several answers share."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from oddsbook.answers import measures
-from oddsbook.answers.answer import Answer
 from oddsbook.answers.columns import Column, Kind
-from oddsbook.answers.display import Block
 from oddsbook.answers.measures import Measure
 from oddsbook.arcs.dice import KINDS, Pool
 
-R = TypeVar("R")
-
 NO_RANSACK = "Trophies are pieces destroyed here. They leave out any that Ransack wins."
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Illustrated(Answer[R]):
-    """An answer whose title is followed by blocks of its own, in place of a grid of its rows."""
-
-    pictures: Sequence[Block] = ()
-
-    def blocks(self) -> list[Block]:
-        return [block for block in (self.title, *self.pictures, "\n".join(self.notes)) if block]
 
 
 def counted(amount: int, noun: str, plural: str = "") -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from oddsbook.arcs.dice import whole
-from oddsbook.errors import InputError
+from oddsbook.errors import InputError, suggestion
 
 RESOURCE_TYPES = 5
 PLENTY = 30  # far more icons or starports than a player can have
@@ -104,7 +104,8 @@ def card_named(text: str) -> str:
     """The key in CARDS of a card or a leader, however it is written."""
     name = _LEADERS.get(_plain(text), _plain(text))
     if name not in CARDS:
-        raise InputError(f"unknown card {name!r}: choose from {', '.join([*CARDS, *_LEADERS])}")
+        hint = suggestion(name, [*CARDS, *_LEADERS], "cards")
+        raise InputError(f"unknown card {name!r}: {hint}")
     return name
 
 

@@ -23,6 +23,9 @@ class Goal:
     destroy_city: bool = False  # a city is destroyed
 
     def __post_init__(self) -> None:
+        for part in ("clear", "control", "no_outrage", "destroy_city"):
+            if (wanted := getattr(self, part)) not in (True, False):
+                raise InputError(f"a goal's {part} is True or False, not {wanted!r}")
         whole(self.keys, "a goal's keys")
         whole(self.trophies, "a goal's trophies")
         whole(0 if self.max_losses is None else self.max_losses, "a goal's losses")

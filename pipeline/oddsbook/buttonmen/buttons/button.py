@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from pathlib import PurePath
 from unicodedata import normalize
 
 from oddsbook.buttonmen.buttons import specials
@@ -55,6 +56,8 @@ def find_button(
     button: str | Button, special: str | None = None, roster: Roster | None = None
 ) -> Button:
     """The button of that name, in the given roster or else the built-in one, or that recipe."""
+    if isinstance(roster, str | PurePath):
+        raise InputError("a roster is a dictionary of names and recipes, and not a file's name")
     if isinstance(button, str):
         copiers = {copier.value: "" for copier in specials.COPIES_RECIPE}
         button = _find(button.strip(), [roster or {}, ROSTER, copiers])

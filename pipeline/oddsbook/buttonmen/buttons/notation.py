@@ -107,11 +107,11 @@ def _parts(text: str) -> tuple[str, str, str | None, bool]:
 
 def _read_skills(letters: str) -> frozenset[Skill]:
     if braces := re.search(r"\{[^{}]*\}?", letters):
-        raise InputError(f"skills in braces, {quoted(braces[0])}, are not implemented on the site")
+        raise InputError(f"skills in braces, {quoted(braces[0])}, are not played on Buttonweavers")
     if unknown := "".join(dict.fromkeys(letter for letter in letters if letter not in _LETTERS)):
         named = ", ".join(map(repr, unknown[:5]))
         verb = "is not a skill" if len(unknown) == 1 else "are not skills"
-        raise InputError(f"{named} {verb} that the site implements")
+        raise InputError(f"{named} {verb} that Buttonweavers implements")
     return frozenset(map(Skill, letters))
 
 

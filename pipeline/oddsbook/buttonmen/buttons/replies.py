@@ -41,7 +41,7 @@ def reply_data(text: str) -> Any:
     parts = {key.lower(): part for key, part in reply.items()} if isinstance(reply, dict) else {}
     if parts.get("data", reply) is None:
         message = " ".join(str(parts.get("message") or "no message").split())[:_LONGEST_MESSAGE]
-        raise InputError(f"the site sent no data, and said: {message!r}")
+        raise InputError(f"Buttonweavers sent no data, and said: {message!r}")
     return parts.get("data", reply)
 
 
@@ -87,7 +87,7 @@ def _part(data: Any, key: str, kind: type[T]) -> T:
     if kind in (int, float):
         part = _number(part, whole=kind is int)
     if type(part) is not kind:
-        raise InputError(f"this is not the site's reply to loadGameData: it has no usable {key}")
+        raise InputError(f"this is not a reply to loadGameData: it has no usable {key}")
     return part
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -61,7 +61,6 @@ def chances(
     charts = [
         _Chart(row, *(fields.values if by_value else fields.sizes)(index)) for index, row in ranked
     ]
-    rows = _Charts(charts)
     longest = Chance(int(charts[0].ways.max()), charts[0].of.mean.out_of)
     setting: Measure[FieldChance] = measures.plain(words.SETTING, lambda row: row.setting)
     layout: list[Measure[FieldChance]] = [
@@ -71,7 +70,8 @@ def chances(
         measures.exactly(lambda row: row.chance),
         measures.bar(lambda row: row.chance, longest),
     ]
-    return _ChancesBySetting(rows, layout, _summary([row for _, row in ranked]), notes)
+    title = _summary([row for _, row in ranked])
+    return _ChancesBySetting(_Charts(charts), layout, title, notes, charts=charts)
 
 
 def _ranked(fields: Fields, labels: Sequence[str]) -> list[tuple[int, FieldMean]]:
@@ -126,10 +126,15 @@ class _Charts(Sequence[FieldChance]):
 class _ChancesBySetting(Answer[FieldChance]):
     """Several settings stand side by side, from the widest field to the narrowest."""
 
+    charts: Sequence[_Chart] = ()
+
+    def top(self, count: int) -> "_ChancesBySetting":
+        return replace(super().top(count), charts=())
+
     def blocks(self) -> list[Block]:
-        if not isinstance(self.rows, _Charts) or len(self.rows.charts) == 1:
+        if len(self.charts) <= 1:
             return super().blocks()
-        charts = {chart.of.setting: chart for chart in self.rows.charts}
+        charts = {chart.of.setting: chart for chart in self.charts}
         shown = words.as_columns(list(charts))
         columns = [
             {row.number: row.chance for row in map(chart.row, range(len(chart.numbers)))}

@@ -6,11 +6,11 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from oddsbook.answers import display, measures
-from oddsbook.answers.answer import Answer
+from oddsbook.answers.answer import Answer, Illustrated
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.dice import chart
 from oddsbook.dice.chance import Chance
-from oddsbook.dice.chart import Chart, Outcome
+from oddsbook.dice.chart import Outcome
 from oddsbook.dice.distribution import RESULT, Contest, Distribution
 from oddsbook.figures import decimal
 
@@ -36,7 +36,7 @@ class RollContest(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class RollChart(Chart):
+class RollChart(Illustrated[Outcome]):
     """A chart that keeps its distributions, each with its name."""
 
     distributions: Named = ()
@@ -92,15 +92,15 @@ def _chart(
     listings = [distribution.listing(name) for name, distribution in named]
     if len(named) == 1:
         title = f"{title}\n{named[0][1].summary().capitalize()}"
-        drawing: list[display.Block] = [chart.draw(listings, values.name)]
+        pictures: list[display.Block] = [chart.draw(listings, values.name)]
     else:
         # An exploding roll goes on beside the others, for as long as any of them has rows.
         ends = [end for listing in listings for end in (listing.values[0], listing.values[-1])]
         beside = [one.listing(name, range(min(ends), max(ends) + 1)) for name, one in named]
         caption = f"The chance of each {values.name}, and of at least that:"
-        drawing = [_means(named, names.name), caption, chart.draw(beside, values.name)]
+        pictures = [_means(named, names.name), caption, chart.draw(beside, values.name)]
     rows = chart.Outcomes(listings)
-    return RollChart(rows, chart.layout(*keys), title, drawing=drawing, distributions=named)
+    return RollChart(rows, chart.layout(*keys), title, pictures=pictures, distributions=named)
 
 
 def _means(named: Named, heading: str) -> display.Grid:

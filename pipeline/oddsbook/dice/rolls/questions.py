@@ -1,7 +1,9 @@
 """The questions that can be asked about any roll."""
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from functools import cached_property, lru_cache
+from math import ceil, floor
 from typing import Any
 
 from oddsbook.answers.answer import Answer
@@ -47,8 +49,8 @@ def roll(
 
 def roll_odds(
     *expressions: str,
-    at_least: int | None = None,
-    at_most: int | None = None,
+    at_least: float | Fraction | None = None,
+    at_most: float | Fraction | None = None,
     versus: str | None = None,
     where: str | Sequence[str] = (),
     amount: str | None = None,
@@ -74,7 +76,9 @@ def roll_odds(
     if versus is not None:
         return _contests(rolls, _Asked(versus, named, budget), amount)
     if has_condition:
-        return _chances(rolls, at_least, at_most, where, amount)
+        least = None if at_least is None else ceil(at_least)
+        most = None if at_most is None else floor(at_most)
+        return _chances(rolls, least, most, where, amount)
     if len(rolls) == 1 and rolls[0].has_symbols:
         return _symbol_charts(rolls[0], amount)
     charted = [(one.name, one.distribution(amount)) for one in rolls]

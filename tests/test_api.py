@@ -1,0 +1,79 @@
+"""What holds for every public question, whichever game it is about."""
+
+import pickle
+import subprocess
+import sys
+
+import pytest
+
+from oddsbook import Budget, InputError, arcs, buttonmen, dnd, roll, roll_odds
+
+BATTLE, GOAL = arcs.Battle("1,2", 2, cities=1), arcs.Goal(trophies=1)
+QUESTIONS = {
+    "charts": lambda: roll_odds("2d6", "d6!"),
+    "a contest": lambda: roll_odds("2d6", versus="d12"),
+    "scores": lambda: dnd.odds("d4"),
+    "a roll": lambda: arcs.odds("1,1,1"),
+    "a heat map": lambda: arcs.compare("1,1,1", "hits", "keys"),
+    "pools": lambda: arcs.best_pools(BATTLE, GOAL),
+    "advice": lambda: arcs.advice(BATTLE, GOAL, "assault=hs", battles=2),
+    "costs": lambda: arcs.costs(BATTLE, "1,1,0"),
+    "threats": lambda: arcs.defend(BATTLE),
+    "fields": lambda: buttonmen.field("(4) (V)", by="value"),
+    "initiative": lambda: buttonmen.initiative("(X)", "(X)"),
+    "moves": lambda: buttonmen.solve("(4):3 (6):2", "(6):2"),
+}
+
+
+def through_pickle(value):
+    return pickle.loads(pickle.dumps(value))
+
+
+@pytest.mark.parametrize("ask", QUESTIONS.values(), ids=QUESTIONS)
+def test_an_answer_is_the_same_in_every_form_after_pickling(ask):
+    answer = ask()
+    copy = through_pickle(through_pickle(answer))
+    assert copy == answer != roll_odds("d7")
+    assert (str(copy), copy._repr_html_()) == (str(answer), answer._repr_html_())
+    assert str(copy.top(1)) == str(answer.top(1))
+    assert copy.to_polars().equals(answer.to_polars())
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda: roll("4d6r1"),
+        lambda: roll("10d6>=5"),
+        lambda: roll("500d100", budget=Budget(gigabytes=1e-9)),
+        lambda: buttonmen.solve("(8):3 (9):2", "(8):2 (9):3", budget=Budget(1e-9), solver="exact"),
+    ],
+)
+def test_a_refusal_can_cross_to_another_process(ask):
+    with pytest.raises(InputError) as refusal:
+        ask()
+    error, copy = refusal.value, through_pickle(refusal.value)
+    assert (type(copy), str(copy), vars(copy)) == (type(error), str(error), vars(error))
+
+
+@pytest.mark.parametrize(
+    ("ask", "cause"),
+    [
+        (lambda: arcs.Goal("control"), "clear is True or False, not 'control'"),
+        (lambda: arcs.outcomes("1,1,1", []), "name at least one symbol"),
+        (lambda: arcs.Battle(2, 2, cards="Mirror Plate"), "did you mean mirror-plating?"),
+        (lambda: dnd.Method("3d6", rolls=6.5), "rolls is from 6 to 24, not 6.5"),
+        (lambda: buttonmen.field("Pip", roster="club.csv"), "a roster is a dictionary"),
+    ],
+)
+def test_a_value_that_would_be_misread_is_refused(ask, cause):
+    with pytest.raises(InputError, match=cause):
+        ask()
+
+
+def test_one_symbol_needs_no_list():
+    assert dict(arcs.outcomes("1,0,0", "hits")) == {(0,): 1, (1,): 1}
+
+
+def test_importing_the_package_loads_none_of_it():
+    code = "import sys, oddsbook; print(*sorted(m for m in sys.modules if 'oddsbook.' in m))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "oddsbook.lazy\n"
