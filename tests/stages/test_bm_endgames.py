@@ -70,7 +70,9 @@ def test_a_position_that_was_not_built_is_an_error(db, position):
 def test_rows_are_sorted_and_match_the_brute_force_however_they_are_batched(monkeypatch):
     monkeypatch.setattr(bm_endgames, "BATCH_BYTES", 5000)
     rows = frame(
-        EndgameEntry("t(2) (2,2)", "s(10):3", -1.5), EndgameEntry("(4)", "(4)"), EndgameEntry("(4)", "(4)")
+        EndgameEntry("t(2) (2,2)", "s(10):3", -1.5),
+        EndgameEntry("(4)", "(4)"),
+        EndgameEntry("(4)", "(4)"),
     )
     assert len(rows) == 2 * 60 + 2 * 16
     assert rows.equals(rows.sort("matchup", "to_move", "mover", "opponent"))
@@ -108,7 +110,10 @@ def test_any_two_dice_against_two_up_to_d20_make_a_matchup():
         (EndgameEntry("", "(6)"), "needs a die"),
         (EndgameEntry("(6)", "(6)", 0.25), "half points"),
         (EndgameEntry("(20) (20) (20)", "(20) (20) (20)"), "128,000,032 rows"),
-        (EndgameEntry("t(6) t(7) t(5) t(4)", "t(6) t(7) t(5) t(4)"), "the setting `seconds` raises it"),
+        (
+            EndgameEntry("t(6) t(7) t(5) t(4)", "t(6) t(7) t(5) t(4)"),
+            "the setting `seconds` raises it",
+        ),
     ],
 )
 def test_a_bad_matchup_is_refused_before_any_work(matchup, cause):
