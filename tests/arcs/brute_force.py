@@ -7,6 +7,7 @@ defender's ships, cities and starports, and whether the keys are won. A score is
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, product
+from math import lcm
 from typing import NamedTuple
 
 from oddsbook.arcs.dice import FACES, Face
@@ -30,7 +31,7 @@ def hit_ships(ships, hits):
     states = {ships}
     for _ in range(hits):
         states = {left for state in states for left in one_hit(state) or [state]}
-    return states
+    return frozenset(states)
 
 
 def hit_buildings(cities, starports):
@@ -52,12 +53,24 @@ def hit_defender(ships, cities, starports, hits, building_hits):
                 else [(ships, *left) for left in hit_buildings(*buildings)]
             )
         }
-    return states
+    return frozenset(states)
+
+
+@cache
+def pools_of_up_to(dice):
+    return [pool for pool in product(range(7), repeat=3) if sum(pool) <= dice]
 
 
 def repair(ships, most):
     repaired = min(most, ships[1])
     return ships[0] + repaired, ships[1] - repaired
+
+
+def mean(numbers):
+    """Over one denominator, since adding Fractions in turn would take most of the tests' time."""
+    common = lcm(*(n.denominator for n in numbers))
+    total = sum(n.numerator * (common // n.denominator) for n in numbers)
+    return Fraction(total, common * len(numbers))
 
 
 class BruteForce:
@@ -68,17 +81,17 @@ class BruteForce:
         self.cards, self.goal = case.get("cards", {}), case.get("goal", {})
         self.battles, self.no_buildings = case.get("battles", 1), case.get("no_buildings", False)
         self.minds_losses = minds_losses
-        for name in ("worth", "roll", "play", "settle"):
+        for name in ("worth", "roll", "play", "settle", "placements", "best_of"):
             setattr(self, name, cache(getattr(self, name)))
 
     def merit(self, score):
         return score.chance, -score.ships_lost * self.minds_losses, -score.hits_taken
 
-    def pool_scores(self, state=None, battles=None):
-        """The score of every legal pool."""
+    def pool_scores(self, state=None, battles=None, only=None):
+        """The score of every legal pool, or of just one."""
         state, battles, scores = state or self.start, battles or self.battles, {}
         for fleet in hit_ships(state[0], self.railgun(state)):
-            for pool in product(range(min(sum(fleet) + 4, 6) + 1), repeat=3):
+            for pool in [only] if only else pools_of_up_to(sum(fleet) + 4):
                 if self.is_legal(state, fleet, pool):
                     dice = tuple(k for k, n in zip(KINDS, pool, strict=True) for _ in range(n))
                     cards = frozenset(self.reroll_limits(fleet))
@@ -129,7 +142,7 @@ class BruteForce:
             self.roll(fight, tuple(sorted((*kept, (dice[0], face)))), dice[1:], unused)
             for face in FACES[dice[0]]
         ]
-        return Score(*(Fraction(sum(column), 6) for column in zip(*scores, strict=True)))
+        return Score(*map(mean, zip(*scores, strict=True)))
 
     def play(self, fight, showing, unused):
         """The best score from some (kind, face) pairs, with some reroll cards unused."""
@@ -143,14 +156,16 @@ class BruteForce:
                     kept = tuple(die for index, die in enumerate(showing) if index not in picked)
                     dice = tuple(showing[index][0] for index in picked)
                     scores.append(self.roll(fight, kept, dice, unused - {card}))
-        return max(scores, key=self.merit)
+        return max(scores, key=self.merit) if unused else scores[0]
 
     def settle(self, fight, roll, has_assault):
         state, _, battles = fight
         taken, endings = self.endings(fight, roll, has_assault)
-        hits = taken + self.railgun(state)
-        scores = (Score(*self.worth(ending, battles - 1), hits) for ending in endings)
-        return max(scores, key=lambda score: (score.chance, -score.ships_lost))
+        return Score(*self.best_of(endings, battles - 1), taken + self.railgun(state))
+
+    def best_of(self, states, battles):
+        worths = (self.worth(state, battles) for state in states)
+        return max(worths, key=lambda worth: (worth[0], -worth[1]))
 
     def endings(self, fight, roll, has_assault):
         """The hits taken, and every state that placing the hits can leave, after repairs."""
@@ -160,17 +175,23 @@ class BruteForce:
         if not self.blight and (intercepts > 0 or (has_assault and "mirror-plating" in cards)):
             taken += cards.get("irregular", defender[0][0])
         hits = roll.hits // 2 if self.blight else roll.hits
+        enough_keys = roll.keys >= self.goal.get("keys", 99)
+        dealt = hit_defender(*defender, hits, roll.building_hits)
+        return taken, self.placements(hit_ships(fleet, taken), dealt, has_keys, enough_keys)
+
+    def placements(self, fleets, defenders, had_keys, enough_keys):
+        cards = self.cards
         repairs = ("repair-drones" in cards) + cards.get("resilient", 0)
-        return taken, [
+        return frozenset(
             (
                 repair(ours, repairs),
                 repair(enemy, cards.get("defender-resilient", 0)),
                 *buildings,
-                has_keys or (roll.keys >= self.goal.get("keys", 99) and sum(ours) > 0),
+                had_keys or (enough_keys and sum(ours) > 0),
             )
-            for ours in hit_ships(fleet, taken)
-            for enemy, *buildings in hit_defender(*defender, hits, roll.building_hits)
-        ]
+            for ours in fleets
+            for enemy, *buildings in defenders
+        )
 
     def meets_goal(self, state):
         (ours, enemy, cities, _, has_keys), start = state, self.start

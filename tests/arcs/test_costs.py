@@ -16,7 +16,7 @@ def test_each_measure_has_the_hits_placed_for_it(case, data):
     pool = data.draw(st.sampled_from(pools[::-1]))
 
     def best(**goal):
-        return BruteForce(case | {"goal": goal}).pool_scores()[pool].chance
+        return BruteForce(case | {"goal": goal}).pool_scores(only=pool)[pool].chance
 
     expected = {("outrage", 1): 1 - best(no_outrage=True)}
     for amount in range(1, 7):
@@ -51,7 +51,7 @@ def test_rerolls_are_chosen_for_the_best_average_of_each_measure(case, data):
     rows = costs(battle_of(case), pool)
     for measure in ("ships lost", "trophies", "outrage"):
         chances = {row.amount: row.chance for row in rows if row.measure == measure}
-        best = ForTheAverage(case, measure).pool_scores()[pool].chance
+        best = ForTheAverage(case, measure).pool_scores(only=pool)[pool].chance
         assert sum(chances.values()) == 1
         assert sum(amount * chance for amount, chance in chances.items()) == abs(best)
 
