@@ -66,6 +66,13 @@ def test_what_cannot_be_counted_is_listed_with_its_reason():
     assert skipped["Shade", "Torn"].startswith("Torn: ")
 
 
+def test_a_refusal_is_kept_until_there_is_more_memory(planned):
+    run, tight = Run(), Settings(buttons=CLUB[:2], gigabytes=0.1)
+    refusals = rows(tight, run, SKIPPED)
+    assert (rows(tight, run, SKIPPED), len(refusals), len(planned)) == (refusals, 4, 2)
+    assert len(rows(Settings(buttons=CLUB[:2]), run)) == 4
+
+
 def test_many_settings_are_thinned():
     def settings(most):
         listed = rows(Settings(buttons=CLUB[1:], max_settings=most))
@@ -92,7 +99,7 @@ def test_a_config_names_buttons_of_its_roster(run, tmp_path):
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_rows(planned, tmp_path):
-    settings = Settings(buttons=(*CLUB, RosterRow("Max", "(4) (6) (X)")))
+    settings = Settings(buttons=(*CLUB, RosterRow("Max", "(4) (6/8)")))
     alone = rows(settings)
     planned.clear()
     with ExitStack() as stack:
@@ -109,7 +116,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows(planned, tmp_path):
 
         def lose_a_worker(steps, label):
             for done, step in enumerate(steps):
-                if done == 10:
+                if done == 3:
                     workers[0].kill()
                 yield step
 

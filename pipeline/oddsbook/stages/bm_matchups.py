@@ -8,6 +8,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from oddsbook import __version__
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.measures import ERROR_BOUND
 from oddsbook.buttonmen.buttons.button import Button, facing, find_button
@@ -147,17 +148,19 @@ def _thinned(recipe: Recipe, max_settings: int) -> Recipe:
 def _results(
     matchups: list[Matchup], budget: Budget, run: Run
 ) -> dict[Matchup, DecimalChance | str]:
-    """Each matchup's chance, or why it has none. A chance is saved as soon as it is known."""
+    """Each matchup's chance, or why it has none. Either is saved as soon as it is known."""
     results: dict[Matchup, DecimalChance | str] = {}
     to_count: dict[Matchup, float] = {}  # with its seconds
     for matchup in matchups:
-        if saved := run.saved.get(_saved_as(matchup)):
+        if saved := run.saved.get(_chance_key(matchup)):
             results[matchup] = DecimalChance(*saved)
-            continue
-        try:
-            to_count[matchup] = matchup.forecast().seconds
-        except InputError as reason:
-            results[matchup] = str(reason)
+        elif refusal := run.saved.get(_refusal_key(matchup, budget)):
+            results[matchup] = refusal
+        else:
+            try:
+                to_count[matchup] = matchup.forecast().seconds
+            except InputError as reason:
+                results[matchup] = str(reason)
     if (seconds := sum(to_count.values())) > _WORTH_ANNOUNCING:
         run.say(
             f"{len(to_count):,} of {len(matchups):,} matchups are left to count: "
@@ -171,7 +174,9 @@ def _results(
     for _, (matchup, result) in zip(run(to_count, "matchups"), counted, strict=True):
         results[matchup] = result
         if isinstance(result, DecimalChance):
-            run.saved[_saved_as(matchup)] = [result.probability, result.error_bound]
+            run.saved[_chance_key(matchup)] = [result.probability, result.error_bound]
+        else:
+            run.saved[_refusal_key(matchup, budget)] = result
     return results
 
 
@@ -184,8 +189,13 @@ def _chance_or_reason(budget: Budget, version: int, matchup: Matchup) -> Decimal
         return str(reason)
 
 
-def _saved_as(matchup: Matchup) -> str:
+def _chance_key(matchup: Matchup) -> str:
     return f"{METHOD_VERSION}: {matchup}"
+
+
+def _refusal_key(matchup: Matchup, budget: Budget) -> str:
+    """A refusal can take seconds of planning. More memory, or another release, may lift it."""
+    return f"{__version__} within {budget.gigabytes} GB: {matchup}"
 
 
 STAGE = Stage(
