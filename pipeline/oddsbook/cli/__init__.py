@@ -34,7 +34,7 @@ def _start(
 app = typer.Typer(
     callback=_start,
     invoke_without_command=True,
-    help="Exact odds for tabletop dice.\n\noddsbook arcs odds -s 1 -a 2 --min-hits 3",
+    help="Exact odds for tabletop dice.\n\noddsbook roll 8d6 --at-least 31",
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,

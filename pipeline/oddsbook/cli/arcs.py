@@ -20,7 +20,7 @@ from oddsbook.cli.options import (
 from oddsbook.cli.output import print_answer
 from oddsbook.dice.budget import Budget
 
-app = typer.Typer(help="Arcs: the odds of a roll, the best dice for a turn, and your defence.")
+app = typer.Typer(help="Arcs: the odds of a roll, the best dice, and your defence.")
 
 Min = Annotated[int | None, number("At least N.")]
 Max = Annotated[int | None, number("At most N.")]

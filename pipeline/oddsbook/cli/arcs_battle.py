@@ -97,7 +97,7 @@ def battle(
     gigabytes: GigabytesOption = GIGABYTES,
     output: FormatOption = Format.TABLE,
 ) -> None:
-    """Find the best dice for a goal, what a pool costs, or how to play a roll.
+    """The best dice for a goal, their cost, or how to play a roll.
 
     oddsbook arcs battle --ships 4 --enemy 3 --clear --max-losses 0 --battles 3
     """

@@ -53,7 +53,7 @@ def defend(
     gigabytes: GigabytesOption = GIGABYTES,
     output: FormatOption = Format.TABLE,
 ) -> None:
-    """Am I safe here? The attacker's best chances, and the ships that hold them off.
+    """An attacker's best chances, and the ships that hold them off.
 
     oddsbook arcs defend --ships 3 --cities 1 --enemy 4 --battles 2 --under 25%
     """

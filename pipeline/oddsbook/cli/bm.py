@@ -12,6 +12,7 @@ from oddsbook.cli.bm_options import (
     SpecialOption,
     SwingOption,
     TheirSpecialOption,
+    TheirSwingOption,
 )
 from oddsbook.cli.bm_solve import solve
 from oddsbook.cli.options import (
@@ -52,7 +53,7 @@ def field(
     gigabytes: GigabytesOption = GIGABYTES,
     output: FormatOption = Format.TABLE,
 ) -> None:
-    """How many values a button can expect to threaten, at each setting.
+    """How many values a button can expect to threaten.
 
     oddsbook bm field "s(6) (8) s(10) (12) (X)" --swing X=12 --by value
     """
@@ -78,7 +79,7 @@ def initiative(
     mine: Annotated[str, typer.Argument(help="My button's name or recipe. (8):3 shows a 3.")],
     theirs: Annotated[str, typer.Argument(help="Their button's name or recipe.")],
     swing: SwingOption = None,
-    their_swing: SwingOption = None,
+    their_swing: TheirSwingOption = None,
     special: SpecialOption = None,
     their_special: TheirSpecialOption = None,
     roster: RosterOption = None,
@@ -87,7 +88,7 @@ def initiative(
     gigabytes: GigabytesOption = GIGABYTES,
     output: FormatOption = Format.TABLE,
 ) -> None:
-    """The chance of going first, on the roll and after focus and chance dice react.
+    """The chance of going first, before and after reactions.
 
     oddsbook bm initiative "(4) f(6) t(8) (X)" Niles
     """

@@ -11,6 +11,9 @@ SwingOption = Annotated[
     list[str] | None,
     typer.Option(metavar="X=12", help="Pick a swing size, or an option as 4/8=8. Repeatable."),
 ]
+TheirSwingOption = Annotated[
+    list[str] | None, typer.Option(metavar="X=12", help="The same for the opponent's dice.")
+]
 SpecialOption = Annotated[
     str | None,
     typer.Option(metavar="BUTTON", help="Give the dice this button's special, as in Largo."),

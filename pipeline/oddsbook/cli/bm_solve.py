@@ -41,7 +41,7 @@ def solve(
         str | None, typer.Argument(help="The opponent's dice, with their values.")
     ] = None,
     score: Annotated[
-        str | None, _option("--score", "S", "Your score, as the site shows it.")
+        str | None, _option("--score", "S", "Your score, as Buttonweavers shows it.")
     ] = None,
     their_score: Annotated[
         str | None, _option("--their-score", "S", "The opponent's score.")
@@ -53,9 +53,7 @@ def solve(
     their_special: TheirSpecialOption = None,
     game: Annotated[
         Path | None,
-        path_option(
-            "--game", metavar="FILE", help="The site's loadGameData reply, or - to pipe it."
-        ),
+        path_option("--game", metavar="FILE", help="A loadGameData reply, or - to pipe it."),
     ] = None,
     exact: Annotated[bool, typer.Option("--exact", help="Insist on fractions.")] = False,
     decimal: Annotated[bool, typer.Option("--decimal", help="Insist on decimals.")] = False,

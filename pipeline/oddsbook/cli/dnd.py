@@ -39,7 +39,7 @@ def odds(
     ] = None,
     beats: Annotated[
         list[str] | None,
-        typer.Option(metavar="SCORES", help="Matches or beats these six scores in every position."),
+        typer.Option(metavar="SCORES", help="No worse than these six, one by one. Repeatable."),
     ] = None,
     config: ConfigOption = None,
     seconds: SecondsOption = SECONDS,

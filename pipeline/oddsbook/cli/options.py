@@ -39,7 +39,7 @@ TopOption = Annotated[
 BUDGET_FLAGS = {"seconds": "--budget", "gigabytes": "--memory"}
 SECONDS, GIGABYTES = DEFAULT_BUDGET.seconds, DEFAULT_BUDGET.gigabytes
 SecondsOption = Annotated[
-    float, typer.Option("--budget", metavar="SECONDS", help="Refuse work of more than about this.")
+    float, typer.Option("--budget", metavar="SECONDS", help="Refuse work that takes longer.")
 ]
 GigabytesOption = Annotated[
     float, typer.Option("--memory", metavar="GB", help="Refuse work that needs more memory.")

@@ -47,7 +47,7 @@ class RollCommand(TyperCommand):
 def roll(
     expressions: Annotated[
         list[str],
-        typer.Argument(metavar="EXPR...", help='A roll such as 8d6 or "d20 with advantage".'),
+        typer.Argument(metavar="EXPR", help='A roll such as 8d6 or "d20 with advantage".'),
     ],
     at_least: Annotated[
         int | None, typer.Option(metavar="N", help="The chance of N or more.")

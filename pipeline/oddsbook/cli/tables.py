@@ -34,7 +34,7 @@ _WIDE_INTEGERS = {"BIGINT", "UBIGINT", "HUGEINT", "UHUGEINT", "BIGNUM", "DECIMAL
 def build(
     stages: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[STAGE]...", help="All of them, if none is named."),
+        typer.Argument(metavar="STAGE", help="All of them, if none is named."),
     ] = None,
     config: ConfigOption = None,
     max_per_die: Annotated[
@@ -163,7 +163,7 @@ def tables(out: OutOption = TABLES, output: FormatOption = Format.TABLE) -> None
 def query(
     sql: Annotated[
         str | None,
-        typer.Argument(metavar="[SQL]", help="DuckDB SQL. Without it, standard input is read."),
+        typer.Argument(metavar="SQL", help="DuckDB SQL. Without it, standard input is read."),
     ] = None,
     file: Annotated[
         Path | None, path_option("-f", "--file", metavar="FILE", help="Read the SQL from a file.")

@@ -54,7 +54,7 @@ def ranked(moves: Mapping[str, Move], values: Values, score: str) -> Answer[Rank
         rounding = f"rounding is under {10**-places:.{places}f}"
         notes.append(f"These values are decimal: every roll is counted, and {rounding}.")
     if any(move.fire and move.attack is Attack.POWER for move in moves.values()):
-        notes.append("To fire more than an attack needs, turn that on in the site's preferences.")
+        notes.append("To fire more than an attack needs, turn that on at Buttonweavers.")
     return Answer(rows, layout, f"{score} Value is a win plus half a draw.", notes)
 
 

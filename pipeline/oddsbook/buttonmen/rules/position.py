@@ -66,7 +66,7 @@ def check_lead(lead: float) -> None:
     if (2 * lead) % 1:
         raise InputError(
             f"the lead must be in whole or half points, as in -1.5, not {lead}: "
-            "it is the difference of the scores, and not the site's figure for sides"
+            "it is the difference of the scores, and not Buttonweavers' figure for sides"
         )
 
 
