@@ -24,6 +24,11 @@ class CheckError(Exception):
     """A table failed one of its checks."""
 
 
+def quoted(typed: str) -> str:
+    """The user's text as a message shows it: on one line, and cut short if it is long."""
+    return repr(typed if len(typed) <= 60 else f"{typed[:57]}...")
+
+
 def suggestion(typed: str, names: Collection[str], plural: str) -> str:
     """How to end the refusal of an unknown name: with the closest one, or else with them all."""
     from difflib import get_close_matches  # only a refusal should pay for loading it

@@ -1,5 +1,6 @@
 """Exact numbers as people read them. A half always rounds up, away from zero."""
 
+from decimal import Decimal
 from fractions import Fraction
 
 
@@ -32,6 +33,11 @@ def scaled(number: Fraction | float, places: int) -> int:
     numerator, denominator = Fraction(number).as_integer_ratio()
     units: int = (2 * abs(numerator) * 10**places + denominator) // (2 * denominator)
     return -units if numerator < 0 else units
+
+
+def digits(number: int) -> str:
+    """An integer of any length written out, which `str` refuses to do for a very long one."""
+    return str(Decimal(number))
 
 
 def fraction(ways: int, out_of: int) -> str:

@@ -26,7 +26,8 @@ def assert_opens_bare(path):
                 assert np.array_equal(found, expected.cast(pl.Float64)), (path.name, column.name)
             else:
                 texts = pl.Series(found.tolist(), dtype=pl.String).str.strip_prefix("'")
-                assert _unpadded(texts).equals(_unpadded(expected)), (path.name, column.name)
+                is_same = texts.equals(expected) or _unpadded(texts).equals(_unpadded(expected))
+                assert is_same, (path.name, column.name)
 
 
 def _unpadded(texts):

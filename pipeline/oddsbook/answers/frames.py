@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from oddsbook.answers.columns import DECIMAL_DIGITS, Column, Kind
+from oddsbook.figures import digits
 
 TYPES: dict[Kind, type[pl.DataType]] = {
     Kind.INTEGER: pl.Int32,
@@ -57,15 +58,15 @@ class LongIntegers:
             for name in self.lengths
         )
 
-    def _text(self, digits: pl.Series, width: int) -> pl.Series:
+    def _text(self, column: pl.Series, width: int) -> pl.Series:
         """Padding would sort negatives backwards, so each lower one gets one more zero instead.
 
         As text, -00012 < -007 < -05 < 000 < 003.
         """
         descending = sorted(self.negatives, key=Decimal, reverse=True)
         marked = {n: f"-{'0' * zeros}{n[1:]}" for zeros, n in enumerate(descending, start=1)}
-        return digits.replace_strict(
-            marked, default=digits.str.zfill(width), return_dtype=pl.String
+        return column.replace_strict(
+            marked, default=column.str.zfill(width), return_dtype=pl.String
         )
 
 
@@ -78,8 +79,7 @@ def to_frame(columns: Sequence[Column], records: Iterable[Mapping[str, Any]]) ->
 
 
 def _series(column: Column, values: list[Any]) -> pl.Series:
-    if column.is_exact:  # Decimal writes out an integer of any length, which str refuses to do
-        digits = [None if n is None else str(Decimal(n)) for n in values]
-        return pl.Series(column.name, digits, pl.String)
+    if column.is_exact:
+        return pl.Series(column.name, [None if n is None else digits(n) for n in values], pl.String)
     kind = Kind.BIGINT if column.kind is Kind.INTEGER else column.kind  # a roll can pass 32 bits
     return pl.Series(column.name, values, TYPES[kind])

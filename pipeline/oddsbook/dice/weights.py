@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from itertools import accumulate
 from math import gcd
 from typing import TypeVar
 
@@ -32,9 +31,3 @@ def relabelled(ways: Mapping[F, int], label: Callable[[F], G]) -> dict[G, int]:
 def in_order(ways: Mapping[int, int]) -> dict[int, int]:
     """Lowest first, without what cannot come up."""
     return {total: ways[total] for total in sorted(ways) if ways[total]}
-
-
-def or_more(ways: Mapping[F, int]) -> dict[F, int]:
-    """The ways to get each outcome or a later one."""
-    tails = [*accumulate(reversed([*ways.values()]))]
-    return dict(zip(ways, reversed(tails), strict=True))

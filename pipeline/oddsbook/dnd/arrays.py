@@ -1,7 +1,6 @@
 """Every sorted array of six scores that a method can give, and the ways to get each."""
 
 from dataclasses import dataclass
-from decimal import Decimal
 from math import comb
 from typing import Any
 
@@ -13,6 +12,7 @@ from oddsbook.dice.quotients import BIGINT_MAX
 from oddsbook.dnd.rules import ABILITIES, POINT_BUY_COSTS, modifier
 from oddsbook.dnd.sets import ScoreSets
 from oddsbook.errors import InputError
+from oddsbook.figures import digits
 
 MAX_SCORES = 31  # 1,947,792 arrays
 MAX_SCORE = 100_000
@@ -53,7 +53,7 @@ def check_listable(sets: ScoreSets) -> None:
     if max(map(abs, sets.roll)) > MAX_SCORE:
         raise InputError(f"a score that is built may be at most {MAX_SCORE:,}; {_ASK_INSTEAD}")
     arrays = comb(len(sets.roll) + ABILITIES - 1, ABILITIES)
-    if arrays * len(str(Decimal(sets.all_ways))) > MAX_DIGITS:
+    if arrays * len(digits(sets.all_ways)) > MAX_DIGITS:
         raise InputError(
             f"its {arrays:,} arrays need more than the limit of {MAX_DIGITS:,} digits; "
             f"{_ASK_INSTEAD}"

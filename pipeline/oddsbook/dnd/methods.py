@@ -11,7 +11,7 @@ from oddsbook.dice.rolls.spelling import say, spell
 from oddsbook.dice.rolls.tree import Tree
 from oddsbook.dnd import rules
 from oddsbook.dnd.rules import ABILITIES, ANYTHING, Condition
-from oddsbook.errors import InputError, about, suggestion
+from oddsbook.errors import InputError, about, quoted, suggestion
 
 MAX_ROLLS = 24
 
@@ -100,7 +100,7 @@ def find_method(
     if re.search(r"(?<![a-z])d\s*[0-9%{(]|[0-9)]\s*d|\bdf", typed.lower()):
         return " ".join(typed.split()), Method(typed)
     hint = suggestion(_folded(typed), methods, "methods")
-    raise InputError(f"{typed!r} is neither a method nor dice such as 4d6kh3; {hint}")
+    raise InputError(f"{quoted(typed)} is neither a method nor dice such as 4d6kh3; {hint}")
 
 
 def _folded(name: str) -> str:

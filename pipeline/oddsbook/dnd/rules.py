@@ -9,7 +9,7 @@ from math import floor, inf
 from operator import and_
 from typing import Any
 
-from oddsbook.errors import InputError
+from oddsbook.errors import InputError, quoted
 
 ABILITIES = 6
 POINT_BUY_BUDGET = 27
@@ -87,10 +87,12 @@ def at_least(typed: str) -> Condition:
         rf"\s*([0-9]{{1,6}})\s*[xX*\N{{MULTIPLICATION SIGN}}]\s*({_SCORE})\+?\s*", typed
     )
     if not found:
-        raise InputError(f"cannot read {typed!r}: write 2x15 for two scores of 15 or more")
+        raise InputError(f"cannot read {quoted(typed)}: write 2x15 for two scores of 15 or more")
     count, score = map(int, found.groups())
     if not 1 <= count <= ABILITIES:
-        raise InputError(f"{typed!r} asks for {count} scores: ask for 1 to {ABILITIES}, as in 2x15")
+        raise InputError(
+            f"{quoted(typed)} asks for {count} scores: ask for 1 to {ABILITIES}, as in 2x15"
+        )
     return Condition(floors=(score,) * count)
 
 
@@ -114,5 +116,5 @@ def _six_numbers(typed: str) -> tuple[int, ...]:
     parted = re.sub(r"(?<=[0-9])-|-(?=\s)|\N{EN DASH}", ",", typed.replace("\N{MINUS SIGN}", "-"))
     scores = re.findall(r"[^\s,;/|\[\](){}]+", parted)
     if len(scores) != ABILITIES or not all(re.fullmatch(_SCORE, score) for score in scores):
-        raise InputError(f"cannot read {typed!r}: write six scores, as in 15,14,13,12,10,8")
+        raise InputError(f"cannot read {quoted(typed)}: write six scores, as in 15,14,13,12,10,8")
     return tuple(sorted(map(int, scores), reverse=True))

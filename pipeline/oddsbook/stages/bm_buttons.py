@@ -9,11 +9,10 @@ from msgspec import Meta
 
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.buttonmen.buttons.button import Button
-from oddsbook.buttonmen.buttons.notation import quoted
 from oddsbook.buttonmen.buttons.words import SETTING
 from oddsbook.buttonmen.fields.answers import FIELD_SIZE, VALUE
 from oddsbook.buttonmen.fields.count import MAX_SETTINGS, Fields, count_fields
-from oddsbook.errors import InputError
+from oddsbook.errors import InputError, quoted
 from oddsbook.stages.bm_columns import FIELD, SIZE_CHANCE, VALUE_CHANCE, field_columns
 from oddsbook.stages.columns import chance_columns
 from oddsbook.stages.roster_rows import BUILT_IN, RosterRow, by_unique_name

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from decimal import Decimal
 from math import log10
 from operator import truediv
 from typing import Annotated
@@ -18,6 +17,7 @@ from oddsbook.buttonmen.endgame.endings import Prospect
 from oddsbook.buttonmen.endgame.tablebase import Endgame, Tablebase
 from oddsbook.dice.budget import DEFAULT_BUDGET, Budget
 from oddsbook.errors import InputError, TooLargeError, about
+from oddsbook.figures import digits
 from oddsbook.progress import Track
 from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
@@ -143,14 +143,13 @@ def _positions(tablebase: Tablebase) -> Iterator[pl.DataFrame]:
 
 def _prospects(prospects: list[Prospect]) -> pl.DataFrame:
     columns = dict(zip(Prospect._fields, zip(*prospects, strict=True), strict=True))
-    # Decimal writes out an integer of any length, which str refuses to do.
-    digits = {name: [str(Decimal(ways)) for ways in column] for name, column in columns.items()}
+    counts = {name: list(map(digits, column)) for name, column in columns.items()}
     floats = {
         name.replace("ways", "probability"): list(map(truediv, column, columns["out_of"]))
         for name, column in columns.items()
         if name != "out_of"
     }
-    return pl.DataFrame(digits).hstack(pl.DataFrame(floats))
+    return pl.DataFrame(counts).hstack(pl.DataFrame(floats))
 
 
 STAGE = Stage(

@@ -17,8 +17,9 @@ from oddsbook.dnd.methods import METHODS, Method, is_listed
 from oddsbook.dnd.rules import ABILITIES, POINT_BUY_BUDGET
 from oddsbook.dnd.sets import ScoreSets
 from oddsbook.errors import InputError, about
+from oddsbook.figures import digits
 from oddsbook.progress import Track
-from oddsbook.stages.listings import check_label, digits, listing_columns
+from oddsbook.stages.listings import check_label, listing_columns
 from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
 BATCH_ROWS = 200_000

@@ -1,11 +1,11 @@
 """The rows of a named distribution, whose counts may be of any length."""
 
-from decimal import Decimal
 from typing import Any
 
 from oddsbook.answers.columns import Column
 from oddsbook.dice.chart import Listing
 from oddsbook.errors import InputError
+from oddsbook.figures import digits
 
 MAX_LABEL_LENGTH = 60
 
@@ -29,7 +29,3 @@ def listing_columns(key: Column, listing: Listing) -> dict[str, Any]:
         "at_least_ways": list(map(digits, tails)),
         "at_least": [count / out_of for count in tails],
     }
-
-
-def digits(number: int) -> str:
-    return str(Decimal(number))  # `str` alone refuses a very long integer

@@ -13,8 +13,9 @@ from oddsbook.dice.chart import OR_LESS, OR_MORE
 from oddsbook.dice.distribution import RESULT, Distribution
 from oddsbook.dice.rolls import roll
 from oddsbook.errors import InputError, TooLargeError, about
+from oddsbook.figures import digits
 from oddsbook.progress import Track
-from oddsbook.stages.listings import check_label, digits, listing_columns
+from oddsbook.stages.listings import check_label, listing_columns
 from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
 MAX_NAMED = 1000

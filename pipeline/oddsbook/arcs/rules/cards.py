@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from oddsbook.arcs.dice import whole
-from oddsbook.errors import InputError, suggestion
+from oddsbook.errors import InputError, quoted, suggestion
 
 RESOURCE_TYPES = 5
 PLENTY = 30  # far more icons or starports than a player can have
@@ -105,7 +105,7 @@ def card_named(text: str) -> str:
     name = _LEADERS.get(_plain(text), _plain(text))
     if name not in CARDS:
         hint = suggestion(name, [*CARDS, *_LEADERS], "cards")
-        raise InputError(f"unknown card {name!r}: {hint}")
+        raise InputError(f"unknown card {quoted(name)}: {hint}")
     return name
 
 

@@ -2,9 +2,8 @@
 
 import re
 
-from oddsbook.buttonmen.buttons.notation import quoted
 from oddsbook.buttonmen.buttons.replies import Game
-from oddsbook.errors import InputError
+from oddsbook.errors import InputError, quoted
 
 _SHOWN = re.compile(r"(?:score:?)?\s*([-+]?\d{1,9}(?:\.\d{1,9})?)\s*(?:\(.*sides?\s*\))?", re.I)
 

@@ -8,10 +8,10 @@ from pathlib import PurePath
 from unicodedata import normalize
 
 from oddsbook.buttonmen.buttons import specials
-from oddsbook.buttonmen.buttons.notation import WrittenDie, quoted, read_dice
+from oddsbook.buttonmen.buttons.notation import WrittenDie, read_dice
 from oddsbook.buttonmen.buttons.recipes import Recipe, recipe_of
 from oddsbook.buttonmen.buttons.specials import Special, read_special, special_of
-from oddsbook.errors import InputError, about
+from oddsbook.errors import InputError, about, quoted
 
 ROSTER = {
     "Niles": "(6) (10) (10) (12) (X)",

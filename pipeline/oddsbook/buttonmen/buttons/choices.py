@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from oddsbook.buttonmen.buttons.notation import WrittenDie, quoted
+from oddsbook.buttonmen.buttons.notation import WrittenDie
 from oddsbook.buttonmen.rules.dice import SWING_RANGES, Skill, choice_sizes
-from oddsbook.errors import InputError, about
+from oddsbook.errors import InputError, about, quoted
 
 # Dice with these skills change size by themselves, and only these can pass their largest size.
 _GROWS = Skill.MIGHTY, Skill.MORPHING

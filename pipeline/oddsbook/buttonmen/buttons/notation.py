@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import compress
 
 from oddsbook.buttonmen.rules.dice import MAX_SIDES, SWING_RANGES, Die, Skill, choice_sizes
-from oddsbook.errors import InputError
+from oddsbook.errors import InputError, quoted
 
 WILDCARD = "C"
 
@@ -78,10 +78,6 @@ def read_number(text: str) -> int:
 def mistake(die: str, cause: object) -> InputError:
     """An error that names the die, briefly and on one line."""
     return InputError(f"die {quoted(die)}: {cause}")
-
-
-def quoted(text: str) -> str:
-    return repr(text if len(text) <= 40 else f"{text[:37]}...")
 
 
 def _read_die(text: str) -> WrittenDie:

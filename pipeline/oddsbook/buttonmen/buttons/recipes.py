@@ -7,7 +7,7 @@ from itertools import product
 from math import prod
 
 from oddsbook.buttonmen.buttons.choices import Choice, choices_of
-from oddsbook.buttonmen.buttons.notation import WrittenDie, mistake, quoted, read_dice, read_number
+from oddsbook.buttonmen.buttons.notation import WrittenDie, mistake, read_dice, read_number
 from oddsbook.buttonmen.buttons.specials import (
     EFFECTS,
     SWINGS_DIFFER,
@@ -15,7 +15,7 @@ from oddsbook.buttonmen.buttons.specials import (
     Special,
 )
 from oddsbook.buttonmen.rules.dice import SWING_RANGES, Die, Skill
-from oddsbook.errors import InputError
+from oddsbook.errors import InputError, quoted
 
 MAX_DICE = 20
 NO_CHOICE = "fixed"

@@ -4,11 +4,11 @@ import json
 import re
 from typing import Any, NamedTuple, TypeVar
 
-from oddsbook.buttonmen.buttons.notation import quoted, read_dice
+from oddsbook.buttonmen.buttons.notation import read_dice
 from oddsbook.buttonmen.buttons.specials import attack_specials, special_of
 from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.buttonmen.rules.position import Position
-from oddsbook.errors import InputError, about
+from oddsbook.errors import InputError, about, quoted
 
 T = TypeVar("T")
 

@@ -2,9 +2,8 @@
 
 from enum import StrEnum
 
-from oddsbook.buttonmen.buttons.notation import quoted
 from oddsbook.buttonmen.rules.position import AttackSpecial, Specials
-from oddsbook.errors import InputError
+from oddsbook.errors import InputError, quoted
 
 
 class Special(StrEnum):

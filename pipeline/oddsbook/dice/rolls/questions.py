@@ -18,7 +18,7 @@ from oddsbook.dice.rolls.reading import read_amount, read_requirements, read_rol
 from oddsbook.dice.rolls.spelling import say, spell
 from oddsbook.dice.rolls.symbols import Families, SymbolPool, named_dice
 from oddsbook.dice.rolls.tree import Requirement, Tree, has_symbols
-from oddsbook.errors import InputError, about
+from oddsbook.errors import InputError, about, quoted
 
 MAX_SIDE_BY_SIDE = 20
 OWN_FAMILY = "own"  # that of dice given without one
@@ -43,7 +43,7 @@ def roll(
     """
     if dice or amount:
         return _Asked(expression, _named(dice, {}), budget).distribution(amount)
-    with about(_quoted(expression)):
+    with about(quoted(expression)):
         return counted(count_ways(read_once(expression), _meter(budget)), RESULT, budget)
 
 
@@ -87,7 +87,7 @@ def roll_odds(
 
 def in_words(expression: str) -> str:
     """A roll as a player says it: "4d6, drop the lowest" for 4d6kh3."""
-    with about(_quoted(expression)):
+    with about(quoted(expression)):
         return say(read_roll(expression))
 
 
@@ -95,7 +95,7 @@ class _Asked:
     """A roll that has been read. Whatever goes wrong with it is said to be about its text."""
 
     def __init__(self, typed: str, dice: Mapping[str, NamedDie], budget: Budget) -> None:
-        self.subject = _quoted(typed)
+        self.subject = quoted(typed)
         self.meter = _meter(budget)
         with about(self.subject):
             self.tree = read_roll(typed, dice)
@@ -201,10 +201,6 @@ def _readings(rolls: Sequence[_Asked], amount: str | None = None) -> str:
         elif len(rolls) == 1:
             lines.append(one.name)
     return "\n".join([*dict.fromkeys(lines), *([f"Counting {amount}"] if amount else [])])
-
-
-def _quoted(typed: str) -> str:
-    return repr(typed if len(typed) <= 60 else f"{typed[:57]}...")
 
 
 def _meter(budget: Budget) -> Meter:
