@@ -24,7 +24,7 @@ def matchup(
     top: TopOption = None,
     output: FormatOption = Format.TABLE,
 ) -> None:
-    """The chance to win a round from before the roll, and the best sizes to pick.
+    """The chance to win a round, and the best sizes to pick.
 
     oddsbook bm matchup "(12) (X)" "s(10) s(20)"
     """

@@ -91,10 +91,13 @@ class Threat:
         sizes = [len(dice) for dice, _ in seen]
         each_die = [by_state[state] for (_, by_state), state in zip(seen, states, strict=True)]
         which = np.ravel_multi_index(each_die, sizes)
-        for key in distinct(which):
+        order, ends = np.argsort(which, kind="stable"), np.cumsum(np.bincount(which))
+        for key, chosen in enumerate(np.split(order, ends[:-1])):
+            if not len(chosen):
+                continue
             picks = zip(seen, np.unravel_index(key, sizes), strict=True)
             dice = tuple([dice[pick] for (dice, _), pick in picks])
-            yield Victims(rolls, alike[0], dice, entries[:, which == key])
+            yield Victims(rolls, alike[0], dice, entries.take(chosen, axis=1))
 
     def _entries(self, rolls: Lineups, places: tuple[int, ...], meter: Meter) -> Codes:
         squad, states = rolls.squad, rolls.states
