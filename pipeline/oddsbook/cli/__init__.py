@@ -4,7 +4,8 @@ import os
 import re
 import sys
 from collections.abc import Sequence
-from typing import Annotated
+from functools import cache
+from typing import Annotated, Any
 
 import typer
 
@@ -53,7 +54,7 @@ def run(arguments: Sequence[str]) -> int:
     try:
         if any(re.search(r"[\ud800-\udfff]", argument) for argument in arguments):
             raise InputError("an argument holds bytes that are not UTF-8")
-        code = app(list(arguments), prog_name="oddsbook", standalone_mode=False)
+        code = _parser()(list(arguments), prog_name="oddsbook", standalone_mode=False)
         sys.stdout.flush()
     except typer.TyperException as error:
         return _fail(error.format_message(), 2)
@@ -70,6 +71,12 @@ def run(arguments: Sequence[str]) -> int:
         place = f"{error.filename}: " if error.filename else ""
         return _fail(f"{place}{error.strerror or error}", 2)
     return code if isinstance(code, int) else 0
+
+
+@cache
+def _parser() -> Any:
+    """Typer would build this again for every command that one process runs."""
+    return typer.main.get_command(app)
 
 
 def _fail(message: str, code: int) -> int:
