@@ -5,7 +5,13 @@ from typing import Annotated
 
 import typer
 
-from oddsbook.cli.bm_options import RosterOption, SpecialOption, SwingOption, TheirSpecialOption
+from oddsbook.cli.bm_options import (
+    RosterOption,
+    SpecialOption,
+    SwingOption,
+    TheirSpecialOption,
+    TheirSwingOption,
+)
 from oddsbook.cli.options import Format, FormatOption, GigabytesOption, TopOption
 from oddsbook.cli.output import print_answer, say
 from oddsbook.dice.budget import MATCHUP_BUDGET, Budget
@@ -16,7 +22,7 @@ def matchup(
     mine: Annotated[str, typer.Argument(help="My button: its name or its recipe.")],
     theirs: Annotated[str, typer.Argument(help="Their button.")],
     swing: SwingOption = None,
-    their_swing: SwingOption = None,
+    their_swing: TheirSwingOption = None,
     special: SpecialOption = None,
     their_special: TheirSpecialOption = None,
     roster: RosterOption = None,
