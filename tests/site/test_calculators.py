@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oddsbook import arcs, roll
-from oddsbook.site import calculators
+from oddsbook import arcs, buttonmen, roll
+from tests.site.visit import natively
 
 HOUSE = {
     "goals": {"clear without a loss": {"clear": True, "max_losses": 0}},
@@ -37,7 +37,7 @@ FORMS = {
 
 def ask(calculator, **fields):
     request = {"calculator": calculator, "fields": fields, "house": HOUSE}
-    return json.loads(calculators.ask(json.dumps(request), lambda *_: None))
+    return json.loads(natively(json.dumps(request)))
 
 
 def exact(reply):
@@ -75,6 +75,17 @@ def test_symbol_dice_of_the_config_answer_a_condition():
     assert exact(ask("rolls.rolls", rolls="2 ram", where="wall>=2")) == "4/9"
     assert exact(ask("rolls.rolls", rolls="2 ram\n3 ram", where="wall>=2")) == "20/27"
     assert "1.33 wall" in ask("rolls.rolls", rolls="2 ram")["headline"]["text"]
+
+
+def test_a_field_in_detail_still_has_its_exact_mean():
+    reply = ask("buttonmen.field", recipe="(4) s(X)", by="size")
+    assert exact(reply) == str(buttonmen.field("(4) s(X)")[0].mean)
+    assert "CSV" not in str(reply)
+
+
+def test_initiative_leads_with_the_chance_that_can_be_had_against_any_setting():
+    reply = ask("buttonmen.initiative", mine="(2/4)", theirs="(2/6)")
+    assert exact(reply) == "1/2"  # both choose the d2
 
 
 def test_a_position_past_the_budget_lists_its_moves():

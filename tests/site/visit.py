@@ -3,14 +3,21 @@ import os
 import pytest
 
 from oddsbook.figures import fraction, percent
+from oddsbook.site import calculators
 
 PHONE = {"width": 360, "height": 700}
 DESKTOP = {"width": 1280, "height": 800}
+SAVED = "Saved for use offline."
 
 
 def lacking(reason):
     """Skip a test that this machine cannot run, unless it is one that must run them all."""
     (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(reason)
+
+
+def natively(request):
+    """What the engine does with a request, with JSON both ways."""
+    return calculators.ask(request, lambda *_: None)
 
 
 def in_database(db, query):

@@ -147,7 +147,7 @@ class _ChancesBySetting(Answer[FieldChance]):
         notes = list(self.notes)
         if len(shown) < len(charts):
             some = f"These are {len(shown)} of the {len(charts):,} settings."
-            notes.append(f"{some} Pick one to see its chart. CSV and JSON give them all.")
+            notes.append(f"{some} Pick one to see its chart.")
         heading = self.columns[1].name.replace("_", " ")
         blocks: list[Block] = [self.title, Grid([heading, *shown], cells), "\n".join(notes)]
         return [block for block in blocks if block]

@@ -69,6 +69,11 @@ def answer(rows: Sequence[Initiative], notes: Sequence[str], *, reacts: bool) ->
     return kind(ranked, layout, _summary(rows, reacts), notes, words.ROWS_ON_SCREEN)
 
 
+def assured(rows: Sequence[Initiative]) -> Fraction:
+    """The chance of going first at my best setting, whichever theirs is."""
+    return min(map(_score, _mine_by_worst_case(rows)[0]))
+
+
 def _score(row: Initiative) -> Fraction:
     """The chance of going first in the end, as nearly as it is known."""
     return row.first + row.tie / 2 if row.after_reactions is None else row.after_reactions

@@ -1,10 +1,12 @@
 """The Button Men calculators: the best move, a recipe's field, and initiative."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from oddsbook import buttonmen
 from oddsbook.buttonmen.buttons.recipes import NO_CHOICE
 from oddsbook.buttonmen.buttons.specials import special_of
+from oddsbook.buttonmen.opening.answers import assured
 from oddsbook.site.calculators import reply
 from oddsbook.site.calculators.question import Question
 from oddsbook.site.calculators.reply import Json
@@ -35,22 +37,21 @@ def move(question: Question) -> Json:
 
 
 def field(question: Question) -> Json:
-    by = question.text("by") or None
-    settings = buttonmen.field(
+    field_of = partial(
+        buttonmen.field,
         question.text("recipe"),
         swing=question.text("swing"),
-        by=by,
         special=question.text("special") or None,
         roster=_roster(question),
         **question.work,
     )
-    if by:
-        return reply.reply(settings.title, None, *reply.blocks(settings, None))
+    settings, by = field_of(), question.text("by")
+    blocks = reply.blocks(field_of(by=by), None) if by else reply.blocks(settings)
     best = settings[0]
     words = f"Values that {question.text('recipe')} can capture"
     if best.setting != NO_CHOICE:
         words += f" at its best, {best.setting}" if len(settings) > 1 else f" at {best.setting}"
-    return reply.reply(words, reply.mean(best.mean, 3), *reply.blocks(settings))
+    return reply.reply(words, reply.mean(best.mean, 3), *blocks)
 
 
 def initiative(question: Question) -> Json:
@@ -64,7 +65,13 @@ def initiative(question: Question) -> Json:
         roster=_roster(question),
         **question.work,
     )
-    return reply.reply(chances.title, None, *reply.blocks(chances, None))
+    words = "Chance that you go first"
+    if len({row.setting for row in chances}) > 1:
+        words += " at your best setting"
+    if len({row.their_setting for row in chances}) > 1:
+        words += ", if they choose their best"
+    blocks = reply.text(chances.title), *reply.blocks(chances, None)
+    return reply.reply(words, reply.chance(assured(chances)), *blocks)
 
 
 def _roster(question: Question) -> dict[str, buttonmen.Button]:

@@ -4,7 +4,6 @@ A figure is its rounded `text` and its `exact` value, which a tap reveals. A blo
 text, note, formula, link, table, chart, or a section or fold of other blocks.
 """
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -115,8 +114,8 @@ def _for_a_page(answer: Answer[Any], on_screen: int) -> Answer[Any]:
 
 
 def _remark(block: str) -> Json:
-    """A terminal's line breaks go, as does any word of formats that only the command has."""
-    return note(re.sub(r"\s*CSV and JSON [^.]*\.", "", " ".join(block.splitlines())))
+    """A page breaks its own lines."""
+    return note(" ".join(block.splitlines()))
 
 
 def _grid(grid: Grid, shown: int | None) -> Json:
