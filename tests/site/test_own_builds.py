@@ -65,6 +65,8 @@ def test_a_config_s_methods_rolls_and_dice_appear_on_their_pages(own_site, visit
         visit.open("dnd.html").page.select_option("[name=method]", label="Ten of them")
         kind = dnd.odds(dnd.Method("3d6", rolls=10), total_above=72)[0].chance
         assert visit.figure[1] == str(kind)
+        visit.page.fill("[name=set]", "10, 15, 14, 13, 12, 8")  # which needs no engine either
+        assert visit.figure[1] == str(kind)
         assert str(kind) in [row[2] for row in visit.table("#methods", "dataset.exact")]
         visit.open("roll.html").page.get_by_text("sneak attack").click()
         assert visit.page.input_value("[name=rolls]") == "d8 + 3d6"

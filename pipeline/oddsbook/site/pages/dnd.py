@@ -28,8 +28,12 @@ def methods(draft: Draft) -> Context:
     )
     titles = {row["method"]: _title(row["method"], known[row["method"]]) for row in rows}
     stored = [FIRST | {"method": name} for name in titles]
+    lowest = _write_sets(draft, list(titles))
     lookups = {
-        "methods": [row | {"title": titles[row["method"]]} for row in rows],
+        "methods": [
+            row | {"title": titles[row["method"]], "lowest": lowest[row["method"]]} for row in rows
+        ],
+        "firstSet": FIRST["set"],
         "houseMethod": HOUSE_METHOD,
     }
     return {
@@ -38,6 +42,17 @@ def methods(draft: Draft) -> Context:
         "mean_arrays": _mean_arrays(draft, titles),
         "data": draft.calculator("dnd.scores", stored, {"methods": house}) | lookups,
     }
+
+
+def _write_sets(draft: Draft, names: list[str]) -> dict[str, list[int]]:
+    """A file for each method and lowest score, as only sets with a high enough one beat another."""
+    lowest = {}
+    for (name,), sets in draft.parts("dnd_arrays", "method"):
+        by_lowest = sets.select(r"^score_\d$", "ways").partition_by("score_6", as_dict=True)
+        for (score,), rows in by_lowest.items():
+            draft.write_data(f"dnd/{names.index(name)}-{score}", rows)
+        lowest[name] = sorted(score for (score,) in by_lowest)
+    return lowest
 
 
 def _title(name: str, method: Method) -> str:

@@ -1,9 +1,10 @@
-// Sets the published methods side by side, under Python's reply about the one chosen.
+// Looks a set of scores up in the tables, and sets the published methods side by side under it.
+// The engine answers for a house method, and reads any set that is not six plain numbers.
 
 import { calculate } from "../calculator.js";
 import { byId, element } from "../dom.js";
 import { chance, largest, share, sum } from "../exact.js";
-import { data } from "../tables.js";
+import { data, exactColumns, load } from "../tables.js";
 
 const METHODS = data.methods.map((row) => ({ ...row, ways: row.ways.map(BigInt) }));
 const THIN = 0.002; // the axis leaves out totals this rare, beside a method's likeliest
@@ -14,9 +15,48 @@ calculate(async (question, compute) => {
   const isHouse = question.method === data.houseMethod;
   byId("house").hidden = !isHouse;
   const counts = ([name]) => isHouse || !name.startsWith("house_");
-  const reply = await compute(Object.fromEntries(Object.entries(question).filter(counts)));
+  const asked = Object.fromEntries(Object.entries(question).filter(counts));
+  const reply = (await lookUp(asked, compute)) ?? (await compute(asked));
   return { ...reply, blocks: [...reply.blocks, compared(reply.total)] };
 });
+
+/** The stored reply about a method, with the figures of this set in it. */
+async function lookUp({ set = "", method: name, ...others }, compute) {
+  const method = METHODS.find((row) => row.method === name);
+  const scores = set.trim().split(/[ ,]+/).map(Number);
+  const isPlain = /^[\d ,]+$/.test(set) && scores.length === 6 && !Object.keys(others).length;
+  const isRolled = (score) => method?.lowest.includes(score);
+  if (set === data.firstSet || !isPlain || !scores.every(isRolled)) return undefined;
+  const total = scores.reduce((a, b) => a + b);
+  const [stored, everywhere] = await Promise.all([
+    compute({ set: data.firstSet, method: name }),
+    inEveryPosition(method, scores),
+  ]);
+  const figure = above(method, total);
+  const rows = [
+    [`a total above ${total}`, figure],
+    ["as good or better in every position", everywhere],
+  ];
+  return {
+    total,
+    headline: { text: `Chance that six scores total more than ${total}`, figure },
+    blocks: stored.blocks.map((block) => (block.kind === "table" ? { ...block, rows } : block)),
+  };
+}
+
+function above({ ways, totals }, total) {
+  return chance(sum(ways.filter((_, row) => totals[row] > total)), sum(ways));
+}
+
+async function inEveryPosition(method, scores) {
+  const ranked = [...scores].sort((a, b) => b - a);
+  const highEnough = method.lowest.filter((score) => score >= ranked.at(-1));
+  const files = highEnough.map((score) => load(`dnd/${METHODS.indexOf(method)}-${score}`));
+  const asGood = (sets) =>
+    sets.ways.filter((_, row) => ranked.every((n, rank) => sets[`score_${rank + 1}`][row] >= n));
+  const ways = (await Promise.all(files)).map(exactColumns).flatMap(asGood);
+  return chance(sum(ways), sum(method.ways));
+}
 
 function compared(total) {
   const ticks = [];
@@ -24,10 +64,7 @@ function compared(total) {
     ticks.push(element("i", { style: `left: ${along(at)}` }, at));
   }
   const axis = element("span", { className: "ticks", ariaHidden: "true" }, ...ticks);
-  const line = (method) => {
-    const above = sum(method.ways.filter((_, row) => method.totals[row] > total));
-    return [method.title, histogram(method, total), chance(above, sum(method.ways))];
-  };
+  const line = (method) => [method.title, histogram(method, total), above(method, total)];
   const table = {
     kind: "table",
     look: "ridges",
