@@ -10,6 +10,11 @@ from oddsbook.site.calculators.arcs import OWN_GOAL, face_in_words, formula
 from oddsbook.site.draft import Context, Draft
 from oddsbook.stages.arcs_columns import ATTACKER, DEFENDER, GOALS
 
+GOALS_IN_WORDS = {
+    "clear": "clear all their ships",
+    "control": "take control",
+    OWN_GOAL: "only what I add below",
+}
 FIRST_DEFENCE = {
     "enemy_fresh": "2",
     "cities_fresh": "1",
@@ -54,7 +59,7 @@ def battle(draft: Draft) -> Context:
             "enemy_fresh": min(2, most["max_enemy_ships"]),
             "cities_fresh": min(1, most["max_buildings"]),
         },
-        "goals": {name: name for name in goals} | {OWN_GOAL: "only what I add below"},
+        "goals": {name: name for name in goals} | GOALS_IN_WORDS,
         "reroll_cards": [card for card in arcs.CARDS if _rerolls(card)],
         "data": draft.calculator("arcs.battle", house=house) | lookups,
     }

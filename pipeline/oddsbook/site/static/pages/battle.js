@@ -5,6 +5,12 @@ import { chance, mean } from "../exact.js";
 import { form, linkTo } from "../form.js";
 import { data, load, rowsWhere } from "../tables.js";
 
+// Ticking this would otherwise contradict the city that the form opens with.
+form.elements.no_buildings.addEventListener("input", ({ target }) => {
+  const buildings = form.querySelectorAll("[name^=cities_], [name^=starports_]");
+  if (target.checked) for (const field of buildings) field.value = 0;
+});
+
 calculate(async (question, compute) => {
   // A question about a card is put only while that card is in play.
   for (const box of form.querySelectorAll(".if-card")) {

@@ -97,6 +97,7 @@ function drawRoster(found, buttons) {
     words: [0, 1],
     shown: BUTTONS_AT_FIRST,
   };
-  byId("found").textContent = `${found.length} of ${buttons.length} found`;
+  const count = `${found.length} of ${buttons.length} found`;
+  byId("found").textContent = found.length ? count : "has no such button";
   drawBlocks(byId("roster"), found.length ? [table] : []);
 }
