@@ -7,13 +7,21 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from oddsbook.site.preview import preview
-from tests.site.visit import PHONE, Visit, lacking
+from tests.site.visit import PHONE, Visit, lacking, natively
 
 # The browser may reach the test's own server and nothing else.
 QUIET = [
     "--disable-background-networking",
     "--host-resolver-rules=MAP * ^NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+# The real engine takes seconds to start on each page, and `test_engine.py` shows that it gives the
+# native replies. So a test of a page's own script has its worker ask the native calculators.
+NATIVE_WORKER = """window.Worker = class {
+  async postMessage({ request }) {
+    const reply = request && JSON.parse(await askNatively(JSON.stringify(request)));
+    this.onmessage({ data: { reply } });
+  }
+}"""
 
 
 @pytest.fixture(scope="session")
@@ -71,6 +79,8 @@ def visiting(browser):
 @pytest.fixture(scope="package")
 def shared_tab(visiting, site):
     with visiting(site) as visit:
+        visit.page.expose_function("askNatively", natively)
+        visit.page.add_init_script(NATIVE_WORKER)
         yield visit
 
 

@@ -1,13 +1,16 @@
-"""The games in the browser, where numpy's default integer has 32 bits, against the native ones."""
+"""The games in the browser, where numpy's default integer has 32 bits, against the native ones.
+
+The engine takes seconds to start, so these tests share one. It starts and runs offline.
+"""
 
 import json
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 
 import pytest
 from playwright.sync_api import expect
 
 from oddsbook import buttonmen
-from oddsbook.site import calculators
+from tests.site.visit import SAVED, Visit, natively
 
 # Asks the page's own engine, which then serves every test here.
 ASK = """async (request) => {
@@ -79,11 +82,17 @@ GAME = json.dumps(
         ],
     }
 )
+QUESTIONS["buttonmen.move"].append(urlencode({"game": GAME}))
 
 
 @pytest.fixture(scope="module")
 def warm(visiting, engine_site):
-    with visiting(engine_site) as visit:
+    """A player who has made one visit, and whose server has then gone."""
+    with visiting(engine_site.parent, offline_copy=True) as visit:
+        visit.address += f"{engine_site.name}/"  # under a path, as on GitHub Pages
+        visit.open("index.html").page.get_by_text(SAVED).wait_for()
+        visit.server.shutdown()
+        visit.server.server_close()
         yield visit.open("battle.html")
 
 
@@ -95,17 +104,29 @@ def follow(visit, query):
 
 
 @pytest.mark.parametrize(
-    ("calculator", "query"), [(name, query) for name in QUESTIONS for query in QUESTIONS[name]]
+    ("calculator", "query"),
+    [(name, query) for name in QUESTIONS for query in QUESTIONS[name]],
+    ids=lambda text: text[:40],
 )
 def test_the_engine_gives_the_native_reply(warm, calculator, query):
     request = {"calculator": calculator, "fields": dict(parse_qsl(query)), "house": HOUSE}
-    native = json.loads(calculators.ask(json.dumps(request), lambda *_: None))
+    native = json.loads(natively(json.dumps(request)))
     assert "refusal" not in native
     assert json.loads(warm.page.evaluate(ASK, request)) == native
 
 
+def test_the_other_pages_work_offline_too(warm):
+    other = Visit(warm.page.context.new_page(), warm.server)
+    other.address = warm.address
+    assert other.open("trips.html?trip=d6&target=d10").figure == ("35.00%", "7/20")
+    assert other.open("dnd.html?method=3d6&set=8,10,12,13,14,15").figure[0] == "9.56%"
+    assert other.open("").page.title() == "oddsbook"
+    other.check()
+    other.page.close()
+
+
 def test_a_card_and_a_defender_with_no_building(warm):
-    page = follow(warm, "cities_fresh=0").page
+    page = follow(warm, "cities_fresh=1").page
     page.get_by_text("Cards and leaders").click()
     page.check("[name=card_seeker-torpedoes]")
     assert warm.figure[0] == "97.42%"
@@ -154,6 +175,24 @@ def test_a_recipe_of_my_own_and_a_pasted_game(visit, engine_site):
     assert visit.words.startswith("It is not your turn, so this is for Largo.")
     assert visit.page.input_value("[name=mine]") == "(6):2 (8):3 f(20):9d"
     assert "private" not in visit.page.url
+
+
+def test_a_set_is_read_however_it_is_typed(visit, engine_site):
+    visit.open("dnd.html?method=3d6")
+    for typed in ("15-14-13-12-10-8", "[15, 14, 13, 12, 10, 8]"):
+        visit.page.fill("[name=set]", typed)
+        assert visit.figure[0] == "9.56%"
+    for score in (88, -8):
+        visit.page.fill("[name=set]", f"15 14 13 12 10 {score}")
+        assert f"{score} is not an ability score" in visit.words
+
+
+@pytest.mark.parametrize("query", ["method=colville&set=9,17,16,12,12,7", "set=18 18 18 18 18 18"])
+def test_a_set_reads_the_same_from_the_tables_and_from_the_engine(visit, engine_site, query):
+    def shown(address):
+        return visit.open(address).text(".reply"), visit.table("#blocks", "outerHTML")
+
+    assert shown(f"dnd.html?{query}") == shown(f"dnd.html?{query.replace('set=', 'set=[')}]")
 
 
 def test_an_engine_that_fails_to_load_says_so(visiting, engine_site):

@@ -6,7 +6,7 @@ from urllib.request import urlopen
 import duckdb
 import pytest
 
-from oddsbook.figures import decimal, fraction, percent
+from oddsbook.figures import decimal, percent
 from tests.site.visit import in_database
 
 
@@ -31,13 +31,13 @@ def test_the_arcs_heat_map_and_at_least(visit, db):
     cells = visit.table("#heat-map", "dataset.exact")
     on_page = {(a, b): c for a, row in enumerate(cells) for b, c in enumerate(row[1:]) if c}
     rows = db.execute("from arcs_compare(2, 3, 2, 'keys', 'hits')").fetchall()
-    assert on_page == {(a, b): fraction(ways, out_of) for a, b, ways, out_of, _ in rows}
+    assert on_page == {(a, b): str(Fraction(ways, out_of)) for a, b, ways, out_of, _ in rows}
     rows = db.execute(
         "select at_least_ways, out_of from arcs_marginals"
         " where (skirmish, assault, raid, symbol) = (2, 3, 2, 'hits') and amount > 0"
     ).fetchall()
     hits = [row[1] for row in visit.table("#at-least", "dataset.exact")]
-    assert hits == [fraction(*row) for row in rows]
+    assert hits == [str(Fraction(*row)) for row in rows]
 
 
 def test_the_generating_function(visit):

@@ -1,4 +1,4 @@
-"""The copy that a browser keeps."""
+"""The copy that a browser keeps. `test_engine.py` uses it with no server."""
 
 import json
 import os
@@ -8,8 +8,8 @@ import time
 import pytest
 
 from oddsbook.site.offline import MANIFEST
+from tests.site.visit import SAVED
 
-KEPT = "Saved for use offline."
 TRIES = 10
 UPDATE = """async () => {
   const registration = await navigator.serviceWorker.ready;
@@ -18,20 +18,6 @@ UPDATE = """async () => {
   while (worker?.state === "installing") await new Promise((later) => setTimeout(later, 50));
   return Boolean(registration.waiting);
 }"""
-
-
-def test_after_one_visit_the_calculators_work_with_no_server(visiting, engine_site):
-    with visiting(engine_site.parent, offline_copy=True) as visit:
-        visit.address += f"{engine_site.name}/"  # under a path, as on GitHub Pages
-        visit.open("index.html").page.get_by_text(KEPT).wait_for()
-        visit.server.shutdown()
-        visit.server.server_close()
-        assert visit.open("trips.html?trip=d6&target=d10").figure == ("35.00%", "7/20")
-        visit.open("dnd.html?method=3d6").page.fill("[name=set]", "15-14-13-12-10-8")
-        assert visit.figure[0] == "9.56%"
-        visit.page.fill("[name=set]", "88 14 13 12 10 8")
-        assert "88 is not an ability score" in visit.words
-        assert visit.open("").page.title() == "oddsbook"
 
 
 @pytest.fixture
@@ -54,7 +40,7 @@ def date_later(folder, hours):
 def test_an_update_shows_at_once_and_is_kept_only_whole(visiting, two_builds):
     served, new = two_builds
     with visiting(served, offline_copy=True) as visit:
-        visit.open("buttons.html").page.get_by_text(KEPT).wait_for()
+        visit.open("buttons.html").page.get_by_text(SAVED).wait_for()
         stale = (served / "index.html").read_bytes()
         shutil.rmtree(served)
         shutil.copytree(new, served)

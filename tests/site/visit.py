@@ -1,8 +1,9 @@
 import os
+from fractions import Fraction
 
 import pytest
 
-from oddsbook.figures import fraction, percent
+from oddsbook.figures import percent
 from oddsbook.site import calculators
 
 PHONE = {"width": 360, "height": 700}
@@ -23,7 +24,7 @@ def natively(request):
 def in_database(db, query):
     """A chance as a page shows it: rounded, and exact."""
     ways, out_of = map(int, db.execute(f"select ways, out_of {query}").fetchone())
-    return percent(ways, out_of), fraction(ways, out_of)
+    return percent(ways, out_of), str(Fraction(ways, out_of))
 
 
 class Visit:
