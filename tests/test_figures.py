@@ -2,23 +2,23 @@ from fractions import Fraction
 
 import pytest
 
-from oddsbook.figures import decimal, fraction, percent
+from oddsbook.figures import decimal, percent
 
 
 @pytest.mark.parametrize(
-    ("ways", "out_of", "as_percent", "as_fraction"),
+    ("ways", "out_of", "as_percent"),
     [
-        (0, 6, "0%", "0"),
-        (6, 6, "100%", "1"),
-        (2, 64, "3.13%", "1/32"),
-        (1, 10_001, "<0.01%", "1/10001"),
-        (10_000, 10_001, ">99.99%", "10000/10001"),
-        (10**400, 3 * 10**400, "33.33%", "1/3"),
+        (0, 6, "0%"),
+        (6, 6, "100%"),
+        (2, 64, "3.13%"),
+        (1, 10_001, "<0.01%"),
+        (10_000, 10_001, ">99.99%"),
+        (10**400, 3 * 10**400, "33.33%"),
     ],
     ids=range(6),
 )
-def test_a_chance_reads_as_certain_only_when_it_is(ways, out_of, as_percent, as_fraction):
-    assert (percent(ways, out_of), fraction(ways, out_of)) == (as_percent, as_fraction)
+def test_a_chance_reads_as_certain_only_when_it_is(ways, out_of, as_percent):
+    assert percent(ways, out_of) == as_percent
 
 
 @pytest.mark.parametrize(

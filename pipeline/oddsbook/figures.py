@@ -40,11 +40,6 @@ def digits(number: int) -> str:
     return str(Decimal(number))
 
 
-def fraction(ways: int, out_of: int) -> str:
-    """A fraction in lowest terms."""
-    return str(Fraction(ways, out_of))
-
-
 def short_fraction(number: Fraction, longest: int) -> str | None:
     """A fraction in lowest terms, unless it has more than `longest` characters."""
     if max(abs(number.numerator), number.denominator) >= 10**longest:
