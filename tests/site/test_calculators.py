@@ -61,6 +61,12 @@ def test_what_is_added_to_a_goal_is_combined_with_it():
     assert exact(reply) == str(best.chance)
 
 
+def test_the_average_costs_are_exact():
+    reply = ask("arcs.battle", ships_fresh="2", enemy_damaged="1", skirmish="2")
+    (_, *means), *_ = reply["blocks"][0]["rows"]
+    assert [mean["exact"] for mean in means] == ["0", "3/4", "0"]  # either die may hit
+
+
 def test_rolls_are_charted_side_by_side_without_the_lump_of_an_endless_tail():
     reply = ask("rolls.rolls", rolls="2d6\n\nd6!", at_least="7")
     assert exact(reply) == str(roll("2d6").at_least(7))
@@ -86,6 +92,7 @@ def test_a_field_in_detail_still_has_its_exact_mean():
 def test_initiative_leads_with_the_chance_that_can_be_had_against_any_setting():
     reply = ask("buttonmen.initiative", mine="(2/4)", theirs="(2/6)")
     assert exact(reply) == "1/2"  # both choose the d2
+    assert reply["headline"]["text"].endswith("if they choose their best")
 
 
 def test_a_position_past_the_budget_lists_its_moves():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
+from fractions import Fraction
 
 from oddsbook import arcs
 from oddsbook.answers.answer import Answer
@@ -18,6 +19,7 @@ from oddsbook.site.calculators.reply import Json
 
 PIECES = "ships", "enemy", "cities", "starports", "blight"
 STATES = "fresh", "damaged"
+AVERAGED = "ships lost", "trophies", "keys"
 OWN_GOAL = "own"
 MOST_TERMS_SHOWN = 60
 POOL_BUDGET = Budget(seconds=2, gigabytes=0.2)  # every roll of the pool goes to the page
@@ -29,8 +31,8 @@ def battle(question: Question) -> Json:
     if goal == arcs.Goal():
         if rolled or not pool:
             raise InputError("add something to the goal, or pick a pool to see what it costs")
-        costs = arcs.costs(sides, pool, **question.work)
-        return reply.reply(costs.title, None, *reply.blocks(costs, None))
+        words, blocks = _costs(question, sides, pool)
+        return reply.reply(words, None, *blocks)
     if rolled:
         used = [card for card in arcs.CARDS if f"used_{card}" in question]
         plays = arcs.advice(sides, goal, rolled, battles=battles, used=used, **question.work)
@@ -38,9 +40,8 @@ def battle(question: Question) -> Json:
     ranking = arcs.best_pools(sides, goal, battles=battles, pool=pool, **question.work)
     best, blocks = ranking[0], reply.blocks(ranking)
     if pool:
-        costs = arcs.costs(sides, pool, **question.work)
-        shown = reply.text(costs.title), *reply.blocks(costs, None)
-        blocks.append(reply.section("What it costs in one battle", *shown))
+        words, costs = _costs(question, sides, pool)
+        blocks.append(reply.section("What it costs in one battle", reply.text(words), *costs))
     elif best.chance and best.pool.dice:
         blocks.append(reply.link("What may this roll cost?", question.link(best.pool._asdict())))
     verdict = ranking.title
@@ -130,6 +131,17 @@ def _goal(question: Question) -> arcs.Goal:
 def _pool(question: Question) -> Pool | None:
     counts = list(map(question.count, KINDS))
     return Pool(*counts) if any(counts) else None
+
+
+def _costs(question: Question, sides: arcs.Battle, pool: Pool) -> tuple[str, list[Json]]:
+    """The averages in words, and then as figures that a tap makes exact, above the chances."""
+    costs = arcs.costs(sides, pool, **question.work)
+    means = [
+        reply.mean(sum((row.amount * row.chance for row in costs if row.measure == it), Fraction()))
+        for it in AVERAGED
+    ]
+    averages = reply.table(["", *AVERAGED], [["on average", *means]])
+    return costs.title, [averages, *reply.blocks(costs, None)]
 
 
 def _rolled(question: Question) -> list[str]:

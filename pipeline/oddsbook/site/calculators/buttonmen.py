@@ -70,6 +70,8 @@ def initiative(question: Question) -> Json:
         words += " at your best setting"
     if len({row.their_setting for row in chances}) > 1:
         words += ", if they choose their best"
+    if chances[0].after_reactions is None:
+        words += ", before any die reacts"
     blocks = reply.text(chances.title), *reply.blocks(chances, None)
     return reply.reply(words, reply.chance(assured(chances)), *blocks)
 
