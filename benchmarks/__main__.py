@@ -9,6 +9,8 @@ from benchmarks.timing import Result
 
 
 def duration(seconds: float) -> str:
+    if seconds < 0.001:
+        return f"{seconds * 10**6:.0f} µs"
     return f"{seconds:.2f} s" if seconds >= 0.1 else f"{seconds * 1000:.1f} ms"
 
 

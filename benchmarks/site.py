@@ -31,7 +31,10 @@ FOR_THE_ENGINE = {
     },
     "defence.html": {"": "ships_fresh=3", "a defence against 6 ships": "ships_fresh=6"},
     "roll.html": {"": "rolls=d4", "three rolls side by side": "rolls=8d6%0A10d10kh3%0A3d8!"},
-    "dnd.html": {"": "set=8,8,8,8,8,8", "a house method": "method=house&house_score=5d6ro1kh3"},
+    "dnd.html": {
+        "": "method=house&house_score=3d4",
+        "a house method": "method=house&house_score=5d6ro1kh3",
+    },
     "buttons.html": {"": "recipe=(5)", "a recipe's 17 settings": "recipe=(4) s(8) (10) z(20) (X)"},
     "initiative.html": {"": "mine=(5)", "initiative, 289 settings": "mine=Niles&theirs=Peace"},
     "move.html": {"": "score=21", "two dice a side": "mine=(8):5 s(12):7&theirs=(10):9 (20):4"},

@@ -4,10 +4,12 @@ create macro arcs_best_pool(ships, enemy, cities, starports, goal_name) as table
 select skirmish, assault, raid, ways, out_of, probability, hits_taken_sum, expected_hits_taken
 from (
     select
-        ships::double[] as asked_ships,
-        enemy::double[] as asked_enemy,
-        cities::double[] as asked_cities,
-        starports::double[] as asked_starports,
+        -- Only integers make a quick look-up. The cast rounds, so the numbers as given are kept too.
+        try_cast(ships as integer[]) as asked_ships,
+        try_cast(enemy as integer[]) as asked_enemy,
+        try_cast(cities as integer[]) as asked_cities,
+        try_cast(starports as integer[]) as asked_starports,
+        [ships::double[], enemy::double[], cities::double[], starports::double[]] as given,
         goal_name as asked_goal
 ) as asked
 left join arcs_best_pools
@@ -20,10 +22,11 @@ left join arcs_best_pools
 qualify case
     when count(goal) over () = 1
         and [len(asked_ships), len(asked_enemy), len(asked_cities), len(asked_starports)] = [2, 2, 2, 2]
+        and given = [asked_ships, asked_enemy, asked_cities, asked_starports]::double[][]
         then true
     else error(concat(
         'arcs_best_pools has no goal ''', asked_goal, ''' for the pieces ',
-        replace([asked_ships, asked_enemy, asked_cities, asked_starports]::varchar, '.0', ''),
+        replace(given::varchar, '.0', ''),
         ': check the goal''s name, or raise the limits in [arcs-battles]'
     ))
 end;
