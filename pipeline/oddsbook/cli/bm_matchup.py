@@ -34,10 +34,10 @@ def matchup(
 
     oddsbook bm matchup "(12) (X)" "s(10) s(20)"
     """
-    from oddsbook.buttonmen.matchups.question import matchup
+    from oddsbook import buttonmen
     from oddsbook.inputs.roster import read_buttons
 
-    answer = matchup(
+    answer = buttonmen.matchup(
         mine,
         theirs,
         swing=swing or (),

@@ -64,6 +64,20 @@ def find_button(
     return replace(button, special=read_special(special) or button.special)
 
 
+def find_pairing(
+    mine: str | Button,
+    theirs: str | Button,
+    special: str | None,
+    their_special: str | None,
+    roster: Roster | None,
+) -> tuple[Button, Button]:
+    """Both sides' buttons. An error says whose could not be found."""
+    with about("my button"):
+        me = find_button(mine, special, roster)
+    with about("their button"):
+        return me, find_button(theirs, their_special, roster)
+
+
 def facing(mine: Button, theirs: Button) -> tuple[Recipe, Recipe]:
     """The recipes of two buttons in a game against each other."""
     recipes = []

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from oddsbook.buttonmen.buttons.button import Button, Roster, facing, find_button
+from oddsbook.buttonmen.buttons.button import Button, Roster, facing, find_pairing
 from oddsbook.buttonmen.buttons.recipes import NO_CHOICE, PICK_A_SIZE, Recipe
 from oddsbook.buttonmen.matchups.answer import Chances, MatchupAnswer, describe
 from oddsbook.buttonmen.matchups.matchup import Seat, check_unrolled, seats
@@ -31,10 +31,7 @@ def matchup(
 
     `say` is told how long that will take, and then each chance as it is found.
     """
-    with about("my button"):
-        me = find_button(mine, special, roster)
-    with about("their button"):
-        them = find_button(theirs, their_special, roster)
+    me, them = find_pairing(mine, theirs, special, their_special, roster)
     recipes = pinned_recipes(me, them, swing, their_swing)
     chances = _count(dict(seats(*recipes)), budget, track, say)
     return describe(chances, me, them)

@@ -5,7 +5,7 @@ from itertools import product
 
 from oddsbook.answers.answer import Answer
 from oddsbook.buttonmen.buttons import words
-from oddsbook.buttonmen.buttons.button import Button, Roster, facing, find_button
+from oddsbook.buttonmen.buttons.button import Button, Roster, facing, find_pairing
 from oddsbook.buttonmen.buttons.recipes import Recipe
 from oddsbook.buttonmen.opening import answers, count
 from oddsbook.buttonmen.opening.answers import Initiative
@@ -33,11 +33,7 @@ def initiative(
     chance of going first once a coin has settled a tie and focus and chance dice have done their
     best. It is None if those dice alone are past the budget.
     """
-    with about("my button"):
-        my_button = find_button(mine, special, roster)
-    with about("their button"):
-        their_button = find_button(theirs, their_special, roster)
-    my_whole, their_whole = facing(my_button, their_button)
+    my_whole, their_whole = facing(*find_pairing(mine, theirs, special, their_special, roster))
     with about("my recipe"):
         my_whole = my_whole.pinned(swing)
     with about("their recipe"):
