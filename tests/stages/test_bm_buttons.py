@@ -13,7 +13,8 @@ from oddsbook.stages import bm_buttons
 from oddsbook.stages.roster_rows import RosterRow
 from oddsbook.store.database import open_tables
 from tests.reference import case_file
-from tests.stages.bm_tables import count, notices
+from tests.stages.bm_tables import count
+from tests.stages.damage import notices
 
 
 def tables_of(*buttons, **settings):

@@ -10,8 +10,8 @@ from oddsbook.errors import InputError
 from oddsbook.progress import quietly
 from oddsbook.stages import bm_endgames
 from oddsbook.stages.bm_endgames import EndgameEntry, Settings, count
-from oddsbook.store.sql_files import sql_files
 from tests.buttonmen.endgame import brute_force
+from tests.stages.damage import notices
 
 
 def frame(*matchups):
@@ -157,14 +157,7 @@ def test_a_configured_matchup_builds_and_passes_the_checks(run, tmp_path):
     ],
 )
 def test_each_check_catches_damage(built, check, damage):
-    [query] = [file.text for file in sql_files("checks") if file.name == f"bm_endgames_{check}"]
-    with duckdb.connect() as copy:
-        copy.execute(
-            "create table bm_endgames as from read_parquet(?)", [str(built / "bm_endgames.parquet")]
-        )
-        assert copy.execute(query).fetchall() == []
-        copy.execute(damage)
-        assert copy.execute(query).fetchall()
+    assert notices(built, f"bm_endgames_{check}", damage)
 
 
 def test_the_higher_the_d20_shows_the_more_often_a_trip_is_best(example):

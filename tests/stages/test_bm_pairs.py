@@ -7,7 +7,8 @@ from oddsbook.buttonmen.fields.pairs import KINDS, Pairs, dice_up_to
 from oddsbook.buttonmen.rules.dice import Die, Skill
 from oddsbook.stages import bm_pairs
 from tests.buttonmen.field_brute_force import alone, by_size_and_value, values_rolled
-from tests.stages.bm_tables import count, notices
+from tests.stages.bm_tables import count
+from tests.stages.damage import notices
 
 DICE = {die.name: die for skills in KINDS.values() for die in dice_up_to(6, skills)}
 

@@ -8,7 +8,8 @@ from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.errors import InputError
 from oddsbook.stages import bm_sets
 from tests.buttonmen.field_brute_force import by_size_and_value
-from tests.stages.bm_tables import count, notices
+from tests.stages.bm_tables import count
+from tests.stages.damage import notices
 
 
 def dice_of(row):

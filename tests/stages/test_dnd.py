@@ -1,6 +1,4 @@
-import shutil
 from fractions import Fraction
-from importlib.resources import files
 from math import comb
 
 import duckdb
@@ -12,6 +10,7 @@ from hypothesis import strategies as st
 from oddsbook.dnd import rules
 from oddsbook.dnd.methods import METHODS
 from oddsbook.dnd.sets import ScoreSets
+from tests.stages.damage import notices
 
 STANDARD = [15, 14, 13, 12, 10, 8]
 # The mean total and the chance of a total above 72, as icepool gives them.
@@ -140,12 +139,8 @@ def test_digit_strings_divide_with_correct_rounding(db, pair):
         ("means_agree", "delete from dnd_scores where method = 'mercer'"),
     ],
 )
-def test_checks_notice_damage(built, tmp_path, check, damage):
-    query = (files("oddsbook.sql") / "checks" / f"dnd_{check}.sql").read_text()
-    with duckdb.connect(shutil.copy(built / "oddsbook.duckdb", tmp_path)) as copy:
-        copy.execute("begin")
-        copy.execute(damage)
-        assert copy.execute(query).fetchall()
+def test_checks_notice_damage(built, check, damage):
+    assert notices(built, f"dnd_{check}", damage)
 
 
 def config_of(tmp_path, text):

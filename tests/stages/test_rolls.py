@@ -1,9 +1,9 @@
-import shutil
 from fractions import Fraction
-from importlib.resources import files
 
 import duckdb
 import pytest
+
+from tests.stages.damage import notices
 
 
 @pytest.fixture
@@ -74,9 +74,5 @@ def test_a_bad_roll_is_refused_before_any_work(refused, config, tmp_path, line, 
         ("match_closed_forms", "update rolls set probability = 0.5 where name = '3d6cs>=5'"),
     ],
 )
-def test_checks_notice_damage(built, tmp_path, check, damage):
-    query = (files("oddsbook.sql") / "checks" / f"rolls_{check}.sql").read_text()
-    with duckdb.connect(shutil.copy(built / "oddsbook.duckdb", tmp_path)) as copy:
-        copy.execute("begin")
-        copy.execute(damage)
-        assert copy.execute(query).fetchall()
+def test_checks_notice_damage(built, check, damage):
+    assert notices(built, f"rolls_{check}", damage)

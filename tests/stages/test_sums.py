@@ -1,6 +1,4 @@
-import shutil
 from fractions import Fraction
-from importlib.resources import files
 
 import duckdb
 import icepool
@@ -10,6 +8,7 @@ from hypothesis import strategies as st
 
 from oddsbook.stages import families
 from oddsbook.stages.own_dice import OwnFamily
+from tests.stages.damage import notices
 
 ODD = """
 [sums.families.odd]
@@ -105,11 +104,8 @@ def test_ordinary_dice_past_63_bits_are_refused(refused, config):
 
 
 @pytest.mark.parametrize("damage", ["result = result + 1", "at_least_ways = 1"])
-def test_the_check_notices_damage(built, tmp_path, damage):
-    check = (files("oddsbook.sql") / "checks" / "dice_sums_match_closed_forms.sql").read_text()
-    with duckdb.connect(shutil.copy(built / "oddsbook.duckdb", tmp_path)) as copy:
-        copy.execute(f"update dice_sums set {damage}")
-        assert copy.execute(check).fetchall()
+def test_the_check_notices_damage(built, damage):
+    assert notices(built, "dice_sums_match_closed_forms", f"update dice_sums set {damage}")
 
 
 def test_batches_do_not_change_the_files(run, config, tmp_path, monkeypatch):
