@@ -8,7 +8,7 @@ from msgspec import Meta
 from oddsbook.answers.columns import Column, Kind, chance, quotient
 from oddsbook.arcs.rules.pieces import MAX_BUILDINGS, MAX_SHIPS
 from oddsbook.arcs.turn.survey import POOL_ROLLS, hits_taken_sums, survey_battles
-from oddsbook.dice.quotients import quotients
+from oddsbook.dice.long_integers import quotients
 from oddsbook.progress import Track
 from oddsbook.stages import arcs_columns as shared
 from oddsbook.stages.arcs_columns import ATTACKER, DEFENDER, GOAL

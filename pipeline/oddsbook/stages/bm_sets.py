@@ -10,8 +10,8 @@ from msgspec import Meta
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.buttonmen.fields.sets import MixedSets, mixes
 from oddsbook.buttonmen.rules.dice import MAX_SIDES
+from oddsbook.dice.long_integers import quotients
 from oddsbook.dice.pools.sorted_rolls import number_of_sorted_rolls
-from oddsbook.dice.quotients import quotients
 from oddsbook.errors import InputError
 from oddsbook.progress import Track
 from oddsbook.stages.bm_columns import FIELD, field_columns

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from oddsbook.dice.quotients import quotients
+from oddsbook.dice.long_integers import quotients
 
 
 def chance_columns(ways: NDArray[np.int64], out_of: NDArray[np.int64]) -> dict[str, pl.Series]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from oddsbook.answers.columns import Column, Kind, at_least, chance
 from oddsbook.dice.chart import Listing
-from oddsbook.dice.quotients import quotients
+from oddsbook.dice.long_integers import quotients
 from oddsbook.dnd.answers import METHOD, SCORE, SCORE_TOTAL
 from oddsbook.dnd.arrays import Arrays, check_listable, list_arrays
 from oddsbook.dnd.methods import METHODS, Method, is_listed

@@ -7,8 +7,8 @@ import polars as pl
 
 from oddsbook.answers.columns import Column, Kind, at_least, chance
 from oddsbook.dice.family import Counts, Family
+from oddsbook.dice.long_integers import quotients
 from oddsbook.dice.polynomials.arrays import ArrayPolynomial
-from oddsbook.dice.quotients import quotients
 from oddsbook.progress import Track
 from oddsbook.stages.columns import chance_columns
 from oddsbook.stages.schema import Batch, Table

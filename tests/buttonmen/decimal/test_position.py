@@ -12,8 +12,7 @@ from oddsbook.buttonmen.decimal.plan import tables
 from oddsbook.buttonmen.exact.solver import value_moves
 from oddsbook.buttonmen.rules.dice import Die, Skill
 from oddsbook.buttonmen.rules.legal import legal_moves
-from oddsbook.buttonmen.rules.rule import Rule
-from oddsbook.buttonmen.rules.rulebook import RULEBOOK
+from oddsbook.buttonmen.rules.rulebook import RULEBOOK, Rule
 from oddsbook.dice.budget import DEFAULT_BUDGET, Budget, Meter
 from oddsbook.progress import quietly
 from tests.buttonmen.decimal.brute_force import Search

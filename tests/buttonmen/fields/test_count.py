@@ -14,7 +14,7 @@ from oddsbook.buttonmen.rules.dice import Die, Skill
 from oddsbook.buttonmen.rules.legal import legal_moves
 from oddsbook.buttonmen.rules.moves import Attack
 from oddsbook.buttonmen.rules.position import Position
-from oddsbook.buttonmen.rules.rule import Rule
+from oddsbook.buttonmen.rules.rulebook import Rule
 from oddsbook.buttonmen.rules.specials import Special
 from oddsbook.dice.budget import Budget
 from oddsbook.errors import InputError, TooLargeError

@@ -11,8 +11,7 @@ from itertools import product
 
 from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.buttonmen.rules.moves import REROLL_THEIR_TARGET, Attack
-from oddsbook.buttonmen.rules.rule import Rule
-from oddsbook.buttonmen.rules.rulebook import RULEBOOK
+from oddsbook.buttonmen.rules.rulebook import RULEBOOK, Rule
 from oddsbook.errors import InputError
 
 MAX_DICE = 10  # a side's skill attacks double with each die

@@ -35,8 +35,7 @@ from oddsbook.buttonmen.exact.plan import Action, Afterstate, Transition, TurnTa
 from oddsbook.buttonmen.rules.rounds import ME, PLAYERS, THEM
 from oddsbook.dice.budget import Meter
 from oddsbook.dice.chains import linear
-from oddsbook.dice.long_integers import FLOAT_BITS, Indexes, Integers
-from oddsbook.dice.quotients import quotients
+from oddsbook.dice.long_integers import FLOAT_BITS, Indexes, Integers, quotients
 from oddsbook.errors import InputError
 
 MAX_SWEEPS = 40

@@ -5,8 +5,7 @@ from typing import assert_never
 from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.buttonmen.rules.moves import Attack, Dice
 from oddsbook.buttonmen.rules.rerolls import keeps_value, resized, rolls
-from oddsbook.buttonmen.rules.rule import Spans
-from oddsbook.buttonmen.rules.rulebook import rule_of
+from oddsbook.buttonmen.rules.rulebook import Spans, rule_of
 
 _NOTHING = range(0)
 

@@ -11,8 +11,7 @@ from oddsbook.buttonmen.rules import attacks, fire
 from oddsbook.buttonmen.rules.changes import turbo_sizes
 from oddsbook.buttonmen.rules.moves import PASS, REROLL_THEIR_TARGET, Attack, Dice, Move, Places
 from oddsbook.buttonmen.rules.position import Position
-from oddsbook.buttonmen.rules.rule import Spans
-from oddsbook.buttonmen.rules.rulebook import rule_of
+from oddsbook.buttonmen.rules.rulebook import Spans, rule_of
 from oddsbook.errors import InputError
 
 MAX_MOVES = 100_000  # only many turbo or fire dice together come near it

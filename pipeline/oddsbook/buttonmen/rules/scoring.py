@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.buttonmen.rules.position import Position
 from oddsbook.buttonmen.rules.rounds import Stakes
-from oddsbook.buttonmen.rules.rule import Points
-from oddsbook.buttonmen.rules.rulebook import rule_of, skills_that
+from oddsbook.buttonmen.rules.rulebook import Points, rule_of, skills_that
 
 
 def if_kept(die: Die) -> int:

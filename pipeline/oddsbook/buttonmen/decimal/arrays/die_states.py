@@ -20,8 +20,7 @@ from oddsbook.buttonmen.rules.changes import turbo_sizes
 from oddsbook.buttonmen.rules.dice import MAX_SIDES, Die
 from oddsbook.buttonmen.rules.moves import Attack, Move
 from oddsbook.buttonmen.rules.rerolls import is_restless, opening_roll
-from oddsbook.buttonmen.rules.rule import Rule
-from oddsbook.buttonmen.rules.rulebook import rule_of, skills_that
+from oddsbook.buttonmen.rules.rulebook import Rule, rule_of, skills_that
 from oddsbook.buttonmen.rules.turn import Branch, branches
 
 # What becomes of an attacker does not depend on the other dice, so any will do to ask the rules.

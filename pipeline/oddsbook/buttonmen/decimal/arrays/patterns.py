@@ -29,7 +29,7 @@ from oddsbook.buttonmen.rules.dice import MAX_SIDES, Die
 from oddsbook.buttonmen.rules.legal import all_hits, attacks_between, may_attack, span_ends
 from oddsbook.buttonmen.rules.moves import Attack, Places
 from oddsbook.buttonmen.rules.rerolls import is_restless
-from oddsbook.buttonmen.rules.rule import Spans
+from oddsbook.buttonmen.rules.rulebook import Spans
 
 HIGHEST = 2 * MAX_SIDES  # no die shows more
 
