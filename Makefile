@@ -9,7 +9,10 @@ ODDSBOOK := $(BIN)/python -m oddsbook
 BUILD = $(ODDSBOOK) build --out "$(OUT)" $(if $(CONFIG),--config "$(CONFIG)") $(ARGS)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	--constraint constraints.txt --editable
-PYTEST := $(BIN)/python -m pytest --quiet -rfEs --numprocesses auto --maxprocesses 4
+# The tests start many processes. Without bytecode, each would compile the package again.
+# Every core has a worker already, so BLAS threads would only take time from the others.
+PYTEST := PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 \
+	$(BIN)/python -m pytest --quiet -rfEs --numprocesses auto --maxprocesses 4
 BIOME := npx --yes @biomejs/biome@2.6.12
 STAGE_FILES := $(shell grep -l '^STAGE = ' pipeline/oddsbook/stages/*.py)
 STAGES := $(subst _,-,$(basename $(notdir $(STAGE_FILES))))

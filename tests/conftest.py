@@ -1,3 +1,4 @@
+import gc
 import io
 import json
 import subprocess
@@ -15,6 +16,13 @@ from oddsbook.store.sql_files import sql_files
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+# With so many libraries loaded, the garbage collector's usual pace takes a sixth of the time.
+gc.set_threshold(200_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the modules and the tests last until the end, so it need not scan them again
 
 
 @dataclass
