@@ -1,6 +1,6 @@
 import pytest
 
-from oddsbook.buttonmen.questions.matchups.matchup import Matchup
+from oddsbook.buttonmen.questions.matchups.results import Matchup
 from tests.buttonmen.matchups import fixtures
 
 counted = fixtures.counted

@@ -1,11 +1,10 @@
 """Stage `bm-matchups`: which button wins, for chosen pairings or for a whole roster."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import combinations, product
-from math import prod
+from math import inf
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -15,25 +14,9 @@ from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.measures import ERROR_BOUND
 from oddsbook.buttonmen.notation.button import Button, Roster, facing, find_button
 from oddsbook.buttonmen.notation.recipes import Recipe
-from oddsbook.buttonmen.questions.matchups.match import (
-    LEVEL,
-    MAX_FIRST_TO,
-    USUAL_FIRST_TO,
-    Match,
-    MatchTable,
-)
-from oddsbook.buttonmen.questions.matchups.matchup import (
-    PLACES,
-    Matchup,
-    Pair,
-    check_unrolled,
-    matchups,
-    name_of,
-    other_side,
-)
-from oddsbook.buttonmen.questions.matchups.question import MAX_PAIRS_OF_SETTINGS, pinned_recipes
-from oddsbook.buttonmen.questions.matchups.results import keep, key_of, known_chance, published_rows
-from oddsbook.buttonmen.questions.matchups.strategies import safest_plans, settings_of
+from oddsbook.buttonmen.questions.matchups import question, results, strategies
+from oddsbook.buttonmen.questions.matchups.results import Matchup, Pair, key_of, matchups
+from oddsbook.buttonmen.questions.matchups.strategies import LEVEL, Match, MatchTable
 from oddsbook.buttonmen.questions.settings import SETTING, THEIR_SETTING
 from oddsbook.dice.budget import MATCHUP_BUDGET, Budget
 from oddsbook.dice.chance import DecimalChance
@@ -71,7 +54,7 @@ class Settings(StageSettings, frozen=True):
     buttons: tuple[RosterRow, ...] = ()  # without pairings, each of these meets every other
     max_settings: Annotated[int, Meta(ge=1, le=1000)] = 30  # for each button of the roster
     gigabytes: Annotated[float, Meta(gt=0)] = MATCHUP_BUDGET.gigabytes
-    first_to: Annotated[int, Meta(ge=1, le=MAX_FIRST_TO)] = USUAL_FIRST_TO
+    first_to: Annotated[int, Meta(ge=1, le=strategies.MAX_FIRST_TO)] = strategies.USUAL_FIRST_TO
 
     def __post_init__(self) -> None:
         _chosen(self)  # reading them refuses a wrong name or size before any stage is built
@@ -127,58 +110,51 @@ def count(settings: Settings, run: Run) -> Iterator[Batch]:
 
     listed: dict[Key, Matchup] = {}
     skipped: dict[Key, str] = {}
-    pairings = (
-        *_chosen(settings),
-        *_published(settings, run),
-        *_all_of_the_roster(settings, skipped),
-    )
+    pairings = [*_chosen(settings), *_published(settings, run), *_round_robin(settings, skipped)]
     for me, them, mine, theirs in pairings:
-        for (label, their_label), matchup in matchups(mine, theirs).items():
-            listed[name_of(me), name_of(them), label, their_label] = matchup
-            listed[name_of(them), name_of(me), their_label, label] = matchup.opposite
-    budget = replace(MATCHUP_BUDGET, gigabytes=settings.gigabytes)
-    results = count_each(listed.values(), budget, run)
+        for (own, other), matchup in matchups(mine, theirs).items():
+            listed[me.label, them.label, own, other] = matchup
+            listed[them.label, me.label, other, own] = matchup.opposite
+    found = count_each(listed.values(), Budget(inf, settings.gigabytes), run)
 
     rows, rounds = [], defaultdict[Names, dict[Pair, DecimalChance]](dict)
     for key, matchup in listed.items():
-        if isinstance(result := results[matchup], str):
+        if isinstance(result := found[matchup], str):
             skipped[key] = result
         else:
             rows.append((*key, None, None, result.probability, result.error_bound))
             rounds[key[:2]][key[2:]] = result
     if skipped:
         run.say(f"some matchups could not be counted: {SKIPPED.name} says why")
+    whole = {
+        names
+        for me, them, *_ in pairings
+        if _is_every_pair(len(rounds[me.label, them.label]), *facing(me, them))
+        for names in [(me.label, them.label), (them.label, me.label)]
+    }
     match = Match(settings.first_to)
-    picks = [
-        (*names, match.first_to, *pick)
-        for names in _whole_pairings(pairings, rounds)
-        for pick in _best_picks(match, rounds[names])
-    ]
+    picks = [(*it, match.first_to, *pick) for it in whole for pick in _picks(match, rounds[it])]
     reasons = [(*key, reason) for key, reason in skipped.items()]
-    for table, found in (MATCHUPS, rows), (MATCHES, picks), (SKIPPED, reasons):
-        names = [column.name for column in table.columns]
-        yield table, pl.DataFrame(sorted(found), names, orient="row")
+    for table, its_rows in (MATCHUPS, rows), (MATCHES, picks), (SKIPPED, reasons):
+        columns = [column.name for column in table.columns]
+        yield table, pl.DataFrame(sorted(its_rows), columns, orient="row")
 
 
-def _whole_pairings(pairings: Iterable[Sides], rounds: Mapping[Names, Sized]) -> set[Names]:
+def _is_every_pair(counted: int, mine: Recipe, theirs: Recipe) -> bool:
     """A match can come to any pair of settings, so it needs the round at every one."""
-    found = set[Names]()
-    for me, them, *_ in pairings:
-        names, whole = (name_of(me), name_of(them)), facing(me, them)
-        if whole[0].setting_count * whole[1].setting_count <= MAX_PAIRS_OF_SETTINGS:
-            is_whole = len(rounds.get(names, ())) == prod(len(it.settings()) for it in whole)
-            found.update([names, (names[1], names[0])] * is_whole)
-    return found
+    can_list = mine.setting_count * theirs.setting_count <= question.MAX_PAIRS_OF_SETTINGS
+    return can_list and counted == len(mine.settings()) * len(theirs.settings())
 
 
-def _best_picks(match: Match, rounds: Mapping[Pair, DecimalChance]) -> Iterator[tuple[Any, ...]]:
-    mine, theirs = settings_of(rounds)
-    table = MatchTable(match, (mine, theirs), rounds)
-    plan, _, value = safest_plans(table.bounds, (mine, theirs))
+def _picks(match: Match, rounds: Mapping[Pair, DecimalChance]) -> Iterator[tuple[Any, ...]]:
+    """The best settings for the first round, and then the best reply after each lost round."""
+    sides = strategies.settings_of(rounds)
+    table = MatchTable(match, sides, rounds)
+    plan, _, value = strategies.safest_plans(table.bounds, sides)
     for setting, share in plan.items():
-        figures = round(share, _SHARE_PLACES), round(value, PLACES), table.error_bound(LEVEL)
-        yield *LEVEL, UNSEEN, setting, *figures
-    for score, kept in product(match.scores, theirs):
+        figures = round(share, _SHARE_PLACES), round(value, results.PLACES)
+        yield *LEVEL, UNSEEN, setting, *figures, table.error_bound(LEVEL)
+    for score, kept in product(match.scores, sides[1]):
         if score[1]:
             best = table.best_reply(kept, score)
             yield *score, kept, best[0], 1.0, table.chance(best, score), table.error_bound(score)
@@ -187,7 +163,7 @@ def _best_picks(match: Match, rounds: Mapping[Pair, DecimalChance]) -> Iterator[
 def sides_of(pairing: Pairing, roster: Roster | None = None) -> Sides:
     with about(f"{pairing.mine!r} against {pairing.theirs!r}"):
         me, them = (find_button(text, roster=roster) for text in (pairing.mine, pairing.theirs))
-        return me, them, *pinned_recipes(me, them, pairing.swing, pairing.their_swing)
+        return me, them, *question.pinned_recipes(me, them, pairing.swing, pairing.their_swing)
 
 
 def _chosen(settings: Settings) -> list[Sides]:
@@ -199,20 +175,19 @@ def _chosen(settings: Settings) -> list[Sides]:
 
 def _published(settings: Settings, run: Run) -> Iterator[Sides]:
     """These join the default pairings, unless they would have to be counted again for hours."""
-    rows = published_rows() if settings.pairings is None and not settings.buttons else []
+    rows = results.published_rows() if settings.pairings is None and not settings.buttons else []
     keys = {row.key for row in rows}
     for names in dict.fromkeys((row.button, row.opponent) for row in rows):
         sides = sides_of(Pairing(*names))
         if keys.issuperset(map(key_of, matchups(*sides[2:]).values())):
             yield sides
         else:
-            run.say(
-                f"{' against '.join(names)} is left out, as the rules or the solver have changed "
-                "since it was counted: `make matchups` counts it again"
-            )
+            why = "the rules or the solver have changed since it was counted"
+            advice = "`make matchups` counts it again"
+            run.say(f"{' against '.join(names)} is left out, as {why}: {advice}")
 
 
-def _all_of_the_roster(settings: Settings, skipped: dict[Key, str]) -> Iterator[Sides]:
+def _round_robin(settings: Settings, skipped: dict[Key, str]) -> Iterator[Sides]:
     """Every pairing of the roster, unless some are chosen. Unreadable ones go into `skipped`."""
     buttons = by_unique_name(settings.buttons).values() if settings.pairings is None else ()
     total = 0
@@ -225,15 +200,13 @@ def _all_of_the_roster(settings: Settings, skipped: dict[Key, str]) -> Iterator[
             continue
         total += mine.setting_count * theirs.setting_count
         if total > MAX_MATCHUPS:
-            raise InputError(
-                f"the roster has more than {MAX_MATCHUPS:,} matchups: "
-                "list fewer buttons, choose pairings, or lower max_settings"
-            )
+            advice = "list fewer buttons, choose pairings, or lower max_settings"
+            raise InputError(f"the roster has more than {MAX_MATCHUPS:,} matchups: {advice}")
         yield me, them, mine, theirs
 
 
 def _thinned(recipe: Recipe, max_settings: int) -> Recipe:
-    thinned = check_unrolled(recipe).within(max_settings)
+    thinned = question.check_unrolled(recipe).within(max_settings)
     thinned = thinned if thinned.setting_count <= max_settings else recipe.at_middle_sizes()
     thinned.settings()  # which refuses sizes that a special bars
     return thinned
@@ -243,29 +216,27 @@ def count_each(
     wanted: Iterable[Matchup],
     budget: Budget,
     run: Run,
-    look_up: Callable[[Matchup], DecimalChance | None] = known_chance,
+    look_up: Callable[[Matchup], DecimalChance | None] = results.known_chance,
 ) -> dict[Matchup, DecimalChance | str]:
     """Each matchup's chance, or why it has none. Either is saved as soon as it is known."""
-    results: dict[Matchup, DecimalChance | str] = {}
+    found: dict[Matchup, DecimalChance | str] = {}
     to_count: dict[Matchup, float] = {}  # with its seconds
     distinct = dict.fromkeys(matchup.in_order for matchup in wanted)
     for matchup in distinct:
         try:
             if saved := run.saved.get(key_of(matchup)):
-                results[matchup] = DecimalChance(*saved)
+                found[matchup] = DecimalChance(*saved)
             elif (chance := look_up(matchup)) is not None:
-                results[matchup] = chance
+                found[matchup] = chance
             elif refusal := run.saved.get(_refusal_key(matchup, budget)):
-                results[matchup] = refusal
+                found[matchup] = refusal
             else:
                 to_count[matchup] = matchup.forecast(budget).seconds
         except InputError as reason:
-            results[matchup] = str(reason)
+            found[matchup] = str(reason)
     if (seconds := sum(to_count.values())) > _WORTH_ANNOUNCING:
-        run.say(
-            f"{len(to_count):,} of {len(distinct):,} matchups are left to count: "
-            f"about {duration(seconds)} of one core"
-        )
+        left = f"{len(to_count):,} of {len(distinct):,} matchups are left to count"
+        run.say(f"{left}: about {duration(seconds)} of one core")
     tasks = [(matchup, key_of(matchup)) for matchup in sorted(to_count, key=to_count.__getitem__)]
     work = partial(_chance_or_reason, budget)
     if run.scheduler and tasks:
@@ -273,17 +244,16 @@ def count_each(
     else:
         counted = ((task, work(task)) for task in tasks)
     for _, ((matchup, key), result) in zip(run(tasks, "matchups"), counted, strict=True):
-        results[matchup] = result
+        found[matchup] = result
         if isinstance(result, DecimalChance):
             run.saved[key] = [result.probability, result.error_bound]
-            keep(matchup, result)
+            results.keep(matchup, result)
         else:
             run.saved[_refusal_key(matchup, budget)] = result
-    opposites = {
-        matchup.opposite: result if isinstance(result, str) else other_side(result)
-        for matchup, result in results.items()
-    }
-    return opposites | results
+    for matchup, result in list(found.items()):
+        opposite = result if isinstance(result, str) else results.other_side(result)
+        found.setdefault(matchup.opposite, opposite)
+    return found
 
 
 def _chance_or_reason(budget: Budget, task: tuple[Matchup, str]) -> DecimalChance | str:

@@ -14,8 +14,7 @@ import typer
 
 from oddsbook.buttonmen.notation.button import ROSTER, find_button
 from oddsbook.buttonmen.questions.matchups import results
-from oddsbook.buttonmen.questions.matchups.matchup import PLACES, matchups, named
-from oddsbook.buttonmen.questions.matchups.results import key_of
+from oddsbook.buttonmen.questions.matchups.results import PLACES, key_of, matchups, named
 from oddsbook.dice.budget import MATCHUP_BUDGET, Budget
 from oddsbook.errors import InputError, quoted
 from oddsbook.progress import with_bar
@@ -24,7 +23,7 @@ from oddsbook.stages.schema import Run
 
 
 def publish(pairings: list[Names], budget: Budget, run: Run) -> None:
-    """Count these pairings, and write each once it is whole. No published chance is believed."""
+    """Count these pairings, and write each once it is whole. Published chances are not reused."""
     for names in pairings:
         pairs = matchups(*sides_of(Pairing(*names))[2:])
         found = count_each(pairs.values(), budget, run, look_up=results.kept_chance)

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from oddsbook.buttonmen.questions.matchups import results
-from oddsbook.buttonmen.questions.matchups.matchup import Matchup
+from oddsbook.buttonmen.questions.matchups.results import Matchup
 
 
 @pytest.fixture

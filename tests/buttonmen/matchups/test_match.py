@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oddsbook import buttonmen
-from oddsbook.buttonmen.questions.matchups import counting, results
-from oddsbook.buttonmen.questions.matchups.matchup import Matchup
+from oddsbook.buttonmen.questions.matchups import question, results
+from oddsbook.buttonmen.questions.matchups.results import Matchup
 from oddsbook.dice.chance import DecimalChance
 from oddsbook.errors import InputError, TooLargeError
 
@@ -49,10 +49,10 @@ def rounds_from(percents, *, is_slow=False):
             raise TooLargeError("it needs too much", "gigabytes")
         return DecimalChance(percents[asked[-1]] / 100, 0)
 
-    longest = 0 if is_slow else counting.LONGEST_WHOLE_TABLE
+    longest = 0 if is_slow else question.LONGEST_WHOLE_TABLE
     with (
-        patch.multiple(counting, LONGEST_WHOLE_TABLE=longest, keep=lambda *_: None),
-        patch.object(results, "known_chance", lambda _: None),
+        patch.object(question, "LONGEST_WHOLE_TABLE", longest),
+        patch.multiple(results, known_chance=lambda _: None, keep=lambda *_: None),
         patch.object(Matchup, "solve", look_up),
     ):
         yield asked

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from oddsbook import buttonmen
 from oddsbook.buttonmen import Button, Skill, decimal
 from oddsbook.buttonmen.notation.button import find_button
-from oddsbook.buttonmen.questions.matchups import counting, results
+from oddsbook.buttonmen.questions.matchups import question, results
 from oddsbook.buttonmen.questions.matchups.answer import NOT_NEEDED, describe
-from oddsbook.buttonmen.questions.matchups.matchup import Matchup, matchups
+from oddsbook.buttonmen.questions.matchups.results import Matchup, matchups
 from oddsbook.buttonmen.rules import rulebook
 from oddsbook.dice.budget import MATCHUP_BUDGET, Budget
 from oddsbook.dice.chance import DecimalChance
@@ -83,9 +83,10 @@ def test_the_record_of_another_matchup_is_not_believed(counted):
 def test_a_record_from_before_checksums_is_used_and_checked_from_then_on(counted):
     [matchup] = pairs("(4) (6)", "(8)").values()
     results._folder().mkdir(parents=True)
-    results._file(matchup).write_text("[0.625, 2e-08]")
+    file = results._folder() / f"{results.key_of(matchup.in_order)}.json"
+    file.write_text("[0.625, 2e-08]")
     assert (buttonmen.matchup("(4) (6)", "(8)").value, counted) == (0.625, [])
-    results._file(matchup).write_text(results._file(matchup).read_text().replace("625", "725"))
+    file.write_text(file.read_text().replace("625", "725"))
     assert results.kept_chance(matchup) is None
 
 
@@ -211,9 +212,8 @@ def test_counting_only_what_the_plans_need_finds_the_value_of_the_whole_table(pe
         return DecimalChance(table[tuple(side.dice[0].size for side in matchup)] / 100, 0)
 
     with (
-        patch.multiple(
-            counting, LONGEST_WHOLE_TABLE=0, known_chances=lambda _: {}, keep=lambda *_: None
-        ),
+        patch.object(question, "LONGEST_WHOLE_TABLE", 0),
+        patch.multiple(results, known_chance=lambda _: None, keep=lambda *_: None),
         patch.object(Matchup, "solve", look_up),
     ):
         answer = buttonmen.matchup("(V)", "s(W)", **sizes)
@@ -236,7 +236,7 @@ def test_the_plans_spare_most_real_pairs_from_either_side(counted, monkeypatch):
         return known[matchup]
 
     monkeypatch.setattr(results, "published", dict)
-    monkeypatch.setattr(counting, "LONGEST_WHOLE_TABLE", 0)
+    monkeypatch.setattr(question, "LONGEST_WHOLE_TABLE", 0)
     monkeypatch.setattr(Matchup, "solve", look_up)
     answer = buttonmen.matchup("Avis", "Iago")
     spared = [row for row in answer if row.left_out == "not needed"]

@@ -9,10 +9,10 @@ from oddsbook.buttonmen.questions.matchups.strategies import equilibrium
 
 def test_a_two_by_two_game_has_its_textbook_solution():
     # 0.7 p + 0.4 (1 - p) = 0.2 p + 0.6 (1 - p) at p = 2/7.
-    best = equilibrium(np.array([[0.7, 0.2], [0.4, 0.6]]))
-    assert best.mine == pytest.approx([2 / 7, 5 / 7])
-    assert best.theirs == pytest.approx([4 / 7, 3 / 7])
-    assert best.value == pytest.approx(3.4 / 7)
+    mine, theirs, value = equilibrium(np.array([[0.7, 0.2], [0.4, 0.6]]))
+    assert mine == pytest.approx([2 / 7, 5 / 7])
+    assert theirs == pytest.approx([4 / 7, 3 / 7])
+    assert value == pytest.approx(3.4 / 7)
 
 
 @given(
@@ -24,8 +24,8 @@ def test_a_two_by_two_game_has_its_textbook_solution():
     )
 )
 def test_neither_side_gains_by_picking_otherwise(chances):
-    best = equilibrium(chances)
-    assert [best.mine.sum(), best.theirs.sum()] == pytest.approx([1, 1])
-    assert min(*best.mine, *best.theirs) >= 0
-    assert (best.mine @ chances).min() >= best.value - 1e-8
-    assert (chances @ best.theirs).max() <= best.value + 1e-8
+    mine, theirs, value = equilibrium(chances)
+    assert [mine.sum(), theirs.sum()] == pytest.approx([1, 1])
+    assert min(*mine, *theirs) >= 0
+    assert (mine @ chances).min() >= value - 1e-8
+    assert (chances @ theirs).max() <= value + 1e-8

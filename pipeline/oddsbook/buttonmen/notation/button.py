@@ -1,7 +1,7 @@
 """A button: found by its name or typed as a recipe, alone or facing another."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from unicodedata import normalize
@@ -57,6 +57,10 @@ class Button:
         check_fields(self, special=str | None)
         object.__setattr__(self, "special", read_special(self.special) or special_of(self.name))
 
+    @property
+    def label(self) -> str:
+        return self.name or self.recipe
+
     def read(self) -> Recipe:
         """The dice that it plays with, where its opponent makes no difference."""
         return recipe_of(self.written(), self.special)
@@ -104,6 +108,16 @@ def facing(mine: Button, theirs: Button) -> tuple[Recipe, Recipe]:
         with about(own.name or f"{whose} recipe", "mine" if whose == "my" else "theirs"):
             recipes.append(recipe_of(_dice_against(own, other), own.special))
     return recipes[0], recipes[1]
+
+
+def pinned_pair(
+    mine: Recipe, theirs: Recipe, swing: str | Iterable[str], their_swing: str | Iterable[str]
+) -> tuple[Recipe, Recipe]:
+    """Both recipes with only some of their sizes. An error says whose were wrong."""
+    with about("my sizes", "swing"):
+        mine = mine.pinned(swing)
+    with about("their sizes", "their_swing"):
+        return mine, theirs.pinned(their_swing)
 
 
 def _dice_against(own: Button, other: Button) -> list[WrittenDie]:

@@ -1,8 +1,10 @@
 """What answers say about buttons and their settings, and how they fit many settings on a screen."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+from operator import attrgetter
+from typing import Any, TypeVar
 
+from oddsbook.answers import measures
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.buttonmen.notation.recipes import NO_CHOICE, Recipe
 from oddsbook.buttonmen.rules.specials import EFFECTS
@@ -17,6 +19,12 @@ ROWS_ON_SCREEN = 30  # every size of any one swing letter
 _GRID_WIDTH = 88  # characters, for all the columns of settings
 _NARROWEST_COLUMN = len("50.00%")
 _GUTTER = 4
+
+
+def measure(column: Column, *, shown: bool, heading: str | None = None) -> measures.Measure[Any]:
+    """The row's attribute of the column's name. Programs always get it, and people if `shown`."""
+    plain = measures.plain(column, attrgetter(column.name), heading)
+    return plain if shown else plain.for_programs()
 
 
 def notes_on(whole: Recipe, counted: Recipe, whose: str) -> list[str]:

@@ -74,12 +74,12 @@ def field(question: Question) -> Json:
 
 def matchup_command(button: buttonmen.Button) -> str:
     """A command that ranks the button's sizes in a match, or "" if it would be refused."""
-    from oddsbook.buttonmen.questions.matchups.matchup import matchups
     from oddsbook.buttonmen.questions.matchups.question import pinned_recipes
+    from oddsbook.buttonmen.questions.matchups.results import matchups
 
     opponent = find_button(AN_OPPONENT)
     try:
-        mine, theirs = pinned_recipes(button, opponent, (), ())
+        mine, theirs = pinned_recipes(button, opponent)
         [middling] = matchups(mine.at_middle_sizes(), theirs.at_middle_sizes()).values()
         middling.forecast(MATCHUP_BUDGET)
     except InputError:

@@ -10,14 +10,18 @@ from oddsbook.buttonmen import Button
 from oddsbook.buttonmen.questions.matchups.answer import (
     Chances,
     MatchupAnswer,
-    as_score,
     describe,
     in_words,
-    prize_of,
     with_the_match,
 )
-from oddsbook.buttonmen.questions.matchups.match import LEVEL, ONE_ROUND, Match, MatchTable
-from oddsbook.buttonmen.questions.matchups.strategies import settings_of
+from oddsbook.buttonmen.questions.matchups.strategies import (
+    LEVEL,
+    ONE_ROUND,
+    Match,
+    MatchTable,
+    as_score,
+    settings_of,
+)
 from oddsbook.dice.chance import DecimalChance
 from oddsbook.figures import percent
 from oddsbook.site.calculators import reply
@@ -147,7 +151,7 @@ def _best_replies(chances: Chances, match: Match, keeper: str) -> Json:
     for setting in settings_of(chances)[kept]:
         pair = best((pair for pair in chances if pair[kept] == setting), key=chances.__getitem__)
         rows.append([setting, pair[1 - kept], reply.chance(chances[pair])])
-    headings = [f"{keeper} size", f"{loser} best reply", f"your chance of {prize_of(match)}"]
+    headings = [f"{keeper} size", f"{loser} best reply", f"your chance of {match}"]
     title = f"If {'you' if keeper == 'your' else 'they'} won the last round"
     return reply.section(title, reply.table(headings, rows, (0, 1)) | {"id": f"{keeper}Kept"})
 

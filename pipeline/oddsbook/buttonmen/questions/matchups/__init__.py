@@ -1,1 +1,5 @@
-"""Which button wins a round, and with which sizes. `decimal` values each pair of settings."""
+"""Which button wins a round or a match, and with which sizes.
+
+`results` has one round at one pair of settings, and `strategies` picks sizes from a table of those.
+`question` counts the rounds that are needed, and `answer` puts the result into words.
+"""

@@ -1,36 +1,30 @@
 """The answer to "which button wins?": one chance, a ranking of settings, or a table of them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from oddsbook.answers import measures
 from oddsbook.answers.answer import Answer, Headline
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.display import Block, grid, percentage
+from oddsbook.answers.measures import ERROR_BOUND, Measure
 from oddsbook.buttonmen.notation.button import Button
 from oddsbook.buttonmen.notation.notation import read_dice
 from oddsbook.buttonmen.notation.recipes import NO_CHOICE, is_in_play
-from oddsbook.buttonmen.questions.matchups.match import LEVEL, ONE_ROUND, Match, MatchTable, Score
-from oddsbook.buttonmen.questions.matchups.matchup import PLACES, Pair, name_of, named
-from oddsbook.buttonmen.questions.matchups.strategies import (
-    Bounds,
-    Plans,
-    safest_plans,
-    settings_of,
-    undecided_pairs,
-    whole_settings,
-)
-from oddsbook.buttonmen.questions.settings import SETTING, THEIR_SETTING, as_columns
+from oddsbook.buttonmen.questions import settings
+from oddsbook.buttonmen.questions.matchups import strategies
+from oddsbook.buttonmen.questions.matchups.results import PLACES, Pair, named
+from oddsbook.buttonmen.questions.matchups.strategies import ONE_ROUND, Match, MatchTable, Plans
 from oddsbook.buttonmen.rules.specials import EFFECTS
 from oddsbook.dice.chance import DecimalChance
 from oddsbook.errors import InputError
 from oddsbook.figures import percent
 
 Chances = Mapping[Pair, DecimalChance]
+Reasons = Mapping[Pair, str]
 
 # Two reasons why a pair has no chance. Any other is the refusal to count it.
 NOT_NEEDED, STOPPED = "not needed", "stopped"
@@ -87,9 +81,7 @@ class MatchupAnswer(Answer[SettingPair]):
         return replace(super().top(count), table=())
 
     def blocks(self) -> list[Block]:
-        if not self.table:
-            return super().blocks()
-        return [self.title, *self.table, "\n".join(self.notes)]
+        return self.with_notes(self.title, *self.table) if self.table else super().blocks()
 
 
 def describe(
@@ -98,70 +90,55 @@ def describe(
     them: Button,
     narrowed: tuple[bool, bool] = (False, False),
     match: Match = ONE_ROUND,
-    bounds: Callable[[Pair], Bounds] | None = None,
+    bounds: strategies.Bounds = lambda _: (0, 1),
 ) -> MatchupAnswer:
     """`found` has a chance for every pair of my setting and theirs, or else why it has none.
 
     `narrowed` tells for each side whether only some of its settings were asked for. `bounds` has
-    what is known of the pairs with no chance, if that is more than nothing.
+    what is known of the pairs with no chance.
     """
     chances = {pair: it for pair, it in found.items() if not isinstance(it, str)}
     reasons = {pair: it for pair, it in found.items() if isinstance(it, str)}
     missing = {pair: reason for pair, reason in reasons.items() if reason != NOT_NEEDED}
-    mine, theirs = settings_of(found)
-    my_whole, their_whole = whole_settings(found, missing)
+    sides = mine, theirs = strategies.settings_of(found)
+    whole = strategies.whole_settings(found, missing)
+    both_pick = bool(mine[1:] and theirs[1:])
 
-    def within(pair: Pair) -> Bounds:
-        if pair in chances:
-            return Bounds(chances[pair], chances[pair])
-        return bounds(pair) if bounds else Bounds(0, 1)
+    def within(pair: Pair) -> tuple[float, float]:
+        return (chances[pair], chances[pair]) if pair in chances else bounds(pair)
 
-    plans = safest_plans(within, (my_whole, their_whole)) if my_whole and their_whole else None
+    plans = strategies.safest_plans(within, whole) if all(whole) else None
     # No chance is further off than the largest bound, so neither is the value of the game.
     bound = max(chance.error_bound for chance in chances.values())
-
-    names, prize = f"{name_of(me)} against {name_of(them)}", prize_of(match)
-    value, picks = None, list[str]()
+    value, names = None, f"{me.label} against {them.label}"
     if plans and not missing:
         value = DecimalChance(round(plans.value, PLACES), bound)
-        title = f"{names}: {percent(value)} to win {prize}."
-        picks += _how_to_pick(plans, mine, theirs, [" of those asked for" * it for it in narrowed])
+        title = [f"{names}: {percent(value)} to win {match}."]
+        title += _how_to_pick(plans, sides, [" of those asked for" * it for it in narrowed])
+        words = f"Chance that {me.label} wins {match} against {them.label}"
+        headline = _headline(words, value, plans, sides)
     else:
-        what = "pairs of settings" if mine[1:] and theirs[1:] else "settings"
-        title = f"{names}: partial, with {len(chances):,} of {len(found):,} {what} counted."
-        is_stopped_table = mine[1:] and theirs[1:] and STOPPED in missing.values()
+        what = "pairs of settings" if both_pick else "settings"
+        title = [f"{names}: partial, with {len(chances):,} of {len(found):,} {what} counted."]
+        headline = Headline(title[0])
         # A plan that passed over some of what was counted would not be the best of those.
-        weighs_all = all(a in my_whole and b in their_whole for a, b in chances)
-        if plans and weighs_all and not is_stopped_table:
-            picks += [f"Among those, it is {percent(plans.value)} to win {prize}."]
-            picks += _how_to_pick(plans, mine, theirs, [" of those counted"] * 2)
+        weighs_all = all(a in whole[0] and b in whole[1] for a, b in chances)
+        if plans and weighs_all and not (both_pick and STOPPED in missing.values()):
+            title += [f"Among those, it is {percent(plans.value)} to win {match}."]
+            title += _how_to_pick(plans, sides, [" of those counted"] * 2)
+    dice = [*read_dice(me.recipe), *read_dice(them.recipe)]
     notes = [
         *_what_is_left_out(reasons),
         *(f"{it.special} {EFFECTS[it.special]}." for it in (me, them) if it.special),
-        *["Reserve and auxiliary dice are left out."] * any(map(_has_dice_waiting, (me, them))),
+        *["Reserve and auxiliary dice are left out."] * (not all(map(is_in_play, dice))),
         OF_A_ROUND if match == ONE_ROUND else OF_A_MATCH,
         f"The chances are decimal: every roll is counted, to within {bound:.{PLACES}f}.",
     ]
     rows = _ranked(chances, reasons, None if missing else plans)
-    headline = Headline(title)
-    if plans and value is not None:
-        headline = _headline(
-            f"Chance that {name_of(me)} wins {prize} against {name_of(them)}",
-            value,
-            plans,
-            mine,
-            theirs,
-        )
-    return MatchupAnswer(
-        rows,
-        _layout(value, prize, i_pick=len(mine) > 1, they_pick=len(theirs) > 1),
-        "\n".join([title, *picks]),
-        notes,
-        on_screen=0 if len(rows) == 1 else None,
-        headline=headline,
-        game_value=value,
-        table=tuple(_table(chances, mine, theirs)) if mine[1:] and theirs[1:] else (),
-    )
+    layout = _layout(value, match, sides)
+    answer = MatchupAnswer(rows, layout, "\n".join(title), notes, game_value=value)
+    table = tuple(_table(chances, sides)) if both_pick else ()
+    return replace(answer, on_screen=None if rows[1:] else 0, headline=headline, table=table)
 
 
 def with_the_match(one_round: MatchupAnswer, table: MatchTable) -> MatchupAnswer:
@@ -175,13 +152,13 @@ def with_the_match(one_round: MatchupAnswer, table: MatchTable) -> MatchupAnswer
 
 
 def _for_a_match(one_round: MatchupAnswer, table: MatchTable) -> str:
-    asked = mine, theirs = settings_of(row[:2] for row in one_round)
+    asked = mine, theirs = strategies.settings_of(row[:2] for row in one_round)
     if one_round.is_partial or not mine[1:]:
         return ""
     if theirs[1:]:
-        if undecided_pairs(table.bounds, asked):
+        if strategies.undecided_pairs(table.bounds, asked):
             return ""
-        plan = safest_plans(table.bounds, asked).mine
+        plan = strategies.safest_plans(table.bounds, asked).mine
         is_same = plan.keys() == {row.setting for row in one_round if row.share}
         return "" if is_same else f"the best opening is to pick {in_words(plan, _MOST_IN_BRIEF)}"
 
@@ -191,16 +168,13 @@ def _for_a_match(one_round: MatchupAnswer, table: MatchTable) -> str:
         best = table.best_reply(theirs[0], score, among=mine)
         better, worse = table.chance(best, score), table.chance(usual, score)
         if better is not None and worse is not None and better - worse > 2 * better.error_bound:
-            return (
-                f"{best[0]} is better at {as_score(score)}:\n"
-                f"it wins {percent(better)} of matches, and {usual[0]} wins {percent(worse)}"
-            )
+            odds = f"it wins {percent(better)} of matches, and {usual[0]} wins {percent(worse)}"
+            return f"{best[0]} is better at {strategies.as_score(score)}:\n{odds}"
     return ""
 
 
-def _headline(
-    words: str, value: float, plans: Plans, mine: Sequence[str], theirs: Sequence[str]
-) -> Headline:
+def _headline(words: str, value: float, plans: Plans, sides: strategies.Settings) -> Headline:
+    mine, theirs = sides
     if theirs[1:]:
         words += ", with their size not yet seen" if mine[1:] else ", if they pick their best size"
     elif theirs != [NO_CHOICE]:
@@ -210,19 +184,7 @@ def _headline(
     return Headline(words, value, "" if mine == [NO_CHOICE] else f"Your size is {mine[0]}.")
 
 
-def prize_of(match: Match) -> str:
-    if match == ONE_ROUND:
-        return "the round"
-    return f"a match to {match.first_to}" + f" from {as_score(match.wins)}" * (match.wins != LEVEL)
-
-
-def as_score(wins: Score) -> str:
-    return f"{wins[0]}-{wins[1]}"
-
-
-def _ranked(
-    chances: Chances, reasons: Mapping[Pair, str], plans: Plans | None
-) -> list[SettingPair]:
+def _ranked(chances: Chances, reasons: Reasons, plans: Plans | None) -> list[SettingPair]:
     """Their best setting comes first, and against each of theirs my best reply."""
     mine, theirs = plans[:2] if plans else ({}, {})
     left_to_me: dict[str, float] = defaultdict(float)
@@ -236,23 +198,22 @@ def _ranked(
         return SettingPair(a, b, chances.get(pair), share, their_share, reasons.get(pair))
 
     place = {b: (-theirs.get(b, 0), left, at) for at, (b, left) in enumerate(left_to_me.items())}
-    return [
-        *map(row, sorted(chances, key=lambda it: (place[it[1]], -chances[it]))),
-        *map(row, reasons),
-    ]
+    counted = sorted(chances, key=lambda it: (place[it[1]], -chances[it]))
+    return list(map(row, [*counted, *reasons]))
 
 
-def _table(chances: Chances, mine: Sequence[str], theirs: Sequence[str]) -> Iterator[Block]:
+def _table(chances: Chances, sides: strategies.Settings) -> Iterator[Block]:
     """Every chance, in as many grids as it takes to fit a screen."""
     yield "My chance, with my settings down and theirs across:"
     cells = {pair: percentage(chance) for pair, chance in chances.items()}
-    fit = len(as_columns(theirs))
+    mine, theirs = sides
+    fit = len(settings.as_columns(theirs))
     for start in range(0, len(theirs), fit):
         across = theirs[start : start + fit]
         yield grid(["", *across], ([a, *map(cells.get, product([a], across))] for a in mine))
 
 
-def _what_is_left_out(reasons: Mapping[Pair, str]) -> Iterator[str]:
+def _what_is_left_out(reasons: Reasons) -> Iterator[str]:
     by_reason = defaultdict(list)
     for pair, reason in reasons.items():
         by_reason[reason].append(named(pair))
@@ -270,22 +231,14 @@ def _what_is_left_out(reasons: Mapping[Pair, str]) -> Iterator[str]:
         yield "Others could not be counted either. CSV and JSON give the reason for each."
 
 
-def _has_dice_waiting(button: Button) -> bool:
-    return not all(map(is_in_play, read_dice(button.recipe)))
-
-
-def _how_to_pick(
-    plans: Plans, mine: Sequence[str], theirs: Sequence[str], among: Sequence[str]
-) -> Iterator[str]:
-    sides = zip(("My", "Their"), (plans.mine, plans.theirs), (mine, theirs), among, strict=True)
-    for whose, plan, settings, of_those in sides:
-        used = list(plan)
-        if used[1:]:
+def _how_to_pick(plans: Plans, sides: strategies.Settings, among: Sequence[str]) -> Iterator[str]:
+    for whose, plan, own, of_those in zip(("My", "Their"), plans[:2], sides, among, strict=True):
+        if len(plan) > 1:
             yield f"{whose} best plan{of_those} is to pick {in_words(plan)}."
-        elif settings[1:]:
-            yield f"{whose} best setting{of_those} is {used[0]}."
-        elif used != [NO_CHOICE]:
-            yield f"{whose} setting is {used[0]}."
+        elif own[1:]:
+            yield f"{whose} best setting{of_those} is {in_words(plan)}."
+        elif own != [NO_CHOICE]:
+            yield f"{whose} setting is {own[0]}."
 
 
 def in_words(plan: Mapping[str, float], most: int | None = None) -> str:
@@ -296,25 +249,18 @@ def in_words(plan: Mapping[str, float], most: int | None = None) -> str:
     return f"at random: {shares}{others}" if used[1:] else used[0]
 
 
-def _layout(
-    value: float | None, prize: str, i_pick: bool, they_pick: bool
-) -> list[measures.Measure[SettingPair]]:
-    setting = measures.plain(SETTING, attrgetter("setting"), "my setting")
-    their_setting = measures.plain(THEIR_SETTING, attrgetter("their_setting"))
-
-    def shown(row: SettingPair) -> str:
+def _layout(value: float | None, match: Match, sides: strategies.Settings) -> list[Measure[Any]]:
+    def cell(row: SettingPair) -> str:
         return "not counted" if row.chance is None else percentage(row.chance)
 
-    chance: measures.Measure[SettingPair] = measures.chance(f"to win {prize}", attrgetter("chance"))
+    chance: Measure[SettingPair] = measures.chance(f"to win {match}", lambda row: row.chance)
     return [
-        setting if i_pick else setting.for_programs(),
-        their_setting if they_pick else their_setting.for_programs(),
-        measures.Measure(chance.values, {"my chance": shown}),
-        measures.Measure(
-            {measures.ERROR_BOUND: lambda row: getattr(row.chance, "error_bound", None)}, {}
-        ),
-        measures.plain(SHARE, attrgetter("share")).for_programs(),
-        measures.plain(THEIR_SHARE, attrgetter("their_share")).for_programs(),
-        measures.plain(GAME_VALUE, lambda _: value).for_programs(),
-        measures.plain(LEFT_OUT, attrgetter("left_out")).for_programs(),
+        settings.measure(settings.SETTING, shown=len(sides[0]) > 1, heading="my setting"),
+        settings.measure(settings.THEIR_SETTING, shown=len(sides[1]) > 1),
+        Measure(chance.values, {"my chance": cell}),
+        Measure({ERROR_BOUND: lambda row: getattr(row.chance, "error_bound", None)}, {}),
+        settings.measure(SHARE, shown=False),
+        settings.measure(THEIR_SHARE, shown=False),
+        Measure({GAME_VALUE: lambda _: value}, {}),
+        settings.measure(LEFT_OUT, shown=False),
     ]
