@@ -82,7 +82,7 @@ def test_dead_code_goes_even_from_a_loop_but_a_requirement_stays():
     ],
 )
 def test_liveness_finds_how_often_a_name_is_only_added(text, needs):
-    assert Liveness().of_block(lowered(text), ["result"], {"result": 1}) == needs
+    assert Liveness(lowered(text), {"result": 1}).needs == needs
 
 
 def test_simplifying_folds_constants_and_unrolls_a_for():

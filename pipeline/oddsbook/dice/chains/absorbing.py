@@ -105,15 +105,8 @@ def _solved(members: range, moves: Sequence[Moves], meter: Meter) -> list[dict[i
     places = {member: place for place, member in enumerate(members)}
     outside = list({state for member in members for state in moves[member]} - places.keys())
     meter.spend(steps=len(members) * len(outside) * PYTHON_STEP)
-    rows, columns, ways = zip(
-        *[(places[a], places[b], n) for a in members for b, n in moves[a].items() if b in places],
-        strict=True,
-    )
-    links = linear.Links(
-        np.array(rows, dtype=np.intp),
-        np.array(columns, dtype=np.intp),
-        np.array(ways, dtype=object),
-    )
+    inside = [(a, b) for a in members for b in moves[a] if b in places]
+    links = linear.Links.of([(places[a], places[b], moves[a][b]) for a, b in inside])
     out_of = np.array([sum(moves[member].values()) for member in members], dtype=object)
     leaving = [[moves[member].get(state, 0) for state in outside] for member in members]
     solution, _ = linear.solve(out_of, np.array(leaving, dtype=object), links, meter)

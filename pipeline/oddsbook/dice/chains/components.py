@@ -38,7 +38,7 @@ def components(needs: list[list[int]]) -> Iterator[list[int]]:
     """`needs[n]` lists the nodes that node n depends on."""
     first = offsets(np.fromiter(map(len, needs), dtype=np.intp, count=len(needs)))
     targets = np.fromiter(chain.from_iterable(needs), dtype=np.intp)
-    found = _components(first, targets, np.arange(len(needs), dtype=np.intp), passes=0)
+    found = of_edges(first, targets, np.arange(len(needs), dtype=np.intp))
     order = found.order.tolist()
     return (order[start:end] for start, end in pairwise(found.starts.tolist()))
 
@@ -46,7 +46,7 @@ def components(needs: list[list[int]]) -> Iterator[list[int]]:
 def components_of(graph: Graph, roots: Places) -> Components:
     """Of the nodes that can be reached from some roots."""
     first = graph.first_edge[graph.first_action]
-    return _components(first, graph.targets, roots, 2 * len(graph.targets) + 8 * graph.nodes)
+    return of_edges(first, graph.targets, roots, 2 * len(graph.targets) + 8 * graph.nodes)
 
 
 def endless_nodes(graph: Graph, parts: Components) -> Places:
@@ -54,13 +54,14 @@ def endless_nodes(graph: Graph, parts: Components) -> Places:
     ends = np.diff(graph.first_action) == 0
     arrays = parts.order, parts.starts, graph.first_action, graph.first_edge, graph.targets, ends
     part = run(_first_without_end, 6 * graph.nodes, *arrays)
-    members: Places = parts.order[
-        parts.starts[part] : parts.starts[min(part + 1, len(parts.layers))]
-    ]
+    if part == len(parts.layers):
+        return parts.order[:0]
+    members = parts.order[parts.starts[part] : parts.starts[part + 1]]
     return np.compress(~ends[members], members)
 
 
-def _components(first: Places, targets: Places, roots: Places, passes: int) -> Components:
+def of_edges(first: Places, targets: Places, roots: Places, passes: int = 0) -> Components:
+    """Node n has the `targets` from `first[n]` on. It is compiled if it makes many `passes`."""
     order, starts, layers, *work = (np.zeros(len(first), dtype=np.intp) for _ in range(9))
     count = run(_tarjan, passes, first, targets, roots, order, starts, layers, *work)
     return Components(order[: starts[count]], starts[: count + 1], layers[:count])

@@ -160,9 +160,8 @@ def chances(
     rewards = np.zeros(len(sources), dtype=np.int64) if chain.rewards is None else chain.rewards
     ways = np.where((sources == chain.targets) & (rewards == 0), 0, _as_floats(chain))
     edges = np.diff(chain.first_edge)
-    shares = ways * chain.by_edge(
-        (1 - (edges + chain.roundings + 6) * ROUNDING) / chain.by_action(ways)
-    )
+    rounded_down = 1 - (edges + chain.roundings + 6) * ROUNDING
+    shares = ways * chain.by_edge(rounded_down / chain.by_action(ways))
     earning = {int(n): np.flatnonzero(rewards == n) for n in np.unique(rewards) if n}
     arrays = parts.order, parts.starts, chain.first_edge[chain.first_action], chain.targets
     others = np.where(rewards == 0, shares, 0), parts.numbers(chain.nodes)
@@ -187,9 +186,8 @@ def chances(
             np.add.at(more, targets, through[sources[some]] * shares[some])
             more *= 1 - (np.bincount(targets, minlength=chain.nodes) + 2) * ROUNDING
             pending[total + reward], amounts[total + reward] = more, float(more.sum())
-        meter.spend(
-            steps=(len(earning) + 1) * 4 * chain.nodes, borrowed=8 * chain.nodes * len(pending)
-        )
+        steps = (len(earning) + 1) * 4 * chain.nodes
+        meter.spend(steps=steps, borrowed=8 * chain.nodes * len(pending))
     return found
 
 

@@ -18,6 +18,7 @@ from oddsbook.dice.budget import PYTHON_STEP, Meter
 from oddsbook.dice.chains import linear
 from oddsbook.dice.chains.components import Components
 from oddsbook.dice.chains.graph import Graph, Places, offsets
+from oddsbook.dice.chains.linear import Links
 
 Integers = NDArray[Any]  # Python's, as objects
 
@@ -46,9 +47,8 @@ class _Forecast:
     def add(self, nodes: int, growth: int, scale: int) -> None:
         self.nodes_left, self.grown = self.nodes_left - nodes, self.grown + growth
         self.work_each = _CYCLE_WORK if growth > 1 else self.work_each
-        if not self.meter.budget.allows(
-            steps=(self.meter.steps - self.start) / _SHARE_BEFORE_FORECAST
-        ):
+        spent = self.meter.steps - self.start
+        if not self.meter.budget.allows(steps=spent / _SHARE_BEFORE_FORECAST):
             bits = scale.bit_length() * (1 + self.growth / self.grown) / 2
             steps = self.nodes_left * self.edges_each * self.work_each * _steps(bits)
             self.meter.foresee(steps=steps, memory=self.nodes_left * bits / 8)
@@ -84,10 +84,8 @@ class Values:
         if len(ages) and ages.min() < len(self.scales) - 1:
             stale = np.unique(nodes[ages < len(self.scales) - 1])
             old, which = np.unique(self.ages[stale], return_inverse=True)
-            factors = np.array(
-                [self.scales[-1] // self.scales[age] for age in old.tolist()], dtype=object
-            )
-            self.numerators[stale] *= factors[which]
+            factors = [self.scales[-1] // self.scales[age] for age in old.tolist()]
+            self.numerators[stale] *= np.array(factors, dtype=object)[which]
             self.ages[stale] = len(self.scales) - 1
         return self.numerators[nodes]
 
@@ -98,9 +96,8 @@ class Values:
         is_single = (sizes == 1) & (np.diff(graph.first_action)[firsts] > 0)
         layers = list(pairwise(offsets(np.bincount(parts.layers)).tolist()))
         edges = int(np.diff(graph.first_edge[graph.first_action])[parts.order].sum())
-        forecast = _Forecast(
-            self.meter, len(parts.order), edges, len(layers) + int(sizes[sizes > 1].sum())
-        )
+        growth = len(layers) + int(sizes[sizes > 1].sum())
+        forecast = _Forecast(self.meter, len(parts.order), edges, growth)
         for first, last in layers:
             if len(singles := firsts[first:last][is_single[first:last]]):
                 self._solve_singles(singles)
@@ -117,16 +114,12 @@ class Values:
             ways *= np.repeat(factors, sizes)
         bits = self.scales[-1].bit_length()
         longest = 1 + int(self.leaving[actions].max()).bit_length() / 60
-        self.meter.spend(
-            steps=_LAYER_STEPS + len(edges) * _steps(bits) * longest, borrowed=len(edges) * bits / 8
-        )
-        sums: Integers = np.add.reduceat(
-            self.current(self.graph.targets[edges]) * ways, offsets(sizes)[:-1]
-        )
+        steps = _LAYER_STEPS + len(edges) * _steps(bits) * longest
+        self.meter.spend(steps=steps, borrowed=len(edges) * bits / 8)
+        onward = self.current(self.graph.targets[edges])
+        sums: Integers = np.add.reduceat(onward * ways, offsets(sizes)[:-1])
         if self.gains is not None:
-            sums += (
-                self.gains[actions] if factors is None else self.gains[actions] * factors
-            ) * self.scales[-1]
+            sums += self.gains[actions] * (1 if factors is None else factors) * self.scales[-1]
         return sums
 
     def _solve_singles(self, nodes: Places) -> None:
@@ -170,10 +163,8 @@ class Values:
         options = [range(*ends) for ends in pairwise(offsets(counts).tolist())]
         policy, signs = [own[0] for own in options], graph.signs[nodes].tolist()
         while True:
-            bits = self.scales[-1].bit_length()
-            self.meter.spend(
-                steps=len(edges) * (6 * PYTHON_STEP + (_CYCLE_WORK - 1) * _steps(bits))
-            )
+            each = _steps(self.scales[-1].bit_length())
+            self.meter.spend(steps=len(edges) * (6 * PYTHON_STEP + (_CYCLE_WORK - 1) * each))
             values, factor = _solved([equations[action] for action in policy], self.meter)
             is_best, better = [True] * len(equations), {-1: {}, 1: {}}  # type: ignore[var-annotated]
             for place, own in enumerate(options):
@@ -233,18 +224,9 @@ def _solved(equations: Sequence[_Equation], meter: Meter) -> tuple[list[int], in
 def _by_linear(equations: Sequence[_Equation], meter: Meter) -> tuple[list[int], int]:
     """It takes no constant below 0, so the positive and the negative parts are two cases."""
     links = [(row, to, n) for row, one in enumerate(equations) for to, n in one.links.items() if n]
-    rows, columns, ways = ([link[part] for link in links] for part in range(3))
+    out_of = np.array([one.out_of for one in equations], dtype=object)
     constants = [[max(one.constant, 0), max(-one.constant, 0)] for one in equations]
-    x, denominator = linear.solve(
-        np.array([one.out_of for one in equations], dtype=object),
-        np.array(constants, dtype=object),
-        linear.Links(
-            np.array(rows, dtype=np.intp),
-            np.array(columns, dtype=np.intp),
-            np.array(ways, dtype=object),
-        ),
-        meter,
-    )
+    x, denominator = linear.solve(out_of, np.array(constants, dtype=object), Links.of(links), meter)
     return (x[:, 0] - x[:, 1]).tolist(), denominator
 
 

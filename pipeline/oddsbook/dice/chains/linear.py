@@ -15,7 +15,7 @@ little wrong shows in the remainder, and the next puts it right. Once enough pla
 one simple fraction is near 0.4286, and 3/7 is checked against the equation.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -27,7 +27,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsbook.dice.budget import PYTHON_STEP, Meter
-from oddsbook.dice.chains.components import components
+from oddsbook.dice.chains.components import of_edges
 from oddsbook.dice.chains.graph import Places
 
 _Array = NDArray[Any]
@@ -53,6 +53,12 @@ class Links:
     columns: Places
     ways: _Array
 
+    @classmethod
+    def of(cls, links: Sequence[tuple[int, int, int]]) -> "Links":
+        """From the row, the column and the ways of each."""
+        rows, columns, ways = np.array(links, dtype=object).reshape(-1, 3).T
+        return cls(rows.astype(np.intp), columns.astype(np.intp), ways)
+
     def only(self, which: _Array | slice) -> "Links":
         return Links(self.rows[which], self.columns[which], self.ways[which])
 
@@ -73,7 +79,10 @@ def solve(rolls: _Array, constants: _Array, links: Links, meter: Meter) -> tuple
     # Sorting into blocks is done in Python, and passes over each link twice.
     size = 10 * len(rolls) + len(links.rows)
     meter.spend(steps=2 * size * PYTHON_STEP, borrowed=100 * size)
-    block, layer = _blocks(len(rolls), links)
+    first_link = links.rows.searchsorted(range(len(rolls) + 1))
+    blocks = of_edges(first_link, links.columns, np.arange(len(rolls), dtype=np.intp))
+    block = blocks.numbers(len(rolls))
+    layer = blocks.layers[block]
     inside = block[links.rows] == block[links.columns]
     for depth in range(layer.max() + 1):
         # The blocks of one layer depend only on themselves and on layers already solved.
@@ -98,18 +107,6 @@ def _by_block(links: Links, block: Places) -> Iterator[Links]:
     labels = block[links.rows].tolist()
     for _, which in groupby(np.argsort(labels).tolist(), labels.__getitem__):
         yield links.only(np.fromiter(which, dtype=np.intp))
-
-
-def _blocks(count: int, links: Links) -> tuple[Places, Places]:
-    """Each unknown's block of mutual dependence, and the longest chain of blocks that it needs."""
-    columns, starts = links.columns.tolist(), links.rows.searchsorted(range(count + 1)).tolist()
-    needs = [columns[starts[row] : starts[row + 1]] for row in range(count)]
-    block, layer = [0] * count, [-1] * count
-    for number, members in enumerate(components(needs)):
-        depth = 1 + max([layer[need] for member in members for need in needs[member]], default=-1)
-        for member in members:
-            block[member], layer[member] = number, depth
-    return np.array(block, dtype=np.intp), np.array(layer, dtype=np.intp)
 
 
 def _divide(constants: _Array, matrix: _Array, meter: Meter) -> tuple[_Array, int]:

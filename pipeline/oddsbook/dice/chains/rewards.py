@@ -23,6 +23,7 @@ from oddsbook.dice.polynomials.binary import pack, unpack
 from oddsbook.dice.weights import in_order, lowest_terms
 
 RewardedMoves = Mapping[int, Ways]  # for each next state, the ways to earn each reward
+Ending = dict[int, tuple[AnyWays, int]]  # for each end: the total reward there, and the ways
 
 
 class _Leaving(NamedTuple):
@@ -35,11 +36,8 @@ class _Leaving(NamedTuple):
 
 
 def rewarded_endings(
-    moves: Sequence[RewardedMoves],
-    components: Sequence[range],
-    starts: Sequence[Moves],
-    meter: Meter,
-) -> list[dict[int, tuple[AnyWays, int]]]:
+    moves: Sequence[RewardedMoves], components: list[range], starts: Sequence[Moves], meter: Meter
+) -> list[Ending]:
     """For each start and each end: the total reward on coming there, and the ways to do so.
 
     The rewards within the `components`, which are as for `absorbing`, must all gain or all lose.
@@ -56,13 +54,11 @@ def rewarded_endings(
     sign = -1 if any(reward < 0 for ways in inner for reward in ways) else 1
     from_zero, least = _from_zero(moves, parts, sign)
     chain = [one for members in parts for one in _leavings([*members], from_zero, meter)]
-    return [
-        {
-            end: (scaled(add(reward, {least[first]: 1}, meter), sign), ways)
-            for end, (reward, ways) in ending.items()
-        }
-        for first, ending in zip(firsts, _totals(chain, firsts, meter), strict=True)
-    ]
+    endings = _totals(chain, firsts, meter)
+    for first, ending in zip(firsts, endings, strict=True):
+        for end, (reward, ways) in ending.items():
+            ending[end] = scaled(add(reward, {least[first]: 1}, meter), sign), ways
+    return endings
 
 
 def _in_lowest_terms(moves: RewardedMoves) -> RewardedMoves:
@@ -78,7 +74,7 @@ def _are_far_apart(moves: Sequence[RewardedMoves]) -> bool:
 
 def _total_by_total(
     moves: Sequence[RewardedMoves], parts: Sequence[range], start: Moves, meter: Meter
-) -> dict[int, tuple[AnyWays, int]]:
+) -> Ending:
     """Forwards through a chain with no cycle, over one denominator for every path."""
     out_of = [sum(map(_size, each.values())) for each in moves]
     needed = [1] * len(moves)
@@ -107,9 +103,7 @@ def _from_zero(
     """
     least = [0] * len(moves)
     for members in parts:
-        leaving = [
-            (to, ways) for a in members for to, ways in moves[a].items() if to not in members
-        ]
+        leaving = [move for a in members for move in moves[a].items() if move[0] not in members]
         lowest = min([least[to] + min([sign * reward for reward in ways]) for to, ways in leaving])
         for member in members:
             least[member] = lowest
@@ -119,9 +113,7 @@ def _from_zero(
     ], least
 
 
-def _totals(
-    chain: Sequence[_Leaving], starts: Sequence[int], meter: Meter
-) -> list[dict[int, tuple[AnyWays, int]]]:
+def _totals(chain: Sequence[_Leaving], starts: Sequence[int], meter: Meter) -> list[Ending]:
     factors, longest = _common_denominator(chain, meter)
     # Each polynomial to come is that denominator times a series whose terms add up to 1 at most.
     most = prod([_size(_polynomial(factor)) ** n for factor, n in factors.items()])
@@ -130,10 +122,8 @@ def _totals(
     meter.spend(steps=len(chain) * terms * bits / 30, borrowed=len(chain) * terms * bits / 16)
     packed = {factor: pack(_polynomial(factor), bits) for factor in factors}
     in_integers = [
-        Leaving(
-            state, {to: pack(ways, bits) for to, ways in onward.items()}, times * packed[streak]
-        )
-        for state, onward, times, streak in chain
+        Leaving(state, {to: pack(ways, bits) for to, ways in moves.items()}, n * packed[streak])
+        for state, moves, n, streak in chain
     ]
     scale = prod([packed[factor] ** n for factor, n in factors.items()])
     streaks = Counter({factor: n for factor, n in factors.items() if factor.faces})
@@ -219,9 +209,8 @@ def _solved(
         return {to: times * pack(ways, bits) >> shift * bits for to, ways in states.items()}
 
     matrix = [row_of(member, row, each) for member, row in zip(members, inside, strict=True)]
-    leaving = [
-        row_of(a, {b: w for b, w in moves[a].items() if b not in places}, 0) for a in members
-    ]
+    outside = [{to: ways for to, ways in moves[a].items() if to not in places} for a in members]
+    leaving = [row_of(member, row, 0) for member, row in zip(members, outside, strict=True)]
     solution: list[Counter[int]] = [Counter() for _ in members]
     term, determinant = [[int(a == b) for b in members] for a in members], out_of**size
     for k in range(1, size + 1):

@@ -7,7 +7,6 @@ from functools import cache, partial
 from typing import Any, Literal
 
 from oddsbook.dice.budget import Meter
-from oddsbook.dice.mechanics.exploring import explored
 from oddsbook.dice.mechanics.games import Game
 from oddsbook.dice.mechanics.lowering import Program, lower
 from oddsbook.dice.mechanics.passes.loops import accumulators
@@ -96,9 +95,7 @@ def _alike(
     for place, row in enumerate(rows):
         labelled = tuple([name for name in program.parameters if isinstance(row[name], str)])
         groups.setdefault((labelled, tuple([row[name] for name in shaping])), []).append(place)
-    lowered = cache(
-        lambda labelled: lower(mechanic, program.calls, labelled) if labelled else program
-    )
+    lowered = cache(lambda names: lower(mechanic, program.calls, names) if names else program)
     for (labelled, _), places in groups.items():
         size = len(places) if program.block.has_a_while else most
         for first in range(0, len(places), size):
@@ -133,11 +130,9 @@ class _Question:
     def game(self, plan: Plan | None = None) -> tuple[Game, Plan]:
         """With "either", the value is counted at once, to find out whether fractions will do."""
         plan, game = plan or self._plan_of_a_game(), None
-        in_decimals, goal = self.precision == "decimals", plan.goal
+        in_decimals = self.precision == "decimals"
         try:
-            graph = explored(
-                plan.runner, plan.block, goal.wanted, plan.starts(in_decimals), sign=goal.sign
-            )
+            graph = plan.explored(plan.goal.wanted, in_decimals)
             payoff = partial(self._payoff, plan)
             game = Game(graph, len(self.rows), payoff, self.meter, in_decimals, self.with_plays)
             if self.precision == "either" or self.program.choices:
@@ -173,24 +168,14 @@ class _Question:
     def _plan_of_a_game(self) -> Plan:
         program, is_scored = self.program, self.score is not None
         first, *others = program.results
-        if (
-            program.choices
-            and not (program.goal or is_scored)
-            and (others or first.gives == "label")
-        ):
+        has_no_aim = program.choices and not (program.goal or is_scored)
+        if has_no_aim and (others or first.gives == "label"):
             what = "several results" if others else "a label"
             raise InputError(
                 f"a player needs a number or a condition to play for, not {what}: "
                 "say which before the result, as in play for hits"
             )
-        return planned(
-            program,
-            self.rows,
-            self.meter,
-            is_scored=is_scored,
-            as_graph=True,
-            with_plays=self.with_plays,
-        )
+        return planned(program, self.rows, self.meter, is_scored, self.with_plays, as_graph=True)
 
     def _payoff(self, plan: Plan, results: tuple[int, ...]) -> int | Fraction:
         if self.program.goal or plan.goal.is_the_result:

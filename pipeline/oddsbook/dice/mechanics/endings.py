@@ -11,19 +11,16 @@ from oddsbook.dice.arithmetic import AnyWays
 from oddsbook.dice.budget import Meter
 from oddsbook.dice.chains import absorbing
 from oddsbook.dice.chains.components import Components
-from oddsbook.dice.chains.graph import Graph
-from oddsbook.dice.chains.rewards import rewarded_endings
+from oddsbook.dice.chains.graph import Graph, ranges
+from oddsbook.dice.chains.rewards import Ending, rewarded_endings
+from oddsbook.dice.mechanics.evaluating import Column
 from oddsbook.dice.mechanics.exploring import explored
 from oddsbook.dice.mechanics.forward import Runner
 from oddsbook.dice.mechanics.passes.liveness import Needs
-from oddsbook.dice.mechanics.program import Block, Require, RewardedWhile, Variable, While
-from oddsbook.dice.mechanics.states import Column, Outcomes, States
+from oddsbook.dice.mechanics.program import Block, Require, RewardedWhile, While, numbered
+from oddsbook.dice.mechanics.states import Outcomes, States
 from oddsbook.dice.polynomials import Ways
 from oddsbook.dice.weights import lowest_terms
-
-Ending = dict[
-    int, tuple[AnyWays, int]
-]  # for each end: the total reward on coming there, and the ways
 
 
 def rewards_in_cycles(chain: Graph, parts: Components) -> Column:
@@ -47,79 +44,54 @@ def endings(chain: Graph, parts: Components, starts: int, meter: Meter) -> list[
     nodes = parts.order.tolist()
     places = np.zeros(chain.nodes, dtype=np.intp)
     places[parts.order] = np.arange(len(nodes), dtype=np.intp)
-    edges, sizes = chain.edges_of(chain.actions_of(parts.order)[0])
-    ends = np.zeros(len(nodes) + 1, dtype=np.intp)
-    ends[1:][np.diff(chain.first_action)[parts.order] > 0] = sizes
-    spans = list(pairwise(ends.cumsum().tolist()))
+    first_edge = chain.first_edge[chain.first_action]
+    sizes = np.diff(first_edge)[parts.order]
+    edges = ranges(first_edge[parts.order], sizes)
+    sources = np.repeat(places[parts.order], sizes).tolist()
     targets, ways = places[chain.targets[edges]].tolist(), chain.ways[edges].tolist()
     firsts = [{first: 1} for first in places[:starts].tolist()]
     meter.spend(steps=len(targets) * 60, borrowed=len(targets) * 200)
-    components = [
-        range(*span)
-        for span in pairwise(parts.starts.tolist())
-        if spans[span[0]][0] < spans[span[0]][1]
-    ]
+    components = [range(*span) for span in pairwise(parts.starts.tolist()) if sizes[span[0]]]
     if chain.rewards is None or not chain.rewards[edges].any():
-        moves: list[dict[int, int]] = []
-        for first, last in spans:
-            own: dict[int, int] = {}
-            moves.append(own)
-            for target, n in zip(targets[first:last], ways[first:last], strict=True):
-                own[target] = own.get(target, 0) + n
+        moves: list[defaultdict[int, int]] = [defaultdict(int) for _ in nodes]
+        for source, target, n in zip(sources, targets, ways, strict=True):
+            moves[source][target] += n
         found = absorbing.endings(moves, components, firsts, meter)
         return [{nodes[end]: ({0: 1}, n) for end, n in one.items()} for one in found]
     rewards = chain.rewards[edges].tolist()
-    rewarded: list[dict[int, Ways]] = []
-    for first, last in spans:
-        by_target: dict[int, Ways] = {}
-        rewarded.append(by_target)
-        for edge in range(first, last):
-            by_reward = by_target.setdefault(targets[edge], {})
-            by_reward[rewards[edge]] = by_reward.get(rewards[edge], 0) + ways[edge]
-    return [
-        {nodes[end]: ending for end, ending in one.items()}
-        for one in rewarded_endings(rewarded, components, firsts, meter)
-    ]
+    rewarded: list[dict[int, Ways]] = [{} for _ in nodes]
+    for source, target, reward, n in zip(sources, targets, rewards, ways, strict=True):
+        by_reward = rewarded[source].setdefault(target, {})
+        by_reward[reward] = by_reward.get(reward, 0) + n
+    earned = rewarded_endings(rewarded, components, firsts, meter)
+    return [{nodes[end]: ending for end, ending in one.items()} for one in earned]
 
 
-def solve_loop(
-    runner: Runner, loop: While, names: Sequence[Variable], starts: States
-) -> list[Outcomes]:
+def solve_loop(runner: Runner, loop: While, names: Sequence[str], starts: States) -> list[Outcomes]:
     """The values with which a loop leaves these names, for each of some starting states."""
-    carried = loop.names[: len(loop.starts)]
-    is_rewarded = isinstance(loop, RewardedWhile) and loop.earned in names
-    kept = [
-        *names[: len(names) - is_rewarded],
-        *([loop.reward] if isinstance(loop, RewardedWhile) else []),
-    ]
-    program = Block([While(carried, loop.operands, loop.source, loop.blocks)], kept)
-    wanted: Needs = {str(position): None for position in range(len(kept))}
-    for times in (1, None) if isinstance(loop, RewardedWhile) else (None,):
+    meter, reward = runner.meter, [loop.reward] if isinstance(loop, RewardedWhile) else []
+    gives_earned = isinstance(loop, RewardedWhile) and loop.earned in names
+    plain = names[: len(names) - gives_earned]
+    by_itself = While(loop.names[: len(loop.starts)], loop.operands, loop.source, loop.blocks)
+    program = Block([by_itself], [*plain, *reward])
+    wanted: Needs = dict.fromkeys(numbered(program.results))
+    for times in (1, None) if reward else (None,):
         wanted |= dict.fromkeys(list(wanted)[-1:], times)
-        graph, parts, _, ends = explored(
-            runner, program, wanted, starts, keeps_rejections=Require in loop.kinds
-        )
+        graph, parts, _, ends = explored(runner, program, wanted, starts, 1, Require in loop.kinds)
         if not gains_and_loses(graph, parts):  # or else it has to be part of the state
             break
     found = []
-    for ending in endings(graph, parts, len(starts), runner.meter):
+    for ending in endings(graph, parts, len(starts), meter):
         by_values: defaultdict[tuple[int, ...], list[tuple[AnyWays, int]]] = defaultdict(list)
         shares = lowest_terms({end: ways for end, (_, ways) in ending.items()})
         for end, ways in shares.items():
             if (values := ends.get(end)) is not None:
-                last = {values[-1] if isinstance(loop, RewardedWhile) else 0: 1}
-                earned = arithmetic.add(ending[end][0], last, runner.meter)
-                by_values[values[: len(names) - is_rewarded]].append((earned, ways))
-        rows = [
-            (*values, runner.roller.defer(arithmetic.mixture(rolls, runner.meter)))
-            if is_rewarded
-            else values
-            for values, rolls in by_values.items()
-        ]
-        weights = [sum([ways for _, ways in rolls]) for rolls in by_values.values()]
-        found.append(
-            Outcomes(
-                [[row[n] for row in rows] for n in range(len(names))], weights, sum(shares.values())
-            )
-        )
+                earned = arithmetic.add(ending[end][0], {values[-1] if reward else 0: 1}, meter)
+                by_values[values[: len(plain)]].append((earned, ways))
+        columns = [[row[n] for row in by_values] for n in range(len(plain))]
+        each = by_values.values()
+        if gives_earned:
+            columns.append([runner.roller.defer(arithmetic.mixture(one, meter)) for one in each])
+        weights = [sum([ways for _, ways in rolls]) for rolls in each]
+        found.append(Outcomes(columns, weights, sum(shares.values())))
     return found

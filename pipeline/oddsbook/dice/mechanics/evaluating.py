@@ -2,29 +2,20 @@
 
 from collections.abc import Mapping
 from functools import reduce
+from typing import cast
 
 import numpy as np
+from numpy.typing import NDArray
 
+from oddsbook.dice.mechanics.operators import COMPARISONS
 from oddsbook.dice.mechanics.program import LABEL, Expression, Operation, Variable
 from oddsbook.dice.mechanics.refusals import PAST_THE_LIMIT
-from oddsbook.dice.mechanics.states import Column
 from oddsbook.dice.notation.checks import MAX_RESULT
 from oddsbook.errors import InputError
 
-_COMPARISONS = {
-    "==": np.equal,
-    "!=": np.not_equal,
-    "<": np.less,
-    "<=": np.less_equal,
-    ">": np.greater,
-    ">=": np.greater_equal,
-}
-_OTHERS = {
-    "max": np.maximum,
-    "min": np.minimum,
-    "/": np.floor_divide,
-    "%": np.mod,
-}
+Column = NDArray[np.int64]
+
+_OTHERS = {"max": np.maximum, "min": np.minimum, "/": np.floor_divide, "%": np.mod}
 
 
 def column_of(expression: Expression, columns: Mapping[Variable, Column], rows: int) -> Column:
@@ -35,10 +26,8 @@ def column_of(expression: Expression, columns: Mapping[Variable, Column], rows: 
 
 
 def check_limit(column: Column) -> None:
-    if (
-        np.abs(column).max() > MAX_RESULT
-        and ((np.abs(column) > MAX_RESULT) & (column < LABEL)).any()
-    ):
+    sizes = np.abs(column)
+    if sizes.max() > MAX_RESULT and ((sizes > MAX_RESULT) & (column < LABEL)).any():
         raise InputError(PAST_THE_LIMIT)
 
 
@@ -52,8 +41,8 @@ def _value(expression: Expression, columns: Mapping[Variable, Column]) -> Column
     if operator == "+":
         return _sum(operands, columns)
     values = [_value(operand, columns) for operand in operands]
-    if function := _COMPARISONS.get(operator):
-        return function(*values)
+    if operator in COMPARISONS:
+        return cast("Column", COMPARISONS[operator](*values))
     if operator == "if":
         return np.where(*values)
     if operator == "*":

@@ -17,19 +17,14 @@ import numpy as np
 
 from oddsbook.dice.budget import PYTHON_STEP, STEPS_PER_SECOND
 from oddsbook.dice.chains.components import Components
-from oddsbook.dice.chains.graph import BYTES_AN_EDGE, Graph, offsets
-from oddsbook.dice.mechanics.evaluating import column_of
+from oddsbook.dice.chains.graph import BYTES_AN_EDGE, Graph, Places, offsets
+from oddsbook.dice.mechanics.evaluating import Column
 from oddsbook.dice.mechanics.forward import Runner
 from oddsbook.dice.mechanics.passes.liveness import Needs
-from oddsbook.dice.mechanics.points import Code, Flow, Point
-from oddsbook.dice.mechanics.program import (
-    Block,
-    Choose,
-    Operation,
-    Variable,
-)
+from oddsbook.dice.mechanics.points import Flow, Next, Point
+from oddsbook.dice.mechanics.program import Block, Choose, Operation, Variable
 from oddsbook.dice.mechanics.refusals import never_holds
-from oddsbook.dice.mechanics.states import Column, Places, States, Weights, joined
+from oddsbook.dice.mechanics.states import States, Weights, joined
 from oddsbook.dice.mechanics.unending import Growth, checked_components
 
 _EDGES_AT_ONCE = 400_000
@@ -59,8 +54,7 @@ def explored(
     program: Block,
     wanted: Needs,
     starts: States,
-    *,
-    sign: int = 1,
+    sign: int,
     keeps_rejections: bool = False,
 ) -> Explored:
     """`wanted` names the program's results, and says which is added up. `sign` is the player's.
@@ -72,12 +66,8 @@ def explored(
     graph = explorer.graph(starts)
     parts = checked_components(graph, flow.points, len(starts), runner)
     numbers, columns = flow.end.nodes()
-    results = (
-        zip(*[column.tolist() for column in columns.values()], strict=True)
-        if columns
-        else [()] * len(numbers)
-    )
-    return Explored(graph, parts, flow.points, dict(zip(numbers.tolist(), results, strict=True)))
+    rows = np.transpose([numbers, *columns.values()]).tolist()
+    return Explored(graph, parts, flow.points, {end: tuple(results) for end, *results in rows})
 
 
 @dataclass
@@ -128,28 +118,24 @@ class _Explorer:
         return batches
 
     def _expand(self, batches: Sequence[_Batch], first_node: int) -> None:
-        arrivals: dict[Code | Point, list[States]] = {}
+        arrivals: dict[Next, list[States]] = {}
         owners, actions = [], 0
         for point, columns, rows in batches:
-            statement, nodes = (
-                point.statement,
-                np.arange(first_node, first_node + rows, dtype=np.intp),
-            )
+            statement = point.statement
+            nodes = np.arange(first_node, first_node + rows, dtype=np.intp)
             first_node += rows
             if point.following is None:
                 self._record(np.zeros(rows, dtype=np.intp), 1)
                 continue
             added = dict.fromkeys(point.needs, np.zeros(rows, dtype=np.int64))
-            states = States.certain(
-                added | dict(zip(point.state, columns, strict=True)), rows, self.in_decimals
-            )
+            state = dict(zip(point.state, columns, strict=True))
+            states = States.certain(added | state, rows, self.in_decimals)
             counts, sign = np.ones(rows, dtype=np.intp), 1
             if isinstance(statement, Choose):
                 options = self.runner.options(statement, states)
                 counts = np.bincount(options.origins, minlength=rows)
-                point.options.append(
-                    (self.actions + actions, [options.columns[n] for n in statement.names])
-                )
+                values = [options.columns[name] for name in statement.names]
+                point.options.append((self.actions + actions, values))
                 states = States.certain(options.columns, len(options), self.in_decimals)
                 sign = -self.sign if statement.choice.is_opponents else self.sign
             self._record(counts, sign)
@@ -164,21 +150,19 @@ class _Explorer:
         self.parts["actions"].append(actions)
         self.parts["signs"].append(np.full(len(actions), sign, dtype=np.int8))
 
-    def _sweep(self, arrivals: dict[Code | Point, list[States]], owners: Places) -> None:
+    def _sweep(self, arrivals: dict[Next, list[States]], owners: Places) -> None:
         """Run every row on to its next point. Its origin is its action, of the node in `owners`."""
         for code in reversed(self.flow.code):
             if tables := arrivals.pop(code, None):
                 states = joined(tables, _shared(tables))
                 if code.block.statements or code.names:
                     states = self.runner.run(code.block, code.names, states, code.live)
-                for onward, part in zip(code.onward, _parted(states, code), strict=True):
+                forks = len(code.onward) > 1
+                sides = states.parted(states.column(code.condition)) if forks else [states]
+                for onward, part in zip(code.onward, sides, strict=True):
                     if len(part):
                         arrivals.setdefault(onward, []).append(part)
-        edges = [
-            self._arrive(point, tables)
-            for point, tables in arrivals.items()
-            if isinstance(point, Point)
-        ]
+        edges = [self._arrive(at, one) for at, one in arrivals.items() if isinstance(at, Point)]
         if self.keeps_rejections:
             edges += self._rejected(edges, len(owners))
         if not edges:
@@ -189,44 +173,37 @@ class _Explorer:
         counts = np.bincount(table.origins, minlength=len(owners))
         if not counts.all():
             raise never_holds(self.program)
-        targets, rewards = (
-            table.columns["target"].astype(np.intp, copy=False),
-            table.columns["reward"],
-        )
+        targets = table.columns["target"].astype(np.intp, copy=False)
+        rewards = table.columns["reward"]
         self.parts["edges"].append(counts)
         self.parts["targets"].append(targets)
         self.parts["ways"].append(table.ways)
-        self.parts["rewards"].append(
-            rewards if rewards.any() else np.broadcast_to(np.int64(0), len(rewards))
-        )
+        no_rewards = np.broadcast_to(np.int64(0), len(rewards))  # which takes no memory
+        self.parts["rewards"].append(rewards if rewards.any() else no_rewards)
         self.actions, self.edges = self.actions + len(owners), self.edges + len(table)
         self.roundings = max(self.roundings, table.roundings)
         long = table.out_of.bit_length() // 8 + 32 if table.ways.dtype == object else 0
-        self.meter.spend(
-            steps=300 * PYTHON_STEP + 12 * len(table), kept=len(table) * (BYTES_AN_EDGE + long)
-        )
+        kept = len(table) * (BYTES_AN_EDGE + long)
+        self.meter.spend(steps=300 * PYTHON_STEP + 12 * len(table), kept=kept)
         if long:
-            self.self_loops.update(
-                (table.out_of - table.ways[targets == owners[table.origins]]).tolist()
-            )
+            staying = table.ways[targets == owners[table.origins]]
+            self.self_loops.update((table.out_of - staying).tolist())
 
     def _arrive(self, point: Point, tables: list[States]) -> States:
         states = joined(tables, point.needs)
         states = replace(states, columns=dict(states.columns))
-        states.forget([name for name in states.columns if name not in point.needs])
+        states.keep(point.needs)
         states = self.runner.merged(point, states, above=_FEW_EDGES)
         rows, batches = len(states), point.numbering.batches
-        known = len(batches)
-        targets = point.numbering.numbers(
-            [states.columns[n] for n in point.state], rows, self.nodes
-        )
+        known, state = len(batches), [states.columns[name] for name in point.state]
+        targets = point.numbering.numbers(state, rows, self.nodes)
         for _, columns, new in batches[known:]:
             self.waiting.append(_Batch(point, columns, new))
             self.nodes += new
             self.meter.spend(kept=new * (_BYTES_A_NODE + 8 * len(columns)))
         self.meter.spend(steps=(len(point.state) + 2) * (40 * PYTHON_STEP + 3 * rows))
         added = [Operation("*", (name, times)) for name, times in point.needs.items() if times]
-        reward = column_of(Operation("+", tuple(added)) if added else 0, states.columns, rows)
+        reward = states.column(Operation("+", tuple(added)) if added else 0)
         states.columns = {"target": targets.astype(np.int64, copy=False), "reward": reward}
         return states
 
@@ -255,24 +232,9 @@ class _Explorer:
         has_rewards = any(rewards.strides[0] for rewards in self.parts["rewards"])
         rewards = whole("rewards") if has_rewards else None
         first_action, first_edge = offsets(whole("actions")), offsets(whole("edges"))
-        return Graph(
-            first_action,
-            first_edge,
-            whole("targets"),
-            whole("ways"),
-            rewards,
-            whole("signs"),
-            self.roundings,
-        )
+        targets, ways, signs = map(whole, ("targets", "ways", "signs"))
+        return Graph(first_action, first_edge, targets, ways, rewards, signs, self.roundings)
 
 
 def _shared(tables: Sequence[States]) -> list[Variable]:
     return [name for name in tables[0].columns if all(name in table.columns for table in tables)]
-
-
-def _parted(states: States, code: Code) -> list[States]:
-    if len(code.onward) == 1:
-        return [states]
-    holds = column_of(code.condition, states.columns, len(states))
-    sides = np.flatnonzero(holds), np.flatnonzero(holds == 0)
-    return [states if len(places) == len(states) else states.rows(places) for places in sides]

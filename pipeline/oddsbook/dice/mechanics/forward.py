@@ -1,59 +1,33 @@
 """Runs a block on a table of states, forgetting each variable after its last use."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from operator import itemgetter
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from oddsbook.dice import arithmetic
 from oddsbook.dice.arithmetic import AnyWays
 from oddsbook.dice.budget import PYTHON_STEP, Meter
-from oddsbook.dice.mechanics.deals import deal_cards, deal_dice
-from oddsbook.dice.mechanics.evaluating import check_limit, column_of
+from oddsbook.dice.chains.graph import Places
+from oddsbook.dice.mechanics import program as ir
+from oddsbook.dice.mechanics.evaluating import Column, check_limit
 from oddsbook.dice.mechanics.lowering.kinds import Word, say_word
 from oddsbook.dice.mechanics.operators import deal_of, is_a_roll, is_an_argument
-from oddsbook.dice.mechanics.program import (
-    LABEL,
-    Block,
-    Branch,
-    Choice,
-    Choose,
-    Confirm,
-    DeferredSubprogram,
-    Expression,
-    Face,
-    Let,
-    Operation,
-    Repeat,
-    Require,
-    Sample,
-    Statement,
-    Variable,
-    While,
-    operands_of,
-    operator_of,
-    replaced,
-)
+from oddsbook.dice.mechanics.program import Block, Expression, Operation, Statement, Variable
 from oddsbook.dice.mechanics.refusals import check_passes, placed
 from oddsbook.dice.mechanics.rolls import Roller
-from oddsbook.dice.mechanics.states import (
-    NUMPY_CALL,
-    Column,
-    Outcomes,
-    Places,
-    States,
-    grouped,
-    joined,
-)
+from oddsbook.dice.mechanics.states import NUMPY_CALL, Outcomes, States, grouped, joined
 from oddsbook.dice.polynomials import BYTES_PER_TERM
 from oddsbook.dice.weights import lowest_terms
 from oddsbook.errors import InputError
 
 Key = tuple[int, ...]  # the values of all that a roll or a subprogram reads
-LoopSolver = Callable[["Runner", While, Sequence[Variable], States], list[Outcomes]]
+# A roll with a numbered gap for each part that differs by state, and those parts.
+Template = tuple[Expression, list[Expression]]
+LoopSolver = Callable[["Runner", ir.While, Sequence[Variable], States], list[Outcomes]]
 
 _FEW_ROWS = 40  # which cost less to carry along than to merge
 _MANY_ROWS = 1_000_000
@@ -75,7 +49,7 @@ class Runner:
         self._skips: Counter[object] = Counter()
         self._plans: dict[Block, tuple[set[Variable], list[_Step]]] = {}
         self._outcomes: dict[Statement, dict[Key, Outcomes]] = {}
-        self._templates: dict[Statement | Block, tuple[Expression, list[Expression]]] = {}
+        self._templates: dict[Statement | Block, Template] = {}
 
     def run(
         self, block: Block, names: Sequence[Variable], states: States, live: Collection[Variable]
@@ -83,7 +57,7 @@ class Runner:
         """The block's results are given these names. Only what is `live` is left, of all."""
         needed, steps = self._plans.get(block) or self._plan(block, names, live)
         states = replace(states, columns=dict(states.columns))
-        states.forget([name for name in states.columns if name not in needed])
+        states.keep(needed)
         for statement, after, dying in steps:
             if not len(states):
                 break
@@ -91,51 +65,42 @@ class Runner:
                 states = self._step(statement, states, after)
             except InputError as error:
                 raise placed(error, statement.source) from None
-            states.forget([name for name in dying if name in states.columns])
+            states.forget(dying)
         if not len(states):
             states.columns = dict.fromkeys(live, np.zeros(0, dtype=np.int64))
             return states
-        results = {
-            name: column_of(result, states.columns, len(states))
-            for name, result in zip(names, block.results, strict=True)
-            if name in live
-        }
+        named = zip(names, block.results, strict=True)
+        results = {name: states.column(result) for name, result in named if name in live}
         states.is_merged = states.is_merged and not results
         states.columns.update(results)
-        states.forget([name for name in states.columns if name not in live])
+        states.keep(live)
         return states
 
     def distributions(self, block: Block, states: States) -> list[AnyWays]:
         """For each origin, the ways of a block's one result, which may be a roll."""
         (result,) = block.results
         if not is_a_roll(result):
-            return [
-                dict(zip(*one.values, one.ways, strict=True))
-                for one in self.outcomes(block, states)
-            ]
+            each = self.outcomes(block, states)
+            return [dict(zip(*one.values, one.ways, strict=True)) for one in each]
         template, arguments = self._template(block, result)
         found: list[AnyWays] = []
         for values, ways, _ in self.outcomes(Block(block.statements, arguments), states):
             keys = zip(*values, strict=True) if values else [()] * len(ways)
-            rolls = [
-                (self.roller.ways(_filled(template, key)), n)
-                for key, n in zip(keys, ways, strict=True)
-            ]
+            rolls = list(zip(self._filled_ways(template, keys), ways, strict=True))
             found.append(arithmetic.mixture(rolls, self.meter) if rolls else {})
         return found
 
     def outcomes(
-        self, block: Block, states: States, choice: Choice | None = None
+        self, block: Block, states: States, choice: ir.Choice | None = None
     ) -> list[Outcomes]:
         """What a block gives for each origin, in order, or as a choice would prefer them."""
-        names, origins = [str(position) for position in range(len(block.results))], len(states)
+        names, origins = ir.numbered(block.results), len(states)
         after = self.run(block, names, states, names)
         after.columns, after.is_merged = {name: after.columns[name] for name in names}, False
         after = after.merged(self.meter)
         after = _by_preference(after, choice.faces) if choice else after
-        self.meter.spend(
-            steps=len(after) * (len(names) + 1) * 10, borrowed=len(after) * BYTES_PER_TERM
-        )
+        rows = len(after)
+        self.meter.spend(steps=rows * (len(names) + 1) * 10, borrowed=rows * BYTES_PER_TERM)
         ends = np.bincount(after.origins, minlength=origins).cumsum().tolist()
         columns, ways = [column.tolist() for column in after.columns.values()], after.ways.tolist()
         return [
@@ -145,15 +110,27 @@ class Runner:
 
     def sampled(self, statement: Statement, names: Sequence[Variable], states: States) -> States:
         """Each row gets every outcome of a roll, a subprogram, a loop or a choice."""
-        if isinstance(statement, Sample):
+        return states.sampled(names, *self._by_key(statement, names, states), self.meter)
+
+    def _by_key(
+        self, statement: Statement, names: Sequence[Variable], states: States
+    ) -> tuple[Places, list[Outcomes]]:
+        """The rows that agree on all that a statement reads are one group, with one outcome."""
+        if isinstance(statement, ir.Sample):
             inputs = self._template(statement, statement.value)[1]
         else:
-            inputs = list(statement.reads if isinstance(statement, While) else statement.body.reads)
+            inputs = list(
+                statement.reads if isinstance(statement, ir.While) else statement.body.reads
+            )
         keys, groups = self._keys(inputs, states)
         known = self._outcomes.setdefault(statement, {})
         if new := [key for key in keys if key not in known]:
-            known.update(zip(new, self._count(statement, names, inputs, new, states), strict=True))
-        return states.sampled(names, groups, [known[key] for key in keys], self.meter)
+            if isinstance(statement, ir.Sample):
+                found = self._rolled(statement, new, states)
+            else:
+                found = self._counted(statement, names, _table(inputs, new))
+            known.update(zip(new, found, strict=True))
+        return groups, [known[key] for key in keys]
 
     def options(self, choice: Statement, states: States) -> States:
         """Each row, for each of its options in turn. Their ways mean nothing."""
@@ -173,14 +150,12 @@ class Runner:
         return merged
 
     def show(self, value: int) -> int | str:
-        return say_word(self.words[value - LABEL - 1]) if value > LABEL else value
+        return say_word(self.words[value - ir.LABEL - 1]) if value > ir.LABEL else value
 
-    def show_dice(self, faces: Sequence[Face], counts: Sequence[int]) -> tuple[int | str, ...]:
+    def show_dice(self, faces: Sequence[ir.Face], counts: Sequence[int]) -> tuple[int | str, ...]:
         """Lowest first."""
         dice = sorted(face for face, count in zip(faces, counts, strict=True) for _ in range(count))
-        return tuple(
-            f"{self.show(code)} on {die}" if die else self.show(code) for code, die in dice
-        )
+        return tuple(f"{self.show(n)} on {die}" if die else self.show(n) for n, die in dice)
 
     def _plan(
         self, block: Block, names: Sequence[Variable], live: Collection[Variable]
@@ -189,10 +164,8 @@ class Runner:
         needed = {*live}.difference(names).union(Block([], wanted).reads)
         steps = []
         for statement in reversed(block.statements):
-            if type(statement) is not Let or statement.name in needed:
-                dying = [
-                    name for name in (*statement.reads, *statement.names) if name not in needed
-                ]
+            if type(statement) is not ir.Let or statement.name in needed:
+                dying = [one for one in (*statement.reads, *statement.names) if one not in needed]
                 steps.append(_Step(statement, frozenset(needed if statement.blocks else ()), dying))
                 needed.difference_update(statement.names)
                 needed.update(statement.reads)
@@ -200,25 +173,27 @@ class Runner:
         return self._plans[block]
 
     def _step(self, statement: Statement, states: States, live: frozenset[Variable]) -> States:
-        if type(statement) is Let:
+        if type(statement) is ir.Let:
             states.columns[statement.name] = self._let(statement, states)
             return states
-        if isinstance(statement, Require | Confirm):
+        if isinstance(statement, ir.Require | ir.Confirm):
             return states.rows(np.flatnonzero(self._column(statement.value, states)))
         if len(states) > _FEW_ROWS:
             states = self.merged(statement, states, above=2)
-        if isinstance(statement, Branch):
+        if isinstance(statement, ir.Branch):
             return self._branch(statement, states, live)
-        if isinstance(statement, Repeat):
+        if isinstance(statement, ir.Repeat):
             return self._repeat(statement, states, live)
-        if isinstance(statement, DeferredSubprogram):
-            states.columns[statement.name] = self._deferred(statement, states)
+        if isinstance(statement, ir.DeferredSubprogram):
+            groups, each = self._by_key(statement, statement.names, states)
+            numbers = np.array([one.values[0][0] for one in each], dtype=np.int64)
+            states.columns[statement.name] = numbers[groups]
             return states
-        if isinstance(statement, Sample) and operator_of(statement.value) == "card":
-            copies = [self._column(one, states) for one in operands_of(statement.value)]
+        if isinstance(statement, ir.Sample) and ir.operator_of(statement.value) == "card":
+            copies = [self._column(one, states) for one in ir.operands_of(statement.value)]
             return states.with_a_card(statement.name, copies, self.meter)
         spent, names = self.meter.steps, statement.names
-        if isinstance(statement, While):
+        if isinstance(statement, ir.While):
             names = [name for name in names if name in live]
         states = self.sampled(statement, names, states)
         if (deal := deal_of(statement)) and deal.position > 0:  # later faces seldom take less
@@ -227,50 +202,40 @@ class Runner:
 
     def _column(self, expression: Expression, states: States) -> Column:
         self.meter.spend(steps=4 * (NUMPY_CALL + len(states) // 2))
-        return column_of(expression, states.columns, len(states))
+        return states.column(expression)
 
     def _let(self, let: Statement, states: States) -> Column:
         value = let.value
         match value:
             case Operation("check", (checked, ok, *shown), why):
                 if not (passes := self._column(ok, states)).all():
-                    values = [
-                        self.show(int(self._column(n, states)[passes.argmin()])) for n in shown
-                    ]
+                    values = [self.show(int(states.column(n)[passes.argmin()])) for n in shown]
                     words = [f"{one:,}" if isinstance(one, int) else one for one in values]
                     raise InputError(str(why).format(*words))
                 value = checked
             case Operation("defer", (roll,)):
                 template, arguments = self._template(let, roll)
                 keys, groups = self._keys(arguments, states)
-                rolls = [
-                    self.roller.defer(self.roller.ways(_filled(template, key))) for key in keys
-                ]
+                rolls = list(map(self.roller.defer, self._filled_ways(template, keys)))
                 return np.array(rolls, dtype=np.int64)[groups]
         column = self._column(value, states)
-        if operator_of(value) in ("+", "if"):
+        if ir.operator_of(value) in ("+", "if"):
             check_limit(column)
         return column
 
     def _branch(self, branch: Statement, states: States, live: frozenset[Variable]) -> States:
-        holds = self._column(branch.value, states)
-        sides = []
-        for block, places in zip(
-            branch.blocks, map(np.flatnonzero, (holds, holds == 0)), strict=True
-        ):
-            if len(places):
-                part = states if len(places) == len(states) else states.rows(places)
-                sides.append(self.run(block, branch.names, part, live))
-        return joined(sides, live)
+        sides = zip(branch.blocks, states.parted(self._column(branch.value, states)), strict=True)
+        ends = [self.run(block, branch.names, part, live) for block, part in sides if len(part)]
+        return joined(ends, live)
 
-    def _repeat(self, loop: Repeat, states: States, live: frozenset[Variable]) -> States:
+    def _repeat(self, loop: ir.Repeat, states: States, live: frozenset[Variable]) -> States:
         """The states with the most passes to make start first, and the others join them."""
         times = self._column(loop.times, states)
         check_passes(int(times.min()), int(times.max()))
         starts = [self._column(start, states) for start in loop.starts]
         states.columns.update(zip(loop.names, starts, strict=True))
         carried = live.union(loop.names, loop.body.reads)
-        states.forget([name for name in states.columns if name not in carried])
+        states.keep(carried)
         waiting = {n: states.rows(np.flatnonzero(times == n)) for n in np.unique(times).tolist()}
         states, last_cost = waiting.pop(most := max(waiting)), 0.0
         for left in reversed(range(most)):
@@ -281,20 +246,8 @@ class Runner:
             cost = self.meter.steps - spent
             self.meter.foresee(steps=min(cost, last_cost) * left)
             states, last_cost = joined([states, *filter(None, [waiting.get(left)])], carried), cost
-        states.forget([name for name in states.columns if name not in live])
+        states.keep(live)
         return states
-
-    def _deferred(self, statement: Statement, states: States) -> Column:
-        inputs = list(statement.reads)
-        keys, groups = self._keys(inputs, states)
-        known = self._outcomes.setdefault(statement, {})
-        if new := [key for key in keys if key not in known]:
-            for key, ways in zip(
-                new, self.distributions(statement.body, _table(inputs, new)), strict=True
-            ):
-                number = self.roller.defer(lowest_terms(ways) if isinstance(ways, dict) else ways)
-                known[key] = Outcomes([[number]], [1], 1)
-        return np.array([known[key].values[0][0] for key in keys], dtype=np.int64)[groups]
 
     def _keys(self, inputs: Sequence[Expression], states: States) -> tuple[list[Key], Places]:
         """The different values of some expressions, and which of those each row has."""
@@ -305,49 +258,34 @@ class Runner:
         self.meter.spend(steps=len(first) * (len(inputs) + 8) * PYTHON_STEP)
         return list(zip(*[column[first].tolist() for column in columns], strict=True)), groups
 
-    def _count(
-        self,
-        statement: Statement,
-        names: Sequence[Variable],
-        inputs: Sequence[Expression],
-        keys: list[Key],
-        states: States,
-    ) -> list[Outcomes]:
-        if isinstance(statement, While):
-            return self.solve_loop(self, statement, names, _table(inputs, keys))
-        if isinstance(statement, Choose):
-            return self.outcomes(statement.body, _table(inputs, keys), statement.choice)
-        if not isinstance(statement, Sample):
-            return self.outcomes(statement.body, _table(inputs, keys))
-        template, found = self._template(statement, statement.value)[0], []
+    def _counted(self, one: Statement, names: Sequence[Variable], starts: States) -> list[Outcomes]:
+        if isinstance(one, ir.While):
+            return self.solve_loop(self, one, names, starts)
+        if not isinstance(one, ir.DeferredSubprogram):
+            return self.outcomes(
+                one.body, starts, one.choice if isinstance(one, ir.Choose) else None
+            )
+        each = self.distributions(one.body, starts)
+        rolls = [lowest_terms(ways) if isinstance(ways, dict) else ways for ways in each]
+        return [Outcomes([[self.roller.defer(roll)]], [1], 1) for roll in rolls]
+
+    def _rolled(self, sample: ir.Sample, keys: list[Key], states: States) -> list[Outcomes]:
+        template, found, deal = self._template(sample, sample.value)[0], [], deal_of(sample)
         for key in reversed(keys):  # the largest first, to extrapolate the cost of the others
             spent = self.meter.steps
-            found.append(self._rolled(statement, _filled(template, key)))
+            found.append(self.roller.outcomes(_filled(template, key), sample.within))
             self.meter.spend(kept=len(found[-1].ways) * BYTES_PER_TERM // 2)
             if len(found) == 2:
                 self.meter.foresee(steps=(self.meter.steps - spent) * len(keys) / 4)
-                rows, deal = len(found[-1].ways) * len(keys) // 3, deal_of(statement)
+                rows = len(found[-1].ways) * len(keys) // 3
                 states.foresee(rows, 1 + (deal.steps_left if deal else 0), self.meter)
         return found[::-1]
 
-    def _rolled(self, sample: Sample, roll: Expression) -> Outcomes:
-        match roll, deal_of(sample):
-            case Operation("deal", (int(left), die)), deal if deal:
-                if not left:  # a die that is not rolled has no faults
-                    return Outcomes([[0]], [1], 1)
-                return deal_dice(deal, left, self.roller.split(die)[0], self.meter)
-            case Operation("deal_cards", (int(left), int(here), int(later))), deal if deal:
-                return deal_cards(deal, left, here, later, self.meter)
-            case Operation("guess", (int(least), int(most), *labels)), _:
-                guesses = [*range(least, most + 1), *cast("list[int]", labels)]
-                return Outcomes([guesses], [1] * len(guesses), 1)
-        ways = self.roller.listed(roll, sample.within)
-        return Outcomes([list(ways)], list(ways.values()), sum(ways.values()))
+    def _filled_ways(self, template: Expression, keys: Iterable[Key]) -> list[AnyWays]:
+        return [self.roller.ways(_filled(template, key)) for key in keys]
 
-    def _template(
-        self, owner: Statement | Block, roll: Expression
-    ) -> tuple[Expression, list[Expression]]:
-        """A roll with a numbered gap for each part that differs by state, and those parts."""
+    def _template(self, owner: Statement | Block, roll: Expression) -> Template:
+
         arguments: dict[Expression, str] = {}
 
         def with_gaps(part: Expression) -> Expression:
@@ -363,12 +301,10 @@ class Runner:
 
 
 def _filled(template: Expression, key: Key) -> Expression:
-    return (
-        replaced(template, {str(gap): value for gap, value in enumerate(key)}) if key else template
-    )
+    return ir.replaced(template, dict(zip(ir.numbered(key), key, strict=True))) if key else template
 
 
-def _by_preference(options: States, faces: Sequence[Face]) -> States:
+def _by_preference(options: States, faces: Sequence[ir.Face]) -> States:
     """The lowest first result comes first, and then the highest dice."""
     first, *others = options.columns.values()
     counts = [-count for _, count in sorted(zip(faces, others, strict=False), key=itemgetter(0))]

@@ -9,8 +9,7 @@ from math import lcm
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbook.dice import arithmetic
-from oddsbook.dice.arithmetic import AnyWays
+from oddsbook.dice.arithmetic import AnyWays, add, mixture
 from oddsbook.dice.budget import PYTHON_STEP, Meter
 from oddsbook.dice.chains import decimals
 from oddsbook.dice.chains.components import Components, components_of
@@ -34,10 +33,7 @@ Results = tuple[int, ...]
 
 @dataclass
 class Game:
-    """The `payoff` and the rewards are what is played for.
-
-    Each value is found when it is asked for.
-    """
+    """The `payoff` and the rewards are what is played for. Each value is found on demand."""
 
     explored: Explored
     starts: int
@@ -55,7 +51,7 @@ class Game:
 
     @cached_property
     def intervals(self) -> decimals.Intervals:
-        found = decimals.bounds(self.graph, self.parts, self._floats(self.payoff), self.meter)
+        found = decimals.bounds(self.graph, self.parts, self._floats, self.meter)
         if found is None:
             raise _too_long()
         return found
@@ -66,14 +62,12 @@ class Game:
         graph, parts = self.graph, self.parts
         actions = np.arange(len(graph.owners), dtype=np.intp)
         if len(parts.layers) < len(parts.order) and graph.has_choices:
-            floats = self._floats(self.payoff)
-            if rough := decimals.bounds(graph, parts, floats, self.meter, _SWEEPS_TO_PRUNE):
+            if rough := decimals.bounds(graph, parts, self._floats, self.meter, _SWEEPS_TO_PRUNE):
                 self.intervals = rough  # which are kept, in case the fractions prove too long
                 actions = np.flatnonzero(rough.may_be_best)
             graph = graph.with_only(actions)
-            parts = components_of(
-                graph, parts.order[::-1].copy() if self.needs_every_node else self.roots
-            )
+            roots = parts.order[::-1].copy() if self.needs_every_node else self.roots
+            parts = components_of(graph, roots)
         return self._values(graph, parts, self.payoff), actions
 
     def value(self, start: int) -> Fraction | float:
@@ -140,17 +134,11 @@ class Game:
 
     def totals(self) -> list[AnyWays]:
         """For each start, the ways of the one result, of which the rewards are a part."""
-        chain, parts = self.chain
-        return [
-            arithmetic.mixture(
-                [
-                    (arithmetic.add(earned, {self.explored.ends[end][0]: 1}, self.meter), n)
-                    for end, (earned, n) in ending.items()
-                ],
-                self.meter,
-            )
-            for ending in endings(chain, parts, self.starts, self.meter)
-        ]
+        ends, meter, found = self.explored.ends, self.meter, []
+        for ending in endings(*self.chain, self.starts, meter):
+            each = [(add(gain, {ends[end][0]: 1}, meter), n) for end, (gain, n) in ending.items()]
+            found.append(mixture(each, meter))
+        return found
 
     def ends(self) -> list[dict[Results, int]]:
         """For each start, the ways of the results, which the rewards are no part of."""
@@ -162,12 +150,10 @@ class Game:
         chain, parts = self.chain
         chain = chain if with_rewards else _without_rewards(chain)
         found: dict[Results, float] = {}
-        for (end, earned), chance in decimals.chances(
-            chain, parts, start, self.meter, _ERROR_OF_CHANCES / 100
-        ).items():
-            results = (
-                (self.explored.ends[end][0] + earned,) if with_rewards else self.explored.ends[end]
-            )
+        by_end = decimals.chances(chain, parts, start, self.meter, _ERROR_OF_CHANCES / 100)
+        for (end, earned), chance in by_end.items():
+            results = self.explored.ends[end]
+            results = (results[0] + earned,) if with_rewards else results
             found[results] = found.get(results, 0) + float(chance)
         if not 1 - sum(found.values()) + len(found) * decimals.ROUNDING <= _ERROR_OF_CHANCES:
             raise _too_long()
@@ -195,11 +181,8 @@ class Game:
     def under_best_play(self, payoff: Payoff) -> "Game":
         """For the mean of something other than what was played for."""
         chain, parts = self.chain
-        return replace(
-            self,
-            explored=self.explored._replace(graph=_without_rewards(chain), parts=parts),
-            payoff=payoff,
-        )
+        explored = self.explored._replace(graph=_without_rewards(chain), parts=parts)
+        return replace(self, explored=explored, payoff=payoff)
 
     @property
     def _has_cycles(self) -> bool:
@@ -207,11 +190,10 @@ class Game:
         has_self_loop = (graph.targets == graph.by_edge(graph.owners)).any()
         return len(self.parts.layers) < len(self.parts.order) or bool(has_self_loop)
 
-    def _floats(self, payoff: Payoff) -> decimals.Floats:
-        payoffs = np.zeros(self.graph.nodes)
-        payoffs[list(self.explored.ends)] = [
-            float(payoff(self.explored.ends[end])) for end in self.explored.ends
-        ]
+    @property
+    def _floats(self) -> decimals.Floats:
+        payoffs, ends = np.zeros(self.graph.nodes), self.explored.ends
+        payoffs[list(ends)] = [float(self.payoff(results)) for results in ends.values()]
         return payoffs
 
     def _values(self, graph: Graph, parts: Components, payoff: Payoff) -> Values:
@@ -225,21 +207,17 @@ class Game:
         """Of a hand's best rerolls, the one with the fewest dice, and then with the lowest."""
         graph, faces = self.graph, reroll.choice.faces
         option = options_of(point, len(graph.owners))[0]
-        nodes = point.nodes()[0]
+        nodes, states = point.nodes()
         actions = graph.actions_of(nodes[option[policy[nodes]] != STOP])[0]
         actions = actions[self.is_best[actions]]
         self.meter.spend(steps=len(actions) * 8 * PYTHON_STEP)
         picked: dict[int, tuple[int, list[Face]]] = {}
-        in_hand = picked_up(point, reroll, graph.nodes)[graph.owners[actions]]
-        actions = actions[
-            np.argsort(in_hand, kind="stable")[::-1]
-        ]  # so each comes after its target
-        columns = (
-            actions,
-            graph.owners[actions],
-            graph.targets[graph.first_edge[actions]],
-            option[actions],
-        )
+        in_hand = np.zeros(graph.nodes, dtype=np.int64)
+        in_hand[nodes] = column_of(reroll.value, states, len(nodes))
+        by_dice_in_hand = np.argsort(in_hand[graph.owners[actions]], kind="stable")
+        actions = actions[by_dice_in_hand[::-1]]  # so each comes after its target
+        targets = graph.targets[graph.first_edge[actions]]
+        columns = actions, graph.owners[actions], targets, option[actions]
         for action, node, target, number in np.transpose(columns).tolist():
             dice, shown = picked.get(target, (0, []))
             play = dice + 1, sorted([*shown, faces[number - 1]], reverse=True)
@@ -255,14 +233,6 @@ def options_of(point: Point, actions: int) -> Sequence[NDArray[np.int64]]:
         for whole, column in zip(values, columns, strict=True):
             whole[first : first + len(column)] = column
     return values
-
-
-def picked_up(point: Point, reroll: Choose, nodes: int) -> NDArray[np.int64]:
-    """By node: how many dice of a reroll are in the hand already."""
-    numbers, columns = point.nodes()
-    counts = np.zeros(nodes, dtype=np.int64)
-    counts[numbers] = column_of(reroll.value, columns, len(numbers))
-    return counts
 
 
 def _without_rewards(chain: Graph) -> Graph:

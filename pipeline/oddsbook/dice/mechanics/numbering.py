@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbook.dice.mechanics.states import MOST_IN_A_KEY, Column, Places
+from oddsbook.dice.chains.graph import Places
+from oddsbook.dice.mechanics.evaluating import Column
+from oddsbook.dice.mechanics.states import MOST_IN_A_KEY
 
 _MOST_IN_A_TABLE = 2**24  # places, at four bytes each. Beyond that the keys go in a dict
 

@@ -41,39 +41,17 @@ from math import prod
 from operator import eq, floordiv, ge, gt, le, lt, mod, ne, neg
 from typing import NamedTuple, cast
 
-from oddsbook.dice.mechanics.program import (
-    FACE,
-    LABEL,
-    Expression,
-    Operation,
-    Sample,
-    Statement,
-    operands_of,
-    operations,
-    operator_of,
-)
+from oddsbook.dice.mechanics import program as ir
+from oddsbook.dice.mechanics.program import Expression, Operation, Statement
 from oddsbook.dice.notation.checks import MAX_RESULT
-from oddsbook.dice.notation.tree import (
-    Clamping,
-    Counting,
-    Exploding,
-    Keeping,
-    Modifier,
-    nodes,
-)
+from oddsbook.dice.notation.tree import Clamping, Counting, Exploding, Keeping, Modifier, nodes
 
 COMPARISONS = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
-ASSOCIATIVE: dict[str, Callable[[Iterable[int]], int]] = {
-    "+": sum,
-    "*": prod,
-    "max": max,
-    "min": min,
-}
+ASSOCIATIVE: dict[str, Callable[..., int]] = {"+": sum, "*": prod, "max": max, "min": min}
 _OTHERS: dict[str, Callable[..., int]] = {"neg": neg, "abs": abs, "/": floordiv, "%": mod}
 ARITHMETIC = frozenset([*COMPARISONS, *ASSOCIATIVE, *_OTHERS, "if"])
-ROLLS = frozenset(
-    ["plain", "faces", "dice", "totals", "repeated", "scored", "kept", "resume", "explosions"]
-) | {"deal", "deal_cards", "card", "guess"}
+_OF_DICE = "plain", "faces", "dice", "totals", "repeated", "scored", "kept"
+ROLLS = frozenset([*_OF_DICE, "resume", "deal", "deal_cards", "card", "guess", "explosions"])
 
 NO_CARDS = Operation("cards")
 
@@ -96,7 +74,7 @@ class Deal(NamedTuple):
 
 
 def deal_of(statement: Statement) -> Deal | None:
-    if isinstance(statement, Sample) and isinstance(statement.value, Operation):
+    if isinstance(statement, ir.Sample) and isinstance(statement.value, Operation):
         detail = statement.value.detail
         return detail if isinstance(detail, Deal) else None
     return None
@@ -131,6 +109,14 @@ def check(value: Expression, ok: Expression, why: str, *shown: Expression) -> Ex
     return value if ok == 1 else Operation("check", (value, ok, *shown), why)
 
 
+def not_negative(number: Expression, why: str) -> Expression:
+    return check(number, apply(">=", number, 0), why, number)
+
+
+def in_range(number: Expression, least: Expression, most: Expression) -> Expression:
+    return apply("min", apply(">=", number, least), apply("<=", number, most))
+
+
 def rebuilt(operation: Operation, operands: list[Expression]) -> Expression:
     """The same operation on other operands, which may have become constants."""
     if operation.operator in ARITHMETIC:
@@ -144,35 +130,35 @@ def of_face(worth: Expression, face: Expression) -> Expression:
     """A test or a score, for one face."""
     if not isinstance(worth, Operation):
         return worth
-    if worth == FACE:
+    if worth == ir.FACE:
         return face
     return rebuilt(worth, [of_face(operand, face) for operand in worth.operands])
 
 
 def is_a_roll(expression: Expression) -> bool:
-    operator = operator_of(expression)
+    operator = ir.operator_of(expression)
     if operator in ARITHMETIC:
-        return any(map(is_a_roll, operands_of(expression)))
+        return any(map(is_a_roll, ir.operands_of(expression)))
     return operator in ROLLS
 
 
 def is_an_argument(part: Expression) -> bool:
     """Whether a part of a roll is a number that each state has before anything is rolled."""
-    return all(one.operator in ARITHMETIC for one in operations([part]))
+    return all(one.operator in ARITHMETIC for one in ir.operations([part]))
 
 
 def may_explode(roll: Expression) -> bool:
     return any(
         one.operator == "explosions"
         or (one.operator in ("plain", "dice") and Exploding in map(type, nodes(one.detail)))
-        for one in operations([roll])
+        for one in ir.operations([roll])
     )
 
 
 def may_be_endless(roll: Expression) -> bool:
-    if operator_of(roll) == "deal":
+    if ir.operator_of(roll) == "deal":
         return False
-    return may_explode(roll) or any(one.operator == "resume" for one in operations([roll]))
+    return may_explode(roll) or any(one.operator == "resume" for one in ir.operations([roll]))
 
 
 def with_number(modifier: Modifier, number: int) -> Modifier:
@@ -204,14 +190,14 @@ def _gathered(operator: str, operands: Iterable[Expression]) -> Expression:
     others: list[Expression] = []
     for operand in operands:
         is_alike = isinstance(operand, Operation) and operand.operator == operator
-        for part in operands_of(operand) if is_alike else (operand,):
+        for part in ir.operands_of(operand) if is_alike else (operand,):
             if isinstance(part, int):
                 numbers.append(part)
             else:
                 others.append(part)
     if numbers:
         number = ASSOCIATIVE[operator](numbers)
-        if abs(number) > MAX_RESULT and (operator == "*" or number < LABEL):
+        if abs(number) > MAX_RESULT and (operator == "*" or number < ir.LABEL):
             others += numbers  # to be refused if it is ever worked out
         elif not others or (operator == "*" and not number):
             return number

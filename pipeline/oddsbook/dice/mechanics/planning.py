@@ -6,7 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsbook.dice.budget import PYTHON_STEP, Meter
+from oddsbook.dice.mechanics import program as ir
 from oddsbook.dice.mechanics.endings import solve_loop
+from oddsbook.dice.mechanics.evaluating import Column
+from oddsbook.dice.mechanics.exploring import Explored, explored
 from oddsbook.dice.mechanics.forward import Runner
 from oddsbook.dice.mechanics.lowering import Program
 from oddsbook.dice.mechanics.lowering.kinds import Word
@@ -16,25 +19,13 @@ from oddsbook.dice.mechanics.passes.bounds import NOTHING, Bounds, Interval
 from oddsbook.dice.mechanics.passes.dealing import dealt
 from oddsbook.dice.mechanics.passes.deferring import deferred
 from oddsbook.dice.mechanics.passes.fusing import fused
-from oddsbook.dice.mechanics.passes.liveness import Liveness, Needs, without_dead_code
+from oddsbook.dice.mechanics.passes.liveness import Liveness, Needs, state_of, without_dead_code
 from oddsbook.dice.mechanics.passes.scheduling import scheduled, scheduled_between_choices
 from oddsbook.dice.mechanics.passes.simplifying import simplified
-from oddsbook.dice.mechanics.program import (
-    LABEL,
-    Block,
-    Let,
-    Operation,
-    Pool,
-    Repeat,
-    Require,
-    Sample,
-    Variable,
-    While,
-    statements_in,
-)
+from oddsbook.dice.mechanics.program import Block, Operation, Variable
 from oddsbook.dice.mechanics.refusals import MAX_PASSES
 from oddsbook.dice.mechanics.rolls import Roller
-from oddsbook.dice.mechanics.states import Column, States
+from oddsbook.dice.mechanics.states import States
 
 Row = Mapping[str, int | str]  # a value for each parameter
 
@@ -63,29 +54,31 @@ class Plan(NamedTuple):
     def starts(self, in_decimals: bool = False) -> States:
         return States.certain(dict(self.columns), self.rows, in_decimals)
 
+    def explored(self, wanted: Needs, in_decimals: bool = False) -> Explored:
+        return explored(self.runner, self.block, wanted, self.starts(in_decimals), self.goal.sign)
+
 
 def planned(
     program: Program,
     rows: Sequence[Row],
     meter: Meter,
-    *,
     is_scored: bool = False,
-    as_graph: bool = False,
     with_plays: bool = False,
+    as_graph: bool = False,
 ) -> Plan:
     """A program that `is_scored` is played for some function of its results."""
-    words: dict[Word, int] = {word: LABEL + n for n, word in enumerate(program.words, start=1)}
-    values = {
-        name: [
-            v if isinstance(v := row[name], int) else words.setdefault(v, LABEL + len(words) + 1)
-            for row in rows
-        ]
-        for name in program.parameters
-    }
+    words: dict[Word, int] = {word: ir.LABEL + n for n, word in enumerate(program.words, start=1)}
+
+    def code(value: int | str) -> int:
+        return (
+            value if isinstance(value, int) else words.setdefault(value, ir.LABEL + len(words) + 1)
+        )
+
+    values = {name: [code(row[name]) for row in rows] for name in program.parameters}
     constants = {name: some[0] for name, some in values.items() if len(set(some)) == 1}
     varying = {name: some for name, some in values.items() if name not in constants}
     ranges: dict[Variable, Interval] = {
-        name: NOTHING if some[0] > LABEL else (min(some), max(some))
+        name: NOTHING if some[0] > ir.LABEL else (min(some), max(some))
         for name, some in varying.items()
     }
     goal, roller = _goal(program, is_scored), Roller(meter)
@@ -94,11 +87,11 @@ def planned(
         block = loops.with_choices_in_whiles(block)
         block = loops.with_situations(block, goal.wanted) if with_plays else block
     block = without_dead_code(simplified(block, constants, with_plays))
-    if any(isinstance(name, Pool) for one in statements_in(block) for name in one.names):
+    if any(one.sets_a_pool for one in ir.statements_in(block)):
         block = without_dead_code(fused(block))
         without_pools = dealt(block, Bounds(block, ranges, len(words), roller))
         block = block if without_pools is block else without_dead_code(without_pools)
-    meter.spend(steps=sum(_STEPS_A_STATEMENT for _ in statements_in(block)))
+    meter.spend(steps=sum(_STEPS_A_STATEMENT for _ in ir.statements_in(block)))
     is_a_graph = as_graph or bool(program.choices) or _is_one_loop(block, goal.wanted)
     block = loops.with_requirements_first(block) if is_a_graph else block
     block = loops.with_loops_settled(block, is_a_graph)
@@ -107,15 +100,8 @@ def planned(
     block = scheduled_between_choices(block) if with_plays else scheduled(block)
     meter.foresee(steps=_least_work(block))
     columns = {name: np.array(some, dtype=np.int64) for name, some in varying.items()}
-    return Plan(
-        program,
-        block,
-        goal,
-        is_a_graph,
-        Runner(roller, list(words), solve_loop),
-        columns,
-        len(rows),
-    )
+    runner = Runner(roller, list(words), solve_loop)
+    return Plan(program, block, goal, is_a_graph, runner, columns, len(rows))
 
 
 def _least_work(block: Block) -> float:
@@ -123,21 +109,18 @@ def _least_work(block: Block) -> float:
     return sum(
         one.times * (_STEPS_A_PASS + _least_work(one.body))
         for one in block.statements
-        if isinstance(one, Repeat) and isinstance(one.times, int) and 0 < one.times <= MAX_PASSES
+        if isinstance(one, ir.Repeat) and isinstance(one.times, int) and 0 < one.times <= MAX_PASSES
     )
 
 
 def _goal(program: Program, is_scored: bool) -> Goal:
     block, results = program.block, len(program.results)
-    names = [str(position) for position in range(len(block.results))]
+    names = ir.numbered(block.results)
     is_a_number = results == 1 and program.results[0].gives != "label"
     if program.goal and is_a_number:
         result, goal = block.results
-        its_negative = Operation("neg", (result,))
-        is_low = any(
-            isinstance(one, Let) and one.name == goal and one.value == its_negative
-            for one in block.statements
-        )
+        lets = {one.name: one.value for one in block.statements if isinstance(one, ir.Let)}
+        is_low = ir.replaced(goal, lets) == Operation("neg", (result,))
         if is_low or goal == result:
             return Goal(Block(block.statements, [result]), {names[0]: 1}, -1 if is_low else 1, True)
     if program.goal:
@@ -153,17 +136,17 @@ def _is_one_loop(block: Block, wanted: Needs) -> bool:
     That graph has few ends, and gives a mean without the distribution. But it would be copied for
     each value of a name that only waits for the loop to end.
     """
-    looping = [n for n, statement in enumerate(block.statements) if While in statement.kinds]
-    if len(looping) != 1 or not isinstance(loop := block.statements[looping[0]], While):
+    looping = [n for n, statement in enumerate(block.statements) if ir.While in statement.kinds]
+    if len(looping) != 1 or not isinstance(loop := block.statements[looping[0]], ir.While):
         return False
-    if not all(isinstance(one, Let) for one in block.statements[looping[0] + 1 :]):
+    if not all(isinstance(one, ir.Let) for one in block.statements[looping[0] + 1 :]):
         return False
-    for one in statements_in(block):
-        if isinstance(one, Require) or (isinstance(one, Sample) and may_be_endless(one.value)):
+    for one in ir.statements_in(block):
+        if isinstance(one, ir.Require) or (
+            isinstance(one, ir.Sample) and may_be_endless(one.value)
+        ):
             return False
-    liveness = Liveness()
-    liveness.of_block(block, list(wanted), wanted)
-    state = {name for name, times in liveness.at_head[loop].items() if times is None}
+    state = set(state_of(Liveness(block, wanted).at_head[loop]))
     if not state <= {*loop.names, *loop.reads}:
         return False
     # A counter that the result reads in some other way is a reward only of the loop by itself.

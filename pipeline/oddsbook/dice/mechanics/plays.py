@@ -1,6 +1,6 @@
 """The best option in each situation that any play can reach, its value, and its margin."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import cache, partial
 from typing import Any, NamedTuple, cast
@@ -10,22 +10,12 @@ from numpy.typing import NDArray
 
 from oddsbook.dice.budget import PYTHON_STEP
 from oddsbook.dice.chains.graph import Places, offsets
-from oddsbook.dice.mechanics.evaluating import column_of
+from oddsbook.dice.mechanics import program as ir
+from oddsbook.dice.mechanics.evaluating import Column, column_of
 from oddsbook.dice.mechanics.games import Game, options_of
 from oddsbook.dice.mechanics.planning import Plan
 from oddsbook.dice.mechanics.points import Point
-from oddsbook.dice.mechanics.program import (
-    LABEL,
-    Choice,
-    Choose,
-    Expression,
-    Face,
-    Operation,
-    Source,
-    operands_of,
-    operator_of,
-)
-from oddsbook.dice.mechanics.states import Column
+from oddsbook.dice.mechanics.program import Expression, Operation
 
 Faces = tuple[int | str, ...]  # of some dice or cards, lowest first
 Shown = int | str | Faces
@@ -41,8 +31,8 @@ class Plays(NamedTuple):
     what is played for, without what has been added up so far in names that are only added up.
     """
 
-    choice: Choice
-    source: Source
+    choice: ir.Choice
+    source: ir.Source
     situation: dict[str, list[Shown]]
     best: list[Shown]
     next_best: list[Shown | None]  # None where there is only one option
@@ -61,25 +51,22 @@ class _Ranked(NamedTuple):
 
 
 def plays_of(game: Game, plan: Plan, at: Mapping[str, Shown] = {}) -> list[Plays]:
-    """In the order of the text.
-
-    A choice has no situations if it lacks a name that is asked about.
-    """
-    points = [point for point in game.explored.points[::-1] if isinstance(point.statement, Choose)]
+    """In the order of the text. A choice has none if it lacks a name that is asked about."""
+    points = [
+        point for point in game.explored.points[::-1] if isinstance(point.statement, ir.Choose)
+    ]
     found = [_Teller(game, plan, point).plays(at) for point in points]
-    return sorted(
-        found, key=lambda one: (*[call.place for call in one.source.calls], one.source.place)
-    )
+    return sorted(found, key=lambda it: (*[c.place for c in it.source.calls], it.source.place))
 
 
 class _Teller:
     def __init__(self, game: Game, plan: Plan, point: Point) -> None:
         self.game, self.graph, self.point = game, game.graph, point
-        self.statement = cast("Choose", point.statement)
+        self.statement = cast("ir.Choose", point.statement)
         self.choice, self.show, self.sign = self.statement.choice, plan.runner.show, plan.goal.sign
         self.show_dice = plan.runner.show_dice
         self.nodes, self.columns = point.nodes()
-        codes = range(LABEL + 1, LABEL + 1 + len(plan.runner.words))
+        codes = range(ir.LABEL + 1, ir.LABEL + 1 + len(plan.runner.words))
         self.words: dict[Shown, int] = {self.show(code): code for code in codes}
         self.wanted = -self.sign if self.choice.is_opponents else self.sign
 
@@ -93,21 +80,11 @@ class _Teller:
         if not len(rows):
             return Plays(self.choice, self.statement.source, situation, [], [], [], [])
         ranked = self._rerolls(rows) if self.choice.verb == "reroll" else self._options(rows)
-        margins = np.where(
-            ranked.are_equal, 0 * ranked.value, abs(ranked.value - ranked.next_value)
-        )
-        return Plays(
-            self.choice,
-            self.statement.source,
-            situation,
-            ranked.best,
-            ranked.next_best,
-            (self.sign * ranked.value).tolist(),
-            [
-                None if it is None else n
-                for it, n in zip(ranked.next_best, margins.tolist(), strict=True)
-            ],
-        )
+        best, second, values, next_values, are_equal = ranked
+        gaps = np.where(are_equal, 0 * values, abs(values - next_values)).tolist()
+        margins = [None if it is None else gap for it, gap in zip(second, gaps, strict=True)]
+        signed = (self.sign * values).tolist()
+        return Plays(self.choice, self.statement.source, situation, best, second, signed, margins)
 
     def _matching(self, seen: Mapping[str, Expression], at: Mapping[str, Shown]) -> Column:
         matches = np.full(len(self.nodes), at.keys() <= seen.keys())
@@ -115,31 +92,28 @@ class _Teller:
             matches &= self._columns(self.statement.value)[0] == 0
         for name in at.keys() & seen.keys():
             wanted, columns = at[name], self._columns(value := seen[name])
-            codes = [
-                self.words.get(one, one)
-                for one in (wanted if isinstance(wanted, tuple) else [wanted])
-            ]
-            if operator_of(value) == "shown":
+            dice = wanted if isinstance(wanted, tuple) else [wanted]
+            codes = [self.words.get(one, one) for one in dice]
+            if ir.operator_of(value) == "shown":
                 faces = [face.code for face in _faces(value)]
                 matches &= set(codes) <= set(faces)
                 for face in set(faces):
-                    matches &= sum(
-                        c for c, f in zip(columns, faces, strict=True) if f == face
-                    ) == codes.count(face)
+                    counts = [c for c, own in zip(columns, faces, strict=True) if own == face]
+                    matches &= sum(counts) == codes.count(face)
             else:
                 matches &= len(codes) == 1 and isinstance(codes[0], int) and columns[0] == codes[0]
         return matches
 
     def _columns(self, value: Expression) -> list[Column]:
-        parts = operands_of(value) if operator_of(value) == "shown" else [value]
+        parts = ir.operands_of(value) if ir.operator_of(value) == "shown" else [value]
         return [column_of(part, self.columns, len(self.nodes)) for part in parts]
 
     def _shown(self, value: Expression, rows: Places) -> list[Shown]:
-        faces = _faces(value) if operator_of(value) == "shown" else None
+        faces = _faces(value) if ir.operator_of(value) == "shown" else None
         return self._spelled([column[rows] for column in self._columns(value)], faces, len(rows))
 
     def _spelled(
-        self, columns: Sequence[Column], faces: Sequence[Face] | None, rows: int
+        self, columns: list[Column], faces: tuple[ir.Face, ...] | None, rows: int
     ) -> list[Shown]:
         """One column of values, or else a column of counts for each of a pool's faces."""
         codes = [column.tolist() for column in columns]
@@ -177,30 +151,25 @@ class _Teller:
     def _rerolls(self, rows: Places) -> _Ranked:
         """Each hand that can be kept is a node, whose first action is to stop picking dice up."""
         graph, nodes = self.graph, self.nodes
-        row_of, stops = (
-            dict(zip(nodes.tolist(), range(len(nodes)), strict=True)),
-            graph.first_action[nodes],
-        )
+        row_of = {node: row for row, node in enumerate(nodes.tolist())}
+        stops = graph.first_action[nodes]
         values, policy = self._values(stops), self.game.policy
         worth = (self.wanted * values).tolist()
-        counts = np.transpose(
-            [
-                self._columns(count)[0]
-                for count in self.statement.operands[1 : 1 + len(self.choice.faces)]
-            ]
-        ).tolist()
+        in_pool = self.statement.operands[1 : 1 + len(self.choice.faces)]
+        columns = [self._columns(count)[0] for count in in_pool]
+        counts = np.reshape(columns, (len(columns), len(nodes))).T.tolist()
 
         def onward(action: int) -> int:
             return row_of[int(graph.targets[graph.first_edge[action]])]
 
         @cache
         def kept(row: int) -> Faces:
-            return self.show_dice(self.choice.faces, counts[row] if counts else [])
+            return self.show_dice(self.choice.faces, counts[row])
 
         @cache
-        def merit(row: int) -> tuple[Number, int, list[Face]]:
+        def merit(row: int) -> tuple[Number, int, list[ir.Face]]:
             """Of equal hands, the one that rerolls the fewest dice, and then keeps the highest."""
-            shown = zip(self.choice.faces, counts[row] if counts else [], strict=True)
+            shown = zip(self.choice.faces, counts[row], strict=True)
             hand = sorted((face for face, n in shown for _ in range(n)), reverse=True)
             return worth[row], len(hand), hand
 
@@ -211,7 +180,7 @@ class _Teller:
             hands = {kept(hand): hand for action in picks for hand in best_two(onward(action))}
             return sorted([row, *hands.values()], key=merit, reverse=True)[:2]
 
-        for row in sorted(range(len(nodes)), key=lambda row: sum(counts[row]) if counts else 0):
+        for row in sorted(range(len(nodes)), key=lambda row: sum(counts[row])):
             best_two(row)  # the smallest hands first, so that it never recurses far
         best, second = [], []
         for row in rows.tolist():
@@ -241,13 +210,12 @@ class _Teller:
         values, ways = game.exact[0], ways.astype(object)
         scale = values.scales[-1]
         game.meter.spend(steps=len(actions) * (PYTHON_STEP + (scale.bit_length() / 60) ** 2))
-        totals = np.add.reduceat(
-            ways * (values.current(targets) + np.multiply(rewards, scale, dtype=object)), starts
-        )
+        onward = values.current(targets) + np.multiply(rewards, scale, dtype=object)
+        totals = np.add.reduceat(ways * onward, starts)
         out_of = np.add.reduceat(ways, starts)
         return np.array([Fraction(n, d * scale) for n, d in zip(totals, out_of, strict=True)])
 
 
-def _faces(value: Expression) -> tuple[Face, ...]:
+def _faces(value: Expression) -> tuple[ir.Face, ...]:
     """Those that each count of a pool in a situation is about."""
-    return cast("tuple[Face, ...]", cast("Operation", value).detail)
+    return cast("tuple[ir.Face, ...]", cast("Operation", value).detail)

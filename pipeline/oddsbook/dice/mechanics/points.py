@@ -11,19 +11,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from oddsbook.dice.chains.graph import Places
+from oddsbook.dice.mechanics import program as ir
+from oddsbook.dice.mechanics.evaluating import Column
 from oddsbook.dice.mechanics.numbering import Numbering
-from oddsbook.dice.mechanics.passes.liveness import Liveness, Needs
-from oddsbook.dice.mechanics.program import (
-    Block,
-    Branch,
-    Choose,
-    Expression,
-    Let,
-    Statement,
-    Variable,
-    While,
-)
-from oddsbook.dice.mechanics.states import Column, Places
+from oddsbook.dice.mechanics.passes.liveness import Liveness, Needs, state_of
+from oddsbook.dice.mechanics.program import Block, Expression, Statement, Variable
 
 
 @dataclass(eq=False)
@@ -38,7 +31,7 @@ class Point:
     options: list[tuple[int, list[Column]]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.state = [name for name, times in self.needs.items() if times is None]
+        self.state = state_of(self.needs)
 
     def nodes(self) -> tuple[Places, dict[Variable, Column]]:
         """Their numbers, and their states."""
@@ -61,82 +54,68 @@ class Code:
     condition: Expression = 1
 
 
-class Flow:
-    """`wanted` names the program's results.
+Next = Code | Point
+Names = Sequence[Variable]
 
-    Each piece of `code` comes after all that it leads to.
-    """
+
+class Flow:
+    """`wanted` names the program's results. Each piece of `code` follows all that it leads to."""
 
     def __init__(self, program: Block, wanted: Needs) -> None:
-        self.liveness = Liveness()
-        self.liveness.of_block(program, list(wanted), wanted)
+        self.liveness = Liveness(program, wanted)
         self.end, self.rejected = Point(None, dict.fromkeys(wanted)), Point(None, {})
         self.points = [self.end, self.rejected]
         self.code: list[Code] = []
         self.entry = self._cut(program, list(wanted), self.end, wanted)
 
-    def _cut(
-        self, block: Block, names: Sequence[Variable], onward: Code | Point, live: Needs
-    ) -> Code:
-        """From its last statement back.
-
-        Its results get these names, and `live` is left after it.
-        """
+    def _cut(self, block: Block, names: Names, onward: Next, live: Needs) -> Code:
+        """From its last statement back. Its results get these names, and `live` is left after."""
         rest = Block([], block.results)
         for statement in reversed(block.statements):
-            stops = isinstance(statement, Branch | While | Choose) and statement.kinds & {
-                While,
-                Choose,
-            }
-            if not stops:
+            stops = statement.kinds & {ir.While, ir.Choose}
+            if not (stops and isinstance(statement, ir.Branch | ir.While | ir.Choose)):
                 rest = Block([statement, *rest.statements], rest.results)
                 continue
-            straight = self._after_a_loop if isinstance(statement, While) else self._straight
+            straight = self._after_a_loop if isinstance(statement, ir.While) else self._straight
             onward = self._around(statement, straight(rest, names, onward, live))
             rest, names, live = Block([], []), [], self.liveness.before[statement]
         return self._straight(rest, names, onward, live)
 
-    def _straight(
-        self, block: Block, names: Sequence[Variable], onward: Code | Point, live: Needs
-    ) -> Code:
+    def _straight(self, block: Block, names: Names, onward: Next, live: Needs) -> Code:
         self.code.append(Code(block, names, frozenset(live), [onward]))
         return self.code[-1]
 
-    def _after_a_loop(
-        self, block: Block, names: Sequence[Variable], onward: Code | Point, live: Needs
-    ) -> Code:
+    def _after_a_loop(self, block: Block, names: Names, onward: Next, live: Needs) -> Code:
         """Many nodes of a loop end alike. So if dice follow, they meet at a point before those."""
         for position, first in enumerate(block.statements):
-            if not isinstance(first, Let):
+            if not isinstance(first, ir.Let):
                 rest = Block(block.statements[position:], block.results)
-                point = self._point(
-                    first, self.liveness.before[first], self._straight(rest, names, onward, live)
-                )
-                return self._straight(
-                    Block(block.statements[:position], []), [], point, point.needs
-                )
+                following = self._straight(rest, names, onward, live)
+                point = self._point(first, self.liveness.before[first], following)
+                lets = Block(block.statements[:position], [])
+                return self._straight(lets, [], point, point.needs)
         return self._straight(block, names, onward, live)
 
-    def _around(self, statement: Statement, after: Code) -> Code | Point:
+    def _around(self, statement: Statement, after: Code) -> Next:
         liveness = self.liveness
-        if isinstance(statement, Choose):
+        if isinstance(statement, ir.Choose):
             return self._point(statement, liveness.before[statement], after)
-        if isinstance(statement, Branch):
+        if isinstance(statement, ir.Branch):
             live = liveness.after[statement]
             sides = [self._cut(block, statement.names, after, live) for block in statement.blocks]
             return self._fork(statement.value, sides)
-        assert isinstance(statement, While)
+        assert isinstance(statement, ir.While)
         body, live = statement.body, liveness.at_head[statement]
         test = self._fork(statement.name, [])
         entry = self._cut(body, statement.names, test, live)
         head = entry.onward[0]
-        opens_with_a_choice = any(isinstance(first, Choose) for first in body.statements[:1])
+        opens_with_a_choice = any(isinstance(first, ir.Choose) for first in body.statements[:1])
         if not opens_with_a_choice:  # which would be a point for the same states
             head = self._point(statement, liveness.at_start[body], entry)
         test.onward = [head, after]
         return self._straight(Block([], statement.starts), statement.names, test, live)
 
-    def _fork(self, condition: Expression, sides: Sequence[Code | Point]) -> Code:
+    def _fork(self, condition: Expression, sides: Sequence[Next]) -> Code:
         self.code.append(Code(Block([], []), [], frozenset(), sides, condition))
         return self.code[-1]
 

@@ -4,22 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import inf
 
+from oddsbook.dice.mechanics import program as ir
 from oddsbook.dice.mechanics.lowering.kinds import Word, say_word
 from oddsbook.dice.mechanics.operators import COMPARISONS, Deal, modifiers_of, with_number
-from oddsbook.dice.mechanics.program import (
-    LABEL,
-    Block,
-    Branch,
-    Decision,
-    Expression,
-    Let,
-    Loop,
-    Operation,
-    Repeat,
-    Sample,
-    Statement,
-    stem_of,
-)
+from oddsbook.dice.mechanics.program import Block, Expression, Operation, Statement
 from oddsbook.dice.notation.spelling import spell, spell_modifier
 
 _BETWEEN_OPERANDS = frozenset([*COMPARISONS, "+", "*", "/", "%"])
@@ -46,22 +34,22 @@ class _Printer:
         yield f"give {self.listed(block.results)}".strip()
 
     def heading(self, statement: Statement) -> str:
-        if isinstance(statement, Let):
+        if isinstance(statement, ir.Let):
             return self.expression(statement.value)
-        if isinstance(statement, Branch):
+        if isinstance(statement, ir.Branch):
             return f"if {self.expression(statement.value)}"
-        if isinstance(statement, Loop):
-            times = f" {self.expression(statement.times)}" if isinstance(statement, Repeat) else ""
+        if isinstance(statement, ir.Loop):
+            times = (
+                f" {self.expression(statement.times)}" if isinstance(statement, ir.Repeat) else ""
+            )
             return f"{_kind(statement)}{times} from {self.listed(statement.starts)}"
-        player = (
-            "opponent: "
-            if isinstance(statement, Decision) and statement.choice.is_opponents
-            else ""
-        )
-        if statement.blocks and not isinstance(statement, Decision):
-            return f"{_kind(statement)} of {self.listed(list(statement.reads)) or 'nothing'}"
-        text = f"{player}{_kind(statement)} {self.listed(statement.operands)}"
-        if isinstance(statement, Sample) and statement.within != (-inf, inf):
+        kind = _kind(statement)
+        if isinstance(statement, ir.Decision):
+            kind = f"opponent: {kind}" if statement.choice.is_opponents else kind
+        elif statement.blocks:
+            return f"{kind} of {self.listed(list(statement.reads)) or 'nothing'}"
+        text = f"{kind} {self.listed(statement.operands)}"
+        if isinstance(statement, ir.Sample) and statement.within != (-inf, inf):
             return "{} within {:.0f}..{:.0f}".format(text, *statement.within)
         return text
 
@@ -70,13 +58,12 @@ class _Printer:
 
     def expression(self, expression: Expression, is_operand: bool = False) -> str:
         if isinstance(expression, int):
-            is_label = LABEL < expression <= LABEL + len(self.words)
-            return (
-                f'"{say_word(self.words[expression - LABEL - 1])}"' if is_label else str(expression)
-            )
+            if ir.LABEL < expression <= ir.LABEL + len(self.words):
+                return f'"{say_word(self.words[expression - ir.LABEL - 1])}"'
+            return str(expression)
         if isinstance(expression, str):
             if expression not in self.names:
-                self.stems[stem := stem_of(expression)] += 1
+                self.stems[stem := ir.stem_of(expression)] += 1
                 name, bracket, face = stem.partition("[")
                 number = str(self.stems[stem]) if self.stems[stem] > 1 else ""
                 self.names[expression] = f"{name}{number}{bracket}{face}"

@@ -18,17 +18,18 @@ which `passes/dealing.py` replaces by a count for each face.
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from math import inf
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from oddsbook.dice.notation.tree import Place
 
 LABEL = 2**62  # the first label is one more, which is far past any number that a text may reach
 
+T = TypeVar("T")
 Variable = str
 
 
@@ -62,6 +63,9 @@ class Source(NamedTuple):
 
     place: Place
     calls: tuple[RuleCalled, ...] = ()
+
+
+NOWHERE = Source(Place(1, 1))  # until a pass has met its first statement
 
 
 class Face(NamedTuple):
@@ -128,6 +132,9 @@ class Statement:
     def body(self) -> Block:
         return self.blocks[0]
 
+    def with_value(self, value: Expression) -> Self:
+        return self if value == self.value else replace(self, operands=[value])
+
     def with_blocks(self, change: Callable[[Block], Block]) -> Self:
         return replace(self, blocks=list(map(change, self.blocks))) if self.blocks else self
 
@@ -140,6 +147,10 @@ class Statement:
     @property
     def has_choice(self) -> bool:
         return Choose in self.kinds or Reroll in self.kinds
+
+    @property
+    def sets_a_pool(self) -> bool:
+        return any(isinstance(name, Pool) for name in self.names)
 
 
 class Let(Statement):
@@ -231,6 +242,22 @@ class Reroll(Decision):
     """Its first operands are the pool, and the most dice that may be picked up."""
 
 
+@dataclass
+class Builder:
+    """Writes the statements of a block, each with a new variable, which it returns."""
+
+    source: Source = NOWHERE
+    statements: list[Statement] = field(default_factory=list)
+
+    def let(self, stem: str, value: Expression) -> Variable:
+        self.statements.append(Let([name := fresh(stem)], [value], self.source))
+        return name
+
+    def sample(self, stem: str, roll: Expression) -> Variable:
+        self.statements.append(Sample([name := fresh(stem)], [roll], self.source))
+        return name
+
+
 _serial_numbers = count()
 
 
@@ -287,11 +314,30 @@ def inputs_of(statement: Statement, position: int) -> list[Expression]:
     """What one of a statement's names is worked out from."""
     if isinstance(statement, Let | Sample):
         return [statement.value]
-    starts = statement.starts[position : position + 1] if isinstance(statement, Loop) else []
-    return [
-        *starts,
-        *[r for block in statement.blocks for r in block.results[position : position + 1]],
-    ]
+    starts = [statement.starts] if isinstance(statement, Loop) else []
+    sources = *starts, *[block.results for block in statement.blocks]
+    return [values[position] for values in sources if position < len(values)]
+
+
+def reached(
+    block: Block,
+    is_reached: Callable[[Expression, set[Variable]], bool],
+    start: Iterable[Variable] = (),
+) -> set[Variable]:
+    """The variables that have an input which `is_reached`, given those that are found so far."""
+    found, size, statements = set(start), -1, list(statements_in(block))
+    while size < len(found):
+        size = len(found)
+        for statement in statements:
+            for position, name in enumerate(statement.names):
+                if any(is_reached(value, found) for value in inputs_of(statement, position)):
+                    found.add(name)
+    return found
+
+
+def numbered(results: Sized) -> list[Variable]:
+    """Names for the results of a block that no statement holds."""
+    return [str(position) for position in range(len(results))]
 
 
 def connected(links: Iterable[Sequence[Variable]]) -> dict[Variable, Variable]:
@@ -312,6 +358,15 @@ def operator_of(expression: Expression) -> str:
 
 def operands_of(expression: Expression) -> tuple[Expression, ...]:
     return expression.operands if type(expression) is Operation else ()
+
+
+def terms_of(expression: Expression) -> tuple[Expression, ...]:
+    return operands_of(expression) if operator_of(expression) == "+" else (expression,)
+
+
+def entries_of(operands: Sequence[T]) -> Iterator[tuple[T, T, T]]:
+    """The first face, the last face and the weight of each entry of a die or a deck."""
+    return zip(operands[::3], operands[1::3], operands[2::3], strict=True)
 
 
 def replaced(expression: Expression, values: Mapping[Variable, Expression]) -> Expression:

@@ -45,9 +45,8 @@ def mistake(why: str, source: Source) -> PlacedError:
             why = f"in {call.name}, at its line {place.line}, column {place.column}: {why}"
             place = call.place
         else:
-            why += (
-                f" (in {call.name}, called at line {call.place.line}, column {call.place.column})"
-            )
+            line, column = call.place
+            why += f" (in {call.name}, called at line {line}, column {column})"
     return PlacedError(why, place)
 
 

@@ -10,9 +10,7 @@ from typing import Any
 from oddsbook.dice.arithmetic import AnyWays
 from oddsbook.dice.endless import EndlessWays
 from oddsbook.dice.mechanics.endings import gains_and_loses
-from oddsbook.dice.mechanics.exploring import explored
 from oddsbook.dice.mechanics.games import Game
-from oddsbook.dice.mechanics.passes.liveness import Needs
 from oddsbook.dice.mechanics.planning import Plan
 from oddsbook.dice.mechanics.program import LABEL
 from oddsbook.dice.mechanics.refusals import never_holds
@@ -75,9 +73,8 @@ class _GameResults:
             counted.mean = lambda: self._for_the_mean.value(start)
         if game.in_decimals:
             solved = [game, self._for_the_mean] if self.has_a_mean else [game]
-            counted.error_bound = max(
-                one.error_bound(start, not self.is_its_value) for one in solved
-            )
+            has_chances = not self.is_its_value
+            counted.error_bound = max(one.error_bound(start, has_chances) for one in solved)
         elif self.has_a_mean:
             counted.variance = lambda: self._for_the_mean.variance(start)
             counted.is_endless = self.goal.is_the_result and game.are_endless[start]
@@ -96,9 +93,7 @@ class _GameResults:
         """A total that both gains and loses may have a bound, which shows once it is a state."""
         game, plan = self.game, self.plan
         if gains_and_loses(*game.chain):
-            wanted: Needs = dict.fromkeys(self.goal.wanted)
-            again = explored(plan.runner, plan.block, wanted, plan.starts(), sign=self.goal.sign)
-            game = replace(game, explored=again)
+            game = replace(game, explored=plan.explored(dict.fromkeys(self.goal.wanted)))
         return game.totals()
 
     def _ways(self, start: int) -> Listing:
@@ -111,11 +106,8 @@ class _GameResults:
         elif not game.in_decimals and self.goal.is_the_result and game.graph.rewards is not None:
             found = self._totals[start]
         else:
-            found = (
-                game.chances(start, self.goal.is_the_result)
-                if game.in_decimals
-                else self._ends[start]
-            )
+            is_the_result = self.goal.is_the_result
+            found = game.chances(start, is_the_result) if game.in_decimals else self._ends[start]
             found = relabelled(found, itemgetter(*range(several)))  # without what was played for
         return _listed(found, self.plan, game.in_decimals)
 

@@ -11,25 +11,15 @@ from oddsbook.dice.arithmetic import OPERATIONS, AnyWays
 from oddsbook.dice.budget import PYTHON_STEP, Meter
 from oddsbook.dice.compound import compound
 from oddsbook.dice.endless import EndlessWays, clamped, exploding
-from oddsbook.dice.mechanics.operators import (
-    COMPARISONS,
-    explosion_of,
-    modifiers_of,
-    of_face,
-    with_number,
-)
-from oddsbook.dice.mechanics.program import FACE, LABEL, Expression, Operation, operations
+from oddsbook.dice.mechanics import operators as ops
+from oddsbook.dice.mechanics import program as ir
+from oddsbook.dice.mechanics.deals import deal_cards, deal_dice
+from oddsbook.dice.mechanics.operators import COMPARISONS, of_face
+from oddsbook.dice.mechanics.program import Expression, Operation
 from oddsbook.dice.mechanics.refusals import ENDLESS_USE, NO_POOL, PAST_THE_LIMIT, check_passes
+from oddsbook.dice.mechanics.states import Outcomes
+from oddsbook.dice.notation import counting as plain
 from oddsbook.dice.notation.checks import MAX_RESULT, check_dice
-from oddsbook.dice.notation.counting import (
-    count_dice,
-    count_totals,
-    count_ways,
-    exploding_faces,
-    face_worth,
-    kept_ranks,
-    rerolled,
-)
 from oddsbook.dice.notation.tree import Dice, Exploding, Keeping, Modifier, Tree
 from oddsbook.dice.polynomials import BYTES_PER_TERM, Ways
 from oddsbook.dice.pools.keeping import Worth, kept_sum
@@ -58,6 +48,20 @@ class Roller:
             self._deferred.append(ways)
         return number
 
+    def outcomes(self, roll: Expression, within: tuple[float, float]) -> Outcomes:
+        match roll:
+            case Operation("deal", (int(left), die), ops.Deal() as deal):
+                if not left:  # a die that is not rolled has no faults
+                    return Outcomes([[0]], [1], 1)
+                return deal_dice(deal, left, self.split(die)[0], self.meter)
+            case Operation("deal_cards", (int(left), int(here), int(later)), ops.Deal() as deal):
+                return deal_cards(deal, left, here, later, self.meter)
+            case Operation("guess", (int(least), int(most), *labels)):
+                guesses = [*range(least, most + 1), *cast("list[int]", labels)]
+                return Outcomes([guesses], [1] * len(guesses), 1)
+        ways = self.listed(roll, within)
+        return Outcomes([list(ways)], list(ways.values()), sum(ways.values()))
+
     def listed(self, roll: Expression, within: tuple[float, float] = (-inf, inf)) -> Ways:
         """With an end to an endless roll, where the totals past it are all alike to the rule."""
         ways = self.ways(roll)
@@ -74,7 +78,7 @@ class Roller:
 
     def split(self, die: Expression) -> tuple[Ways, Ways]:
         """The faces of one die of a pool on which it ends, and those on which it explodes."""
-        if not (explosion := explosion_of(die)):
+        if not (explosion := ops.explosion_of(die)):
             if isinstance(ways := self.ways(die), EndlessWays):
                 raise InputError(NO_POOL)
             return ways, {}
@@ -91,9 +95,9 @@ class Roller:
         assert isinstance(die, Operation)
         self.ways(die)  # which refuses a die that never stops
         modifiers = _modifiers(die, die.operands[2:])
-        faces = rerolled(self.listed(die.operands[1]), modifiers)
+        faces = plain.rerolled(self.listed(die.operands[1]), modifiers)
         rule = next(one for one in modifiers if isinstance(one, Exploding))
-        return faces, exploding_faces(faces, rule), face_worth(modifiers)
+        return faces, plain.exploding_faces(faces, rule), plain.face_worth(modifiers)
 
     def _ways(self, roll: Expression) -> AnyWays:
         if not isinstance(roll, Operation):
@@ -102,7 +106,7 @@ class Roller:
         operator, operands, detail = roll
         match operator:
             case "plain":
-                return count_ways(cast("Tree", detail), self.meter)
+                return plain.count_ways(cast("Tree", detail), self.meter)
             case "faces":
                 return self._faces(cast("Sequence[int]", operands))
             case "resume":
@@ -116,9 +120,9 @@ class Roller:
             case "kept":
                 return self._kept(roll)
             case "totals":
-                members = len(operands) - len(modifiers_of(roll))
+                members = len(operands) - len(ops.modifiers_of(roll))
                 totals = list(map(self.ways, operands[:members]))
-                return count_totals(totals, _modifiers(roll, operands[members:]), self.meter)
+                return plain.count_totals(totals, _modifiers(roll, operands[members:]), self.meter)
             case "explosions":
                 ending, going_on = (sum(faces.values()) for faces in self.split(operands[1]))
                 one = exploding.exploded({0: ending, 1: going_on}, [1])
@@ -152,7 +156,7 @@ class Roller:
 
     def _faces(self, entries: Sequence[int]) -> Ways:
         faces: Ways = {}
-        for first, last, weight in zip(entries[::3], entries[1::3], entries[2::3], strict=True):
+        for first, last, weight in ir.entries_of(entries):
             check_dice(1, len(faces) + max(last - first + 1, 1))
             self.meter.spend(steps=(last - first + 1) * 2 * PYTHON_STEP)
             for face in range(first, last + 1) if weight else ():
@@ -169,7 +173,7 @@ class Roller:
         faces, cases = self.listed(die), []
         for count, ways in self.listed(number).items():
             check_dice(count, len(faces))
-            cases.append((count_dice(faces, count, modifiers, self.meter), ways))
+            cases.append((plain.count_dice(faces, count, modifiers, self.meter), ways))
         return arithmetic.mixture(cases, self.meter)
 
     def _repeated(self, one: Expression, times: Expression, are_dice: bool) -> AnyWays:
@@ -193,9 +197,8 @@ class Roller:
             bits = sum(map(abs, arithmetic.as_endless(ways).head.values())).bit_length()
             self.meter.foresee(memory=times**2 * bits / 8)
             return _within_limit(arithmetic.repeated(ways, times, self.meter), times == 1)
-        if (power := _as_power(times)) and min(
-            arithmetic.as_endless(self.ways(power[0])).head
-        ) >= 0:
+        power = _as_power(times)
+        if power and min(arithmetic.as_endless(self.ways(power[0])).head) >= 0:
             each = self.defer(self._repeated(one, power[0], are_dice))
             return self._repeated(Operation("resume", (each,)), power[1], False)
         return _within_limit(compound(ways, counts, self.meter))
@@ -206,7 +209,7 @@ class Roller:
                 raise InputError(PAST_THE_LIMIT)
             return number
 
-        if explosion := explosion_of(die):
+        if explosion := ops.explosion_of(die):
             faces, going_on, shown = self._exploding(die)
             if explosion.once:
                 return exploding.exploded_once(faces, going_on, lambda f: of(shown(f)), self.meter)
@@ -233,12 +236,12 @@ class Roller:
         if test != 1:
             last = min(faces) - 1 if cast("Keeping", keeps[0]).rule == "kh" else max(faces) + 1
             handful = [(relabelled(d, lambda f: f if f in worths else last), n) for d, n in handful]
-        ranks = kept_ranks(keeps, sum(number for _, number in handful))
+        ranks = plain.kept_ranks(keeps, sum(number for _, number in handful))
         return kept_sum(handful, ranks, self.meter, lambda face: worths.get(face, 0))
 
 
 def _modifiers(roll: Operation, numbers: Sequence[Expression]) -> list[Modifier]:
-    return list(map(with_number, modifiers_of(roll), cast("Sequence[int]", numbers)))
+    return list(map(ops.with_number, ops.modifiers_of(roll), cast("Sequence[int]", numbers)))
 
 
 def _as_power(roll: Expression) -> tuple[Expression, Expression] | None:
@@ -247,7 +250,7 @@ def _as_power(roll: Expression) -> tuple[Expression, Expression] | None:
         case Operation("repeated", (one, times)) if times != 1:
             return one, times
         case Operation("dice", (number, *others)) if number != 1:
-            if Keeping not in map(type, modifiers_of(roll)):
+            if Keeping not in map(type, ops.modifiers_of(roll)):
                 return roll._replace(operands=(1, *others)), number
         case Operation("plain", _, Dice(int(number), int(), modifiers) as dice) if number > 1:
             if Keeping not in map(type, modifiers):
@@ -258,8 +261,8 @@ def _as_power(roll: Expression) -> tuple[Expression, Expression] | None:
 def _compared_range(worth: Expression) -> tuple[float, float]:
     """Past this range all faces are worth the same, if they are only compared with numbers."""
     numbers: list[int] = []
-    for operator, operands, _ in operations([worth]):
-        if FACE in operands:
+    for operator, operands, _ in ir.operations([worth]):
+        if ir.FACE in operands:
             if operator not in COMPARISONS or not isinstance(operands[1], int):
                 return -inf, inf
             numbers.append(operands[1])
@@ -268,7 +271,9 @@ def _compared_range(worth: Expression) -> tuple[float, float]:
 
 def _within_limit(ways: AnyWays, may_be_labels: bool = False) -> AnyWays:
     totals = ways if isinstance(ways, dict) else ways.head
-    numbers = [n for n in totals if n < LABEL] if may_be_labels and max(totals) >= LABEL else totals
+    numbers = (
+        [n for n in totals if n < ir.LABEL] if may_be_labels and max(totals) >= ir.LABEL else totals
+    )
     if numbers and max(max(numbers), -min(numbers)) > MAX_RESULT:
         raise InputError(PAST_THE_LIMIT)
     return ways

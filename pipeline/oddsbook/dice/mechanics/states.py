@@ -7,25 +7,25 @@ The ways are int64 for as long as that number fits, and Python's integers after.
 decimals they are chances, and it counts how often each may have been rounded.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from math import gcd, lcm
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from oddsbook.dice.budget import PYTHON_STEP, Meter
-from oddsbook.dice.chains.graph import Places as Places
-from oddsbook.dice.chains.graph import ranges
-from oddsbook.dice.mechanics.program import Variable
+from oddsbook.dice.chains.graph import Places, ranges
+from oddsbook.dice.long_integers import INT64_MAX
+from oddsbook.dice.mechanics.evaluating import Column, column_of
+from oddsbook.dice.mechanics.program import Expression, Variable
 
-Column = NDArray[np.int64]
 Weights = NDArray[Any]  # int64, objects or float64
 
 NUMPY_CALL = 8 * PYTHON_STEP  # what it costs to start on an array, however small
-_MOST_IN_INT64 = 2**63 - 1
+
 MOST_IN_A_KEY = 2**62
 
 
@@ -47,9 +47,7 @@ class States:
     is_merged: bool = True
 
     @classmethod
-    def certain(
-        cls, columns: dict[Variable, Column], rows: int, in_decimals: bool = False
-    ) -> "States":
+    def certain(cls, columns: dict[Variable, Column], rows: int, in_decimals: bool = False) -> Self:
         """One state for each origin."""
         ways = np.ones(rows, dtype=np.float64 if in_decimals else np.int64)
         return cls(np.arange(rows, dtype=np.intp), columns, ways)
@@ -66,10 +64,21 @@ class States:
         origins, ways = self.origins[places], self.ways[places]
         return States(origins, columns, ways, self.out_of, self.roundings, self.is_merged)
 
+    def column(self, expression: Expression) -> Column:
+        return column_of(expression, self.columns, len(self))
+
+    def parted(self, holds: Column) -> list["States"]:
+        """The rows where a condition holds, and the others."""
+        sides = np.flatnonzero(holds), np.flatnonzero(holds == 0)
+        return [self if len(places) == len(self) else self.rows(places) for places in sides]
+
     def forget(self, names: Iterable[Variable]) -> None:
-        for name in names:
+        for name in self.columns.keys() & names:
             del self.columns[name]
             self.is_merged = False
+
+    def keep(self, names: Collection[Variable]) -> None:
+        self.forget([name for name in self.columns if name not in names])
 
     def merged(self, meter: Meter, above: int = 1) -> "States":
         """With equal states added together, if there are more than so many to an origin."""
@@ -96,10 +105,8 @@ class States:
         if self.in_decimals:
             weights, out_of = [n / one.out_of for one in outcomes for n in one.ways], 1
         else:
-            scales = [out_of // one.out_of for one in outcomes]
-            weights = [
-                n * scale for one, scale in zip(outcomes, scales, strict=True) for n in one.ways
-            ]
+            scaled = [(one.ways, out_of // one.out_of) for one in outcomes]
+            weights = [n * scale for ways, scale in scaled for n in ways]
         before = self._ready_for(out_of)
         total = before.out_of * out_of
         self._spend(rows, total, meter)
@@ -128,23 +135,20 @@ class States:
 
     def foresee(self, rows: int, times: int, meter: Meter) -> None:
         """Stop now if so many rows like these, made so many times, would pass the budget."""
-        steps, memory = (
-            times * self._steps(rows, self.out_of, calls=6),
-            rows * _bytes_of(self.out_of),
-        )
-        meter.foresee(steps=steps, memory=2 * memory)
+        steps = times * self._steps(rows, self.out_of, calls=6)
+        meter.foresee(steps=steps, memory=2 * rows * _bytes_of(self.out_of))
 
     def out_of_as(self, out_of: int) -> "States":
         """The same chances, out of a multiple of what they were."""
         if out_of == self.out_of:
             return self
-        ways = self.ways.astype(object) if out_of > _MOST_IN_INT64 else self.ways
+        ways = self.ways.astype(object) if out_of > INT64_MAX else self.ways
         scaled = ways * (out_of // self.out_of)
         return States(self.origins, self.columns, scaled, out_of, 0, self.is_merged)
 
     def _ready_for(self, factor: int) -> "States":
         """Able to be out of so many times more. Lowest terms often spare the long integers."""
-        if self.out_of * factor <= _MOST_IN_INT64:
+        if self.out_of * factor <= INT64_MAX:
             return self
         ways, out_of = self.ways, self.out_of
         if ways.dtype != object:
@@ -153,7 +157,7 @@ class States:
             common = gcd(out_of, *ways.tolist())
         if common > 1:
             ways, out_of = ways // common, out_of // common
-        ways = ways.astype(object if out_of * factor > _MOST_IN_INT64 else np.int64, copy=False)
+        ways = ways.astype(object if out_of * factor > INT64_MAX else np.int64, copy=False)
         return States(self.origins, self.columns, ways, out_of, 0, self.is_merged)
 
     def _spend(self, rows: int, out_of: int, meter: Meter) -> None:
@@ -162,7 +166,7 @@ class States:
 
     def _steps(self, rows: int, out_of: int, calls: int) -> int:
         """Python works on long integers at some 150 bits to a step."""
-        of_ways = PYTHON_STEP // 2 + out_of.bit_length() // 150 if out_of > _MOST_IN_INT64 else 1
+        of_ways = PYTHON_STEP // 2 + out_of.bit_length() // 150 if out_of > INT64_MAX else 1
         return (len(self.columns) + 4) * calls * (NUMPY_CALL + rows // 2) + rows * of_ways
 
 
@@ -220,4 +224,4 @@ def _ranks(column: NDArray[Any]) -> tuple[Column, int]:
 
 
 def _bytes_of(out_of: int) -> int:
-    return 32 + out_of.bit_length() // 8 if out_of > _MOST_IN_INT64 else 0
+    return 32 + out_of.bit_length() // 8 if out_of > INT64_MAX else 0

@@ -10,22 +10,13 @@ import numpy as np
 from oddsbook.dice.budget import Meter
 from oddsbook.dice.chains.components import Components, components_of, endless_nodes
 from oddsbook.dice.chains.graph import Graph
+from oddsbook.dice.mechanics import program as ir
+from oddsbook.dice.mechanics.evaluating import Column
 from oddsbook.dice.mechanics.forward import Runner
 from oddsbook.dice.mechanics.points import Point
-from oddsbook.dice.mechanics.program import (
-    LABEL,
-    Block,
-    Choose,
-    Operation,
-    Statement,
-    Variable,
-    operations,
-    replaced,
-    statements_in,
-    stem_of,
-)
+from oddsbook.dice.mechanics.program import Block, Operation, Statement, Variable
 from oddsbook.dice.mechanics.refusals import NoEndError, mistake
-from oddsbook.dice.mechanics.states import Column, States
+from oddsbook.dice.mechanics.states import States
 from oddsbook.errors import TooLargeError
 
 # A loop that grows without bound cannot be told from a long one. So one whose numbers are still
@@ -34,24 +25,24 @@ SHARE_FOR_GROWTH = 1 / 30
 
 
 def checked_components(
-    graph: Graph, points: Sequence[Point], starts: int, runner: Runner
+    graph: Graph, points: list[Point], starts: int, runner: Runner
 ) -> Components:
     """The graph's components, once it is known to end however it is played."""
     parts = components_of(graph, np.arange(starts, dtype=np.intp))
     stuck = endless_nodes(graph, parts)
-    choices_first = sorted(points, key=lambda point: not isinstance(point.statement, Choose))
+    choices_first = sorted(points, key=lambda point: not isinstance(point.statement, ir.Choose))
     for point in choices_first if len(stuck) else ():
         numbers, columns = point.nodes()
         if (statement := point.statement) and len(found := np.flatnonzero(np.isin(numbers, stuck))):
             state = {name: int(column[found[0]]) for name, column in columns.items()}
-            where = ", ".join(
-                f"{name} = {value}" for name, value in _named(statement, state, runner)
-            )
+            where = ", ".join(f"{name} = {it}" for name, it in _named(statement, state, runner))
             why = "the loop may never end"
-            if isinstance(statement, Choose):
+            if isinstance(statement, ir.Choose):
                 why = "some way of playing keeps the loop going for ever"
             why += f", once {where}" if where else ""
-            why += ": limit the tries, as in repeat 3 do" if isinstance(statement, Choose) else ""
+            why += (
+                ": limit the tries, as in repeat 3 do" if isinstance(statement, ir.Choose) else ""
+            )
             error = mistake(why, statement.source)
             raise NoEndError(error.why, error.place)
     return parts
@@ -69,8 +60,8 @@ class Growth:
         is_long = not self.meter.budget.allows(steps=spent / SHARE_FOR_GROWTH)
         for name, column in zip(point.state, columns, strict=True):
             size = int(np.abs(column).max())
-            if point.statement and self.largest.get(name, 0) < size < LABEL:
-                self.largest[name], stem = size, stem_of(name).partition("[")[0]
+            if point.statement and self.largest.get(name, 0) < size < ir.LABEL:
+                self.largest[name], stem = size, ir.stem_of(name).partition("[")[0]
                 if is_long and size > 2 * self._largest_written:
                     error = TooLargeError(
                         f"the loop may grow without bound, as {stem} has reached "
@@ -82,25 +73,26 @@ class Growth:
 
     @cached_property
     def _largest_written(self) -> int:
-        values = [one for statement in statements_in(self.program) for one in statement.operands]
-        values += [operand for one in operations(values) for operand in one.operands]
+        values = [one for statement in ir.statements_in(self.program) for one in statement.operands]
+        values += [operand for one in ir.operations(values) for operand in one.operands]
         values += [int(np.abs(column).max()) for column in self.starts.columns.values()]
-        return max([abs(one) for one in values if isinstance(one, int) and one < LABEL], default=1)
+        return max(
+            [abs(one) for one in values if isinstance(one, int) and one < ir.LABEL], default=1
+        )
 
 
 def _named(
     statement: Statement, state: dict[Variable, int], runner: Runner
 ) -> Iterator[tuple[str, int | str]]:
     """A choice's situation, or else the names of a state that are one number each."""
-    if not isinstance(statement, Choose):
-        stems = Counter(map(stem_of, state))
-        yield from (
-            (stem_of(v), runner.show(n)) for v, n in state.items() if stems[stem_of(v)] == 1
-        )
+    if not isinstance(statement, ir.Choose):
+        stems = Counter(map(ir.stem_of, state))
+        single = [name for name in state if stems[ir.stem_of(name)] == 1]
+        yield from ((ir.stem_of(name), runner.show(state[name])) for name in single)
         return
     for name, seen in zip(statement.choice.situation, statement.situation, strict=True):
         if isinstance(seen, Operation) and isinstance(seen.detail, tuple):
-            counts = [cast("int", replaced(count, state)) for count in seen.operands]
+            counts = [cast("int", ir.replaced(count, state)) for count in seen.operands]
             yield name, "{" + ", ".join(map(str, runner.show_dice(seen.detail, counts))) + "}"
         else:
-            yield name, runner.show(cast("int", replaced(seen, state)))
+            yield name, runner.show(cast("int", ir.replaced(seen, state)))

@@ -77,7 +77,8 @@ class Calls(Functions):
         earlier = {name: one for name, one in caller.rules.items() if one.place < rule.place}
         calls = *caller.calls, ir.RuleCalled(rule.name, call.place, False)
         frame = Frame(caller.text, first_settings(rule.body), earlier, calls)
-        value = self._inline(frame, arguments, rule.body, rule.result, rule.place, as_pool)
+        body = t.Mechanic(rule.body, rule.result, rule.place)
+        value = self._inline(frame, arguments, body, as_pool)
         self.shape_by(*[tree for name, tree in given if name in self.shaping])
         return value
 
@@ -99,70 +100,52 @@ class Calls(Functions):
             kind = value.kind._replace(is_parameter=True)
             text.arguments[one] = Value(kind, self.let(one, value.number))
         calls = *caller.calls, ir.RuleCalled(name, call.place, True)
-        frame = Frame(text, text.first_set, {}, calls)
-        value = self._inline(
-            frame, {}, mechanic.statements, mechanic.result, mechanic.place, as_pool
-        )
+
+        value = self._inline(Frame(text, text.first_set, {}, calls), {}, mechanic, as_pool)
         self.shape_by(*[tree for one, tree in call.named if one in self.shaping])
         return value
 
-    def _arguments(
-        self, call: t.RuleCall, callee: Callee, parameters: Sequence[str]
-    ) -> dict[str, t.Tree]:
+    def _arguments(self, call: t.RuleCall, callee: Callee, known: list[str]) -> dict[str, t.Tree]:
         name = call.name.lower()
         if call.arguments:
-            example = f"{name}({parameters[0]} = 3)" if parameters else f"{name}()"
+            example = f"{name}({known[0]} = 3)" if known else f"{name}()"
             self.refuse(f"a mechanic's arguments are given by name, as in {example}", call)
         given = {one.lower(): tree for one, tree in call.named}
         if len(given) < len(call.named):
             self.refuse(f"{name} takes each of its arguments once", call)
         for one, tree in given.items():
             labels = [value for value in callee.values.get(one, ()) if isinstance(value, str)]
-            if one not in parameters:
-                hint = suggestion(one, parameters, "parameters") if parameters else "it has none"
+            is_written_out = isinstance(tree, t.Label | int)
+            if one not in known:
+                hint = suggestion(one, known, "parameters") if known else "it has none"
                 self.refuse(f"{name} has no parameter called {one}; {hint}", call)
             # A value that the mechanic does not know would quietly take every `else`.
-            elif (
-                labels
-                and isinstance(tree, t.Label | int)
-                and getattr(tree, "text", None) not in labels
-            ):
+            elif labels and is_written_out and getattr(tree, "text", None) not in labels:
                 hint = suggestion(spell(tree), [spell(t.Label(text)) for text in labels], "labels")
                 self.refuse(f"{one} of {name} is never {spell(tree)}; {hint}", call)
         usual = {one: t.Label(n) if isinstance(n, str) else n for one, n in callee.usual.items()}
         return {one: tree for one, tree in usual.items() if one not in given} | given
 
     def _inline(
-        self,
-        frame: Frame,
-        arguments: dict[str, Value],
-        body: Sequence[t.Statement],
-        result: t.Tree,
-        place: t.Place,
-        as_pool: bool,
+        self, frame: Frame, given: dict[str, Value], body: t.Mechanic, as_pool: bool
     ) -> Value:
-        caller, called_at = self.frame, self.place
+        caller, called_at, result, place = self.frame, self.place, body.result, body.place
         self.frame, self.place = frame, place
         self.grow()
         frame.text.want_pools([result] if as_pool else [])
-        for name, value in arguments.items():
-            self.assign(name, value._replace(kind=value.kind._replace(parents=frozenset())))
-        self.statements(body)
+        for name, value in given.items():
+            self.assign(name, value.with_kind(parents=frozenset()))
+        self.statements(body.statements)
         self.place = max([place, *[n.place for n in t.nodes(result) if isinstance(n, t.Name)][:1]])
         value = self.value(result, as_pool)
         self.frame, self.place = caller, called_at
         # Dice that came from an argument came from the caller's pools.
-        sources = [
-            one.kind.parents for name, one in arguments.items() if name in value.kind.parents
-        ]
-        return value._replace(kind=value.kind._replace(parents=frozenset().union(*sources)))
+        sources = [one.kind.parents for name, one in given.items() if name in value.kind.parents]
+        return value.with_kind(parents=frozenset().union(*sources))
 
 
 def _parameters(mechanic: t.Mechanic, text: Text) -> list[str]:
-    own = {*text.first_set}.union(
-        *[{*rule.parameters, *first_settings(rule.body)} for rule in text.sub_rules]
-    )
-    names = [
-        n.text for n in t.nodes((mechanic.statements, mechanic.result)) if isinstance(n, t.Name)
-    ]
+    of_rules = [{*rule.parameters, *first_settings(rule.body)} for rule in text.sub_rules]
+    own, nodes = {*text.first_set}.union(*of_rules), t.nodes((mechanic.statements, mechanic.result))
+    names = [node.text for node in nodes if isinstance(node, t.Name)]
     return [name.lower() for name in dict.fromkeys(names) if name not in own]

@@ -1,8 +1,15 @@
 """Lowers the built-in functions, most of which read a pool or make one from another."""
 
 from oddsbook.dice.mechanics.lowering.kinds import NUMBER, Kind, Value
-from oddsbook.dice.mechanics.lowering.pools import DICE, STILL_A_POOL, Argument, Pools, size_of
-from oddsbook.dice.mechanics.operators import apply
+from oddsbook.dice.mechanics.lowering.pools import (
+    DICE,
+    STILL_A_POOL,
+    Argument,
+    Pools,
+    is_several,
+    size_of,
+)
+from oddsbook.dice.mechanics.operators import apply, in_range
 from oddsbook.dice.mechanics.program import FACE, Expression, Operation
 from oddsbook.dice.notation import tree as t
 from oddsbook.dice.notation.functions import FUNCTIONS
@@ -34,7 +41,7 @@ class Functions(Pools):
             case "rolls", _, _:
                 number = self.number(_tree(first))
                 die, kind = self.as_die(_tree(others[0]))
-                return self.pool_of(kind.as_pool(isinstance(first, int) and first > 1), number, die)
+                return self.pool_of(kind.as_pool(is_several(first)), number, die)
             case "count", t.Dice(_, _, modifiers) as dice, t.FaceTest() as test if _compounds(dice):
                 return self.value(dice._replace(modifiers=(*modifiers, t.Counting(test))))
         pool, kind = self._argument(call, first)
@@ -47,17 +54,14 @@ class Functions(Pools):
             passes = self.test(_tree(first), kind, others[0])
             passes = apply("!=", passes, 0) if kind.words else passes
             return self.pooled(_passing(kind, others[0]), Operation("only", (pool, passes)))
-        operands = [
-            pool,
-            *[self._argument(call, q)[0] for q in others[: FUNCTIONS[function].pools - 1]],
-        ]
+        more_pools = others[: FUNCTIONS[function].pools - 1]
+        operands = [pool, *[self._argument(call, one)[0] for one in more_pools]]
         if function == "sets":
             operands.append(self.at_least(1, _tree(others[0]), "a set has 1 die or more, not {}"))
         else:
             operands += [self.number(_tree(one)) for one in call.arguments[len(operands) :]]
         if function == "cancel":
-            left = kind.as_pool()._replace(parents=kind.parents)
-            return self.pooled(left, Operation("cancel", tuple(operands)))
+            return self.pooled(kind.as_part(), Operation("cancel", tuple(operands)))
         return Value(NUMBER, Operation(function, tuple(operands)))
 
     def _argument(self, call: t.Call, tree: Argument) -> tuple[Expression, Kind]:
@@ -92,16 +96,15 @@ class Functions(Pools):
         cards = self.once(self.number(number))
         pool, kind = self.pool(t.Deck(deck) if isinstance(deck, t.Faces) else deck, "draw")
         size = self.let("value", size_of(pool))
-        ok = apply("min", apply(">=", cards, 0), apply("<=", cards, size))
+
         why = "{} cards cannot be drawn from a deck of {}"
         if isinstance(deck, t.Name):
             why = f"{{}} cannot be drawn from {deck.text} when it has {{}} left"
-        drawn = self.sample(
-            DICE, Operation("draw", (self.checked(pool, ok, why, cards, size), cards))
-        )
+        enough = self.checked(pool, in_range(cards, 0, size), why, cards, size)
+        drawn = self.sample(DICE, Operation("draw", (enough, cards)))
         if isinstance(deck, t.Name):
             self.take(deck, pool, drawn, kind)
-        return self.pooled(kind.as_pool(isinstance(number, int) and number > 1), drawn)
+        return self.pooled(kind.as_pool(is_several(number)), drawn)
 
 
 def _tree(argument: Argument) -> t.Tree:
@@ -116,7 +119,7 @@ def _compounds(dice: t.Dice) -> bool:
 
 def _passing(pool: Kind, test: Argument) -> Kind:
     """The faces that can pass a test."""
-    kind = pool.as_pool()._replace(parents=pool.parents)
+    kind = pool.as_part()
     match test:
         case t.FaceTest("!=", t.Label(label)) if pool.is_number:
             return kind._replace(words=pool.words - {label})

@@ -1,6 +1,6 @@
 """What a value can be, which is known before anything is counted."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from oddsbook.dice.mechanics.program import Expression
 
@@ -47,6 +47,10 @@ class Kind(NamedTuple):
         numbers = self.is_number
         return Kind(numbers, numbers, False, self.words, self.is_parameter, True, False, is_several)
 
+    def as_part(self) -> "Kind":
+        """Some of this pool's dice."""
+        return self.as_pool()._replace(parents=self.parents)
+
     def as_value(self) -> "Kind":
         return Kind(*self[:5])
 
@@ -76,6 +80,9 @@ class Value(NamedTuple):
     number: Expression
     pool: Expression | None = None
     is_pool: Expression = 1  # on this roll, for a value that is a pool only on some
+
+    def with_kind(self, **changes: Any) -> "Value":
+        return self._replace(kind=self.kind._replace(**changes))
 
 
 def symbols_of(word: Word) -> Symbols:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from oddsbook.dice.mechanics import program as ir
 from oddsbook.dice.mechanics.lowering.kinds import (
     BIT,
     CONDITION,
@@ -13,8 +14,8 @@ from oddsbook.dice.mechanics.lowering.kinds import (
     symbols_of,
 )
 from oddsbook.dice.mechanics.lowering.scope import Scope, short
-from oddsbook.dice.mechanics.operators import add, apply
-from oddsbook.dice.mechanics.program import LABEL, Expression, Operation, operands_of, operator_of
+from oddsbook.dice.mechanics.operators import add, apply, in_range
+from oddsbook.dice.mechanics.program import LABEL, Expression, Operation
 from oddsbook.dice.notation import tree as t
 from oddsbook.dice.notation.spelling import spell
 from oddsbook.errors import suggestion
@@ -115,7 +116,8 @@ class Numbers(Scope):
         else:
             sides = self.as_number(left, first), self.as_number(right, second)
         if _scored_pools(sides[0]) & _scored_pools(sides[1]):  # their difference is one score
-            sides = total([*_terms(sides[0]), *[apply("neg", n) for n in _terms(sides[1])]]), 0
+            negated = [apply("neg", term) for term in ir.terms_of(sides[1])]
+            sides = total([*ir.terms_of(sides[0]), *negated]), 0
         return apply("==" if comparison == "=" else comparison, *sides)
 
     def among(self, subject: t.Tree, value: Value, faces: t.Faces) -> Expression:
@@ -133,16 +135,18 @@ class Numbers(Scope):
         low, high = self.number(first), self.number(last)
         if isinstance(low, int) and isinstance(high, int) and low > high:
             self.refuse(f"a range goes upwards, as in {high}..{low}")
-        return apply("min", apply(">=", number, low), apply("<=", number, high))
+        return in_range(number, low, high)
 
-    def entries(self, faces: t.Faces) -> list[tuple[t.Tree, t.Tree | None, t.Tree]]:
+    def entries(self, faces: t.Faces) -> list[t.Face]:
         """For braces that list values, and not the faces of a die."""
-        listed: list[tuple[t.Tree, t.Tree | None, t.Tree]] = [
-            (a, b, n) for a, b, n in faces.entries if not isinstance(a, t.Symbols)
-        ]
+        listed = [entry for entry in faces.entries if not isinstance(entry.first, t.Symbols)]
         if len(listed) < len(faces.entries):
             self.refuse("only a die or a deck has several symbols on a face: list them one by one")
-        return listed or [(0, None, 1)]
+        return listed or [t.Face(0)]
+
+    def first_of(self, first: t.Tree, last: t.Tree | None) -> Value:
+        """Of an entry in braces, which may be a label unless it starts a range."""
+        return self.single(first) if last is None else Value(NUMBER, self.number(first))
 
     def check_label(self, subject: t.Tree, kind: Kind, label: t.Tree) -> None:
         if not isinstance(label, t.Label) or isinstance(subject, t.Label) or kind.is_parameter:
@@ -199,13 +203,11 @@ class Numbers(Scope):
                     self.refuse(f"{name} needs a comparison of its own, as in {example}", alone)
 
     def _conditional(self, tree: t.Conditional, as_pool: bool) -> Value:
-        return self._either(
-            self.truth(tree.condition),
-            lambda: self._given(tree.condition, True, partial(self.value, tree.then, as_pool)),
-            lambda: self._given(
-                tree.condition, False, partial(self.value, tree.otherwise, as_pool)
-            ),
-        )
+        def side(holds: bool) -> Value:
+            value = partial(self.value, tree.then if holds else tree.otherwise, as_pool)
+            return self._given(tree.condition, holds, value)
+
+        return self._either(self.truth(tree.condition), partial(side, True), partial(side, False))
 
     def _either(self, condition: Expression, *sides: Callable[[], Value]) -> Value:
         value = self.branch(condition, *sides)
@@ -218,8 +220,8 @@ class Numbers(Scope):
             case t.Comparison(t.Name(name), "=" | "!=" as sign, t.Label(label)):
                 before = self.frame.names.get(name)
                 if before and before.kind.is_number and holds == (sign == "!="):
-                    kind = before.kind._replace(words=before.kind.words - {label})
-                    narrowed = self.frame.names[name] = before._replace(kind=kind)
+                    narrowed = before.with_kind(words=before.kind.words - {label})
+                    self.frame.names[name] = narrowed
                     value = side()
                     if self.frame.names[name] is narrowed:
                         self.frame.names[name] = before
@@ -233,21 +235,17 @@ def total(terms: Sequence[Expression]) -> Expression:
     others = []
     for term in terms:
         times, part = _as_multiple(term)
-        if operator_of(part) == "score":
-            pool, worth = operands_of(part)
+        if ir.operator_of(part) == "score":
+            pool, worth = ir.operands_of(part)
             worths.setdefault(pool, []).append(apply("*", worth, times))
         else:
             others.append(term)
     return add(*[Operation("score", (pool, add(*some))) for pool, some in worths.items()], *others)
 
 
-def _terms(value: Expression) -> Sequence[Expression]:
-    return operands_of(value) if operator_of(value) == "+" else [value]
-
-
 def _scored_pools(value: Expression) -> set[Expression]:
-    parts = [_as_multiple(term)[1] for term in _terms(value)]
-    return {operands_of(part)[0] for part in parts if operator_of(part) == "score"}
+    parts = [_as_multiple(term)[1] for term in ir.terms_of(value)]
+    return {ir.operands_of(part)[0] for part in parts if ir.operator_of(part) == "score"}
 
 
 def _as_multiple(term: Expression) -> tuple[int, Expression]:

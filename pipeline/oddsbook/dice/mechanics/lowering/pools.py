@@ -1,11 +1,11 @@
 """Lowers dice, decks and braces, and the tests of a face."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 
 from oddsbook.dice.mechanics import program as ir
-from oddsbook.dice.mechanics.lowering.kinds import NUMBER, Kind, Value, Word, as_word, symbols_of
+from oddsbook.dice.mechanics.lowering.kinds import NUMBER, Kind, Value, as_word, symbols_of
 from oddsbook.dice.mechanics.lowering.numbers import Numbers, total
 from oddsbook.dice.mechanics.lowering.scope import short
 from oddsbook.dice.mechanics.operators import NO_CARDS, add, apply, with_number
@@ -18,6 +18,7 @@ from oddsbook.errors import InputError
 DICE = Pool("dice")
 STILL_A_POOL = "only dice added to dice are still a pool"
 
+Modifiers = Sequence[t.Modifier]
 Argument = t.Tree | t.FaceTest | t.Faces
 
 
@@ -31,8 +32,9 @@ class Pools(Numbers):
                 return self._group(tree, as_pool)
             case t.SymbolDice(number, _, faces):
                 words = [tuple(face.items()) for face in faces]
-                die = Operation("faces", tuple(n for word in words for n in self._face(word)))
-                return self._rolled(Kind(words=frozenset(words)), number, die)
+                die = _die_with(map(self.code, words))
+                kind = Kind(words=frozenset(words)).as_pool(is_several(number))
+                return self.pool_of(kind, self.number(number), die)
             case t.Deck(faces):
                 return self._deck(faces)
         return self.call(tree, as_pool)
@@ -43,21 +45,20 @@ class Pools(Numbers):
     def sum(self, terms: Sequence[tuple[str, t.Tree]], as_pool: bool) -> Value:
         """Dice that are added to dice are still a pool."""
         values = [self.value(term, as_pool) for _, term in terms]
-        if not all(sign == "+" for sign, _ in terms) or not all(v.kind.is_pool for v in values):
-            numbers = [self.as_number(tree, v) for (_, tree), v in zip(terms, values, strict=True)]
-            signed = zip(terms, numbers, strict=True)
-            return Value(
-                NUMBER, total([n if s == "+" else apply("neg", n) for (s, _), n in signed])
-            )
-        either = reduce(Kind.either, [value.kind for value in values])
-        kind = either.as_pool(True)._replace(parents=either.parents, is_no_pool=either.is_no_pool)
-        pools = tuple(value.pool for value in values if value.pool is not None)
+        kind, pools = NUMBER, []
+        if all(sign == "+" for sign, _ in terms) and all(one.kind.is_pool for one in values):
+            either = reduce(Kind.either, [value.kind for value in values])
+            kind = either.as_part()._replace(is_several=True, is_no_pool=either.is_no_pool)
+            pools = [value.pool for value in values if value.pool is not None]
         if len(pools) < len(values):
-            numbers = [self.as_number(tree, v) for (_, tree), v in zip(terms, values, strict=True)]
-            return Value(kind, total(numbers))
-        joined = self.pooled(kind, Operation("join", pools))
+            return Value(kind, total(list(map(self._signed, terms, values))))
+        joined = self.pooled(kind, Operation("join", tuple(pools)))
         number = joined.number if kind.words else total([value.number for value in values])
         return Value(kind, number, joined.pool, apply("min", *[v.is_pool for v in values]))
+
+    def _signed(self, term: tuple[str, t.Tree], value: Value) -> Expression:
+        number = self.as_number(term[1], value)
+        return number if term[0] == "+" else apply("neg", number)
 
     def pooled(self, kind: Kind, dice: Expression) -> Value:
         """A pool stands for its total, and one die or card with a label for that label."""
@@ -88,8 +89,7 @@ class Pools(Numbers):
 
     def take(self, name: t.Name, pool: Expression, taken: Expression, kind: Kind) -> None:
         """What is drawn or picked leaves its pool."""
-        rest = kind.as_pool()._replace(parents=kind.parents)
-        self.assign(name.text, self.pooled(rest, Operation("without", (pool, taken))))
+        self.assign(name.text, self.pooled(kind.as_part(), Operation("without", (pool, taken))))
 
     def _check(self, tree: t.Dice | t.Group) -> None:
         try:
@@ -100,13 +100,13 @@ class Pools(Numbers):
     def _dice(self, tree: t.Dice, as_pool: bool) -> Value:
         count, die, modifiers = tree
         has_a_count = t.Counting in map(type, modifiers)
-        several = isinstance(count, int) and count > 1
+        several = is_several(count)
         kind = NUMBER if has_a_count else NUMBER.as_pool(several)
         if isinstance(die, int) and isinstance(count, int | None) and not modifiers:
             kind = kind._replace(dice=1 if count is None else count)
         as_pool = as_pool and not has_a_count
-        if not as_pool and _is_plain(tree):
-            return Value(kind, self.sample("roll", Operation("plain", (), tree)))
+        if not as_pool and (plain := _plain(tree)):
+            return Value(kind, self.sample("roll", plain))
         number = 1 if count is None else self.number(count)
         faces, of_faces = self._die(die, as_pool)
         if of_faces.words:
@@ -120,10 +120,6 @@ class Pools(Numbers):
         one_die = self._modified("dice", (1, faces), of_each) if of_each else faces
         return self.kept(self.pool_of(kind, number, one_die), modifiers)
 
-    def _rolled(self, kind: Kind, number: t.Tree, die: Expression) -> Value:
-        several = isinstance(number, int) and number > 1
-        return self.pool_of(kind.as_pool(several), self.number(number), die)
-
     def pool_of(self, kind: Kind, number: Expression, die: Expression) -> Value:
         pool = self.sample(DICE, Operation("pool", (self.once(number), die)))
         return self.pooled(kind, pool)
@@ -133,7 +129,7 @@ class Pools(Numbers):
             entries, kind = self._entries(die, as_pool)
             return Operation("faces", entries), kind
         if isinstance(die, t.ListedDie):
-            return Operation("faces", tuple(n for f in die.faces for n in (f, f, 1))), NUMBER
+            return _die_with(die.faces), NUMBER
         if as_pool:
             self.shape_by(die)
         sides = self.at_least(1, die, "a die has 1 or more sides, not {}")
@@ -142,9 +138,6 @@ class Pools(Numbers):
     def shape_by(self, *trees: object) -> None:
         """These settle a pool's faces or a `for`, so each value of a parameter has a plan."""
         self.shaping |= {node.text for node in t.nodes(trees) if isinstance(node, t.Name)}
-
-    def _face(self, word: Word) -> tuple[int, int, int]:
-        return self.code(word), self.code(word), 1
 
     def _entries(self, faces: t.Faces, as_pool: bool) -> tuple[tuple[Expression, ...], Kind]:
         """The first face, the last face and the weight of each entry."""
@@ -157,24 +150,15 @@ class Pools(Numbers):
                 word = as_word(Counter(first.labels))
                 low = Value(Kind(words=frozenset([word])), self.code(word))
             else:
-                low = self.single(first) if last is None else Value(NUMBER, self.number(first))
+                low = self.first_of(first, last)
             start = end = self.once(low.number)
             if last is not None:
                 end = self.once(self.number(last))
                 why = "the range from {} runs backwards"
-                if (
-                    isinstance(start, int)
-                    and isinstance(end, int)
-                    and end < start
-                    and start == first
-                ):
+                if isinstance(first, int) and isinstance(end, int) and end < first:
                     self.refuse(why.format(start))
                 end = self.checked(end, apply(">=", end, start), why, start)
-            entries += [
-                start,
-                end,
-                self.at_least(0, weight, "a face's weight is 0 or more, not {}"),
-            ]
+            entries += start, end, self.at_least(0, weight, "a face's weight is 0 or more, not {}")
             kinds.append(low.kind)
         return tuple(entries), reduce(Kind.either, kinds)
 
@@ -185,26 +169,23 @@ class Pools(Numbers):
         return self.pooled(kind.as_pool(), Operation("cards", entries))
 
     def _modified(
-        self, operator: str, operands: Sequence[Expression], modifiers: Sequence[t.Modifier]
+        self, operator: str, operands: Sequence[Expression], modifiers: Modifiers
     ) -> Operation:
-        numbers = [
-            self._to_keep(one.number)
-            if isinstance(one, t.Keeping)
-            else self.number(t.number_in(one))
-            for one in modifiers
-        ]
+        numbers = list(map(self._number_of, modifiers))
         blanks = tuple(with_number(modifier, 0) for modifier in modifiers)
         return Operation(operator, (*operands, *numbers), blanks)
 
-    def _to_keep(self, number: t.Tree) -> Expression:
-        return self.at_least(0, number, "{} dice cannot be kept or dropped")
+    def _number_of(self, modifier: t.Modifier) -> Expression:
+        if isinstance(modifier, t.Keeping):
+            return self.at_least(0, modifier.number, "{} dice cannot be kept or dropped")
+        return self.number(t.number_in(modifier))
 
-    def kept(self, value: Value, modifiers: Sequence[t.Modifier]) -> Value:
+    def kept(self, value: Value, modifiers: Modifiers) -> Value:
         for modifier in modifiers:
             pool = value.pool
             assert pool is not None
             if isinstance(modifier, t.Keeping):
-                kept = self.ranked(pool, value.kind), self._to_keep(modifier.number)
+                kept = self.ranked(pool, value.kind), self._number_of(modifier)
                 kind = NUMBER.as_pool()._replace(parents=value.kind.parents)
                 value = self.pooled(kind, Operation("keep", kept, modifier.rule))
             elif isinstance(modifier, t.Counting):
@@ -227,32 +208,28 @@ class Pools(Numbers):
         is_a_list = len(members) > 1 and not modifiers and not t.has_dice(group)
         kind = NUMBER.as_pool()._replace(is_written_out=is_a_list)
         kind = NUMBER if t.Counting in map(type, modifiers) else kind
-        if not as_pool and _is_plain(group):
-            return Value(kind, self.sample("roll", Operation("plain", (), group)))
+        if not as_pool and (plain := _plain(group)):
+            return Value(kind, self.sample("roll", plain))
         if len(members) == 1:
             return self._among_dice(members[0], modifiers, as_pool)
         if not as_pool:
-            rolls = [
-                Operation("plain", (), one) if _is_plain(one) else self.number(one)
-                for one in members
-            ]
+            rolls = [_plain(one) or self.number(one) for one in members]
             return Value(kind, self.sample("roll", self._modified("totals", rolls, modifiers)))
         joined = Operation("join", tuple(map(self._as_one_die, members)))
         return self.kept(self.pooled(kind, joined), modifiers)
 
     def _as_one_die(self, member: t.Tree) -> Expression:
         """A total with a name in it was not rolled here. So, like a card, it has no die."""
-        if t.has_dice(member) and not any(
-            isinstance(node, t.Name) and node.text in self.frame.names for node in t.nodes(member)
-        ):
+        names = [node.text for node in t.nodes(member) if isinstance(node, t.Name)]
+        if t.has_dice(member) and self.frame.names.keys().isdisjoint(names):
             return self.sample(DICE, Operation("pool", (1, self.as_die(member)[0])))
         number = self.once(self.number(member))
         return self.let(DICE, Operation("cards", (number, number, 1)))
 
     def as_die(self, tree: t.Tree) -> tuple[Expression, Kind]:
         """The whole distribution of an expression."""
-        if _is_plain(tree):
-            return Operation("plain", (), tree), NUMBER
+        if plain := _plain(tree):
+            return plain, NUMBER
         kinds, names = [], dict(self.frame.names)
 
         def rolled() -> list[Expression]:
@@ -269,7 +246,7 @@ class Pools(Numbers):
         self.emit(die)
         return Operation("resume", (die.name,)), kinds[0]
 
-    def _among_dice(self, member: t.Tree, modifiers: Sequence[t.Modifier], as_pool: bool) -> Value:
+    def _among_dice(self, member: t.Tree, modifiers: Modifiers, as_pool: bool) -> Value:
         """Braces around one sum keep among its dice, and then add its numbers."""
         pools, bonus = [], []
         for sign, term in t.terms_of(member):
@@ -279,34 +256,29 @@ class Pools(Numbers):
             elif t.has_dice(term) and modifiers:
                 self.refuse(f"{short(term)} cannot be ranked among other dice exactly", term)
             else:
-                number = self.as_number(term, value)
-                bonus.append(number if sign == "+" else apply("neg", number))
+                bonus.append(self._signed((sign, term), value))
         if not pools and not modifiers:  # such as {5}, which is one card
             number = self.once(add(*bonus))
             card = self.let(DICE, Operation("cards", (number, number, 1))) if as_pool else None
             return Value(NUMBER.as_pool(), number, card)
         if not pools or (bonus and t.Counting in map(type, modifiers)):
-            self.refuse(
-                "to keep or count among totals, list each, as in {d20+5,d20+5}cs>=15", member
-            )
+            why = "to keep or count among totals, list each, as in {d20+5,d20+5}cs>=15"
+            self.refuse(why, member)
         why = "a number is used as a pool"
         parts = tuple(self.checked(v.pool, v.is_pool, why) for v in pools if v.pool is not None)
         kind = reduce(Kind.either, [value.kind for value in pools], Kind().as_pool())
-        kept = self.kept(
-            self.pooled(kind._replace(is_no_pool=False), Operation("join", parts)), modifiers
-        )
+        joined = self.pooled(kind._replace(is_no_pool=False), Operation("join", parts))
+        kept = self.kept(joined, modifiers)
         return Value(NUMBER, add(kept.number, *bonus)) if bonus else kept
 
     def test(self, subject: t.Tree, kind: Kind, test: Argument) -> Expression:
         """What each FACE adds to a count: 1 if it passes, or how much of a symbol it shows."""
         if isinstance(test, t.Faces):
             listed = self.entries(test)
-            entries = [one for n, one in enumerate(listed) if one not in listed[:n]]
             tests = [
-                self._shows(subject, kind, first)
-                if last is None
-                else self.within(FACE, first, last)
-                for first, last, _ in entries
+                self._shows(subject, kind, low) if high is None else self.within(FACE, low, high)
+                for n, (low, high, _) in enumerate(listed)
+                if listed[n] not in listed[:n]
             ]
             has_symbols = not all(isinstance(word, str) for word in kind.words)
             return add(*tests) if has_symbols else apply("max", *tests)
@@ -334,7 +306,15 @@ def size_of(pool: Expression) -> Operation:
     return Operation("score", (pool, 1))
 
 
-def _is_plain(tree: t.Tree) -> bool:
-    return t.is_plain(tree) and (
-        isinstance(tree, t.Dice) or t.SymbolDice not in map(type, t.nodes(tree))
-    )
+def is_several(number: object) -> bool:
+    return isinstance(number, int) and number > 1
+
+
+def _die_with(faces: Iterable[int]) -> Operation:
+    return Operation("faces", tuple(n for face in faces for n in (face, face, 1)))
+
+
+def _plain(tree: t.Tree) -> Operation | None:
+    """The roll, if the code for plain rolls can count it."""
+    is_plain = t.is_plain(tree) and t.SymbolDice not in map(type, t.nodes(tree))
+    return Operation("plain", (), tree) if is_plain else None

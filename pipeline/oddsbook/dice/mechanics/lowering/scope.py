@@ -81,9 +81,7 @@ class Scope:
 
     def refuse(self, why: str, part: object = None) -> None:
         if self.mistake is None:
-            places = (
-                getattr(node, "place", self.label_places.get(id(node))) for node in t.nodes(part)
-            )
+            places = (getattr(n, "place", self.label_places.get(id(n))) for n in t.nodes(part))
             place = next(filter(None, places), self.place)
             self.mistake = mistake(why, ir.Source(place, self.frame.calls))
 
@@ -133,9 +131,7 @@ class Scope:
         if kind.is_pool:
             for other, old in names.items():
                 if name in old.kind.parents:
-                    names[other] = old._replace(
-                        kind=old.kind._replace(parents=old.kind.parents - {name})
-                    )
+                    names[other] = old.with_kind(parents=old.kind.parents - {name})
             kind = kind._replace(parents=kind.parents - {name})
         pool = None if pool is None else self._called(Pool(name), pool)
         names[name] = Value(kind, self._called(name, value.number), pool, self.once(value.is_pool))
@@ -154,9 +150,7 @@ class Scope:
                 f"leaves {text} as it was: reroll them where they are, as in reroll 1 of {text}",
                 name,
             )
-        if value.kind.is_pool:
-            return value._replace(kind=value.kind._replace(parents=value.kind.parents | {text}))
-        return value
+        return value.with_kind(parents=value.kind.parents | {text}) if value.kind.is_pool else value
 
     def _unset(self, name: t.Name) -> Value:
         frame, text = self.frame, name.text
@@ -177,9 +171,8 @@ class Scope:
         elif (given := frame.text.arguments.get(text.lower())) is not None:
             return given
         else:
-            self.refuse(
-                f"{text} has no usual value, so give it one in the call: {text} = ...", name
-            )
+            why = f"{text} has no usual value, so give it one in the call: {text} = ..."
+            self.refuse(why, name)
         return Value(PARAMETER, 1)
 
     def branch(self, condition: Expression, *sides: Callable[[], Value | None]) -> Value | None:
@@ -200,7 +193,7 @@ class Scope:
                 has_pool = first.pool is not None or second.pool is not None
                 joined = variables_for(name, first.kind.either(second.kind), has_pool)
                 after[name] = joined
-                variables += map(str_of, parts(joined, joined))
+                variables += ir.variables(parts(joined, joined))
                 results[0] += parts(first, joined)
                 results[1] += parts(second, joined)
         blocks = list(map(ir.Block, bodies, results))
@@ -224,11 +217,6 @@ def parts(value: Value, like: Value) -> list[Expression]:
     pool = NO_CARDS if value.pool is None else value.pool
     is_pool = int(not value.kind.is_no_pool) if value.pool is None else value.is_pool
     return [value.number, pool] if like.is_pool == 1 else [value.number, pool, is_pool]
-
-
-def str_of(variable: Expression) -> ir.Variable:
-    assert isinstance(variable, str)
-    return variable
 
 
 def short(tree: t.Tree) -> str:

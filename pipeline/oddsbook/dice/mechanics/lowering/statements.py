@@ -9,12 +9,7 @@ from oddsbook.dice.mechanics import program as ir
 from oddsbook.dice.mechanics.lowering.calls import NO_RULES, Calls, Rules
 from oddsbook.dice.mechanics.lowering.kinds import NUMBER, Kind, Value, Word
 from oddsbook.dice.mechanics.lowering.pools import DICE, size_of
-from oddsbook.dice.mechanics.lowering.scope import (
-    names_changed,
-    parts,
-    str_of,
-    variables_for,
-)
+from oddsbook.dice.mechanics.lowering.scope import names_changed, parts, variables_for
 from oddsbook.dice.mechanics.operators import add, apply, subtract
 from oddsbook.dice.mechanics.program import Expression, Operation, fresh
 from oddsbook.dice.mechanics.refusals import NOT_DICE, within_depth
@@ -57,8 +52,8 @@ def lower(
     """
     loops: dict[ir.Source, dict[str, Kind]] = {}
     while True:
-        lowering = _Lowering(mechanic, rules, labelled, loops)
-        lowering.label_places = {id(label): place for label, place in labels}
+        lowering = _Lowering(mechanic, labelled, rules)
+        lowering.loops, lowering.label_places = loops, {id(label): at for label, at in labels}
         program = lowering.program(mechanic)
         if not lowering.has_widened:
             break
@@ -68,15 +63,9 @@ def lower(
 
 
 class _Lowering(Calls):
-    def __init__(
-        self,
-        mechanic: t.Mechanic,
-        rules: Rules,
-        labelled: Collection[str],
-        loops: dict[ir.Source, dict[str, Kind]],
-    ) -> None:
+    def __init__(self, mechanic: t.Mechanic, labelled: Collection[str], rules: Rules) -> None:
         super().__init__(mechanic, labelled, rules)
-        self.loops = loops  # the kinds with which a pass of each can start
+        self.loops: dict[ir.Source, dict[str, Kind]] = {}  # the kinds with which a pass can start
         self.has_widened = self.is_opponents = False
         self.choices: list[ir.Choice] = []
         self.requirements = 0
@@ -196,7 +185,7 @@ class _Lowering(Calls):
         for first, last, weight in self.entries(faces):
             if weight != 1:
                 self.refuse("these are values to go through or choose from, and take no weights")
-            low = self.single(first) if last is None else Value(NUMBER, self.number(first))
+            low = self.first_of(first, last)
             number = self.once(low.number)
             after = add(before, 1)
             if last is not None:
@@ -226,7 +215,7 @@ class _Lowering(Calls):
             if name in changed:
                 has_pool = kind.is_pool and (name in self.frame.text.pools or bool(kind.words))
                 carried[name] = variables_for(name, kind, has_pool)
-                variables += map(str_of, parts(carried[name], carried[name]))
+                variables += ir.variables(parts(carried[name], carried[name]))
                 starts += parts(value, carried[name])
             elif kind != value.kind:
                 names[name] = value._replace(kind=kind)
@@ -293,9 +282,8 @@ class _Lowering(Calls):
 
     def _limits(self, pick: t.Pick) -> tuple[Expression, Expression]:
         fewest = self.at_least(0, pick.fewest, "{} dice cannot be picked")
-        return fewest, fewest if pick.most is pick.fewest else self.once(
-            self.number(pick.most), "most"
-        )
+        most = fewest if pick.most is pick.fewest else self.once(self.number(pick.most), "most")
+        return fewest, most
 
     def _reroll(self, name: t.Name, most: t.Tree | None) -> None:
         limit: Expression = t.MAX_DICE
@@ -311,6 +299,5 @@ class _Lowering(Calls):
         self.emit(ir.Reroll([rerolled], [pool, limit], self.source, choice=choice))
         names = self.frame.names
         for parent in kind.parents.intersection(names) - {name.text}:
-            stale = names[parent].kind._replace(rerolled_as=name.text)
-            names[parent] = names[parent]._replace(kind=stale)
+            names[parent] = names[parent].with_kind(rerolled_as=name.text)
         self.assign(name.text, self.pooled(kind._replace(is_no_pool=False), rerolled))

@@ -9,27 +9,10 @@ from functools import cached_property, reduce
 from math import inf, isinf
 
 from oddsbook.dice.endless import EndlessWays
-from oddsbook.dice.mechanics.operators import (
-    COMPARISONS,
-    explosion_of,
-    may_be_endless,
-    may_explode,
-    modifiers_of,
-)
-from oddsbook.dice.mechanics.program import (
-    LABEL,
-    Block,
-    Expression,
-    Let,
-    Loop,
-    Operation,
-    Repeat,
-    Sample,
-    Variable,
-    operands_of,
-    reads,
-    statements_in,
-)
+from oddsbook.dice.mechanics import operators as ops
+from oddsbook.dice.mechanics import program as ir
+from oddsbook.dice.mechanics.operators import COMPARISONS
+from oddsbook.dice.mechanics.program import Block, Expression, Operation, Statement, Variable
 from oddsbook.dice.mechanics.refusals import NO_POOL
 from oddsbook.dice.mechanics.rolls import Roller
 from oddsbook.dice.notation.checks import check_dice
@@ -48,21 +31,27 @@ def hull(*intervals: Interval) -> Interval:
     return min([low for low, _ in intervals]), max([high for _, high in intervals])
 
 
+def widened(old: Interval, new: Interval) -> Interval:
+    """An end that has moved goes to infinity, so that the analysis of a loop comes to a stop."""
+    if old == NOTHING:
+        return new
+    return -inf if new[0] < old[0] else old[0], inf if new[1] > old[1] else old[1]
+
+
 class Bounds:
     def __init__(
         self, program: Block, parameters: Mapping[Variable, Interval], labels: int, roller: Roller
     ) -> None:
         self.program, self.parameters, self.roller = program, parameters, roller
-        self.labels = frozenset(range(LABEL + 1, LABEL + labels + 1))
+        self.labels = frozenset(range(ir.LABEL + 1, ir.LABEL + labels + 1))
 
     def of_program(self, program: Block) -> "Bounds":
         return Bounds(program, self.parameters, len(self.labels), self.roller)
 
     @cached_property
     def explodes(self) -> bool:
-        return any(
-            may_explode(value) for one in statements_in(self.program) for value in one.operands
-        )
+        statements = ir.statements_in(self.program)
+        return any(ops.may_explode(value) for one in statements for value in one.operands)
 
     @cached_property
     def _known(self) -> dict[Variable, Interval]:
@@ -77,51 +66,38 @@ class Bounds:
                 return known
 
     def _block(self, block: Block, widen: bool) -> None:
-        known = self._known
         for statement in block.statements:
-            if isinstance(statement, Let | Sample):
-                known[statement.name] = self.of(statement.value)
+            if isinstance(statement, ir.Loop):
+                self._loop(statement, widen)
                 continue
-            if isinstance(statement, Repeat) and self._pass_by_pass(statement):
-                continue
-            if isinstance(statement, Loop):
-                for name, start, following in zip(
-                    statement.names, statement.starts, statement.body.results, strict=False
-                ):
-                    low, high = hull(self.of(start), self.of(following))
-                    if widen and name in known and known[name] != NOTHING:
-                        old_low, old_high = known[name]
-                        low, high = (
-                            -inf if low < old_low else old_low,
-                            inf if high > old_high else old_high,
-                        )
-                    known[name] = low, high
             for inner in statement.blocks:
                 self._block(inner, widen)
-            if isinstance(statement, Loop):
-                known.update(dict.fromkeys(statement.names[len(statement.starts) :], EVERYTHING))
-                continue
             for position, name in enumerate(statement.names):
-                ends = [self.of(inner.results[position]) for inner in statement.blocks]
-                known[name] = hull(*ends) if ends else EVERYTHING
+                self._known[name] = self._of_inputs(statement, position)
 
-    def _pass_by_pass(self, loop: Repeat) -> bool:
-        """A short `repeat` with no loop inside it needs no widening."""
-        most = self.of(loop.times)[1]
-        if most > _MOST_PASSES_FOLLOWED or any(
-            isinstance(one, Loop) for one in statements_in(loop.body)
-        ):
-            return False
-        self._known.update(zip(loop.names, list(map(self.of, loop.starts)), strict=True))
+    def _of_inputs(self, statement: Statement, position: int) -> Interval:
+        inputs = ir.inputs_of(statement, position)
+        return hull(*map(self.of, inputs)) if inputs else EVERYTHING
+
+    def _loop(self, loop: ir.Loop, widen: bool) -> None:
+        """A short `repeat` with no loop inside it is followed pass by pass, with no widening."""
+        known, most = self._known, self.of(loop.times)[1] if isinstance(loop, ir.Repeat) else inf
+        is_nested = any(isinstance(one, ir.Loop) for one in ir.statements_in(loop.body))
+        if most > _MOST_PASSES_FOLLOWED or is_nested:
+            for position, name in enumerate(loop.names):
+                new = self._of_inputs(loop, position)
+                known[name] = widened(known.get(name, NOTHING), new) if widen else new
+            self._block(loop.body, widen)
+            return
+        known.update(zip(loop.names, list(map(self.of, loop.starts)), strict=True))
         for _ in range(int(max(most, 1))):
             self._block(loop.body, widen=False)
             following = zip(loop.names, loop.body.results, strict=True)
-            self._known.update({name: hull(self.of(name), self.of(n)) for name, n in following})
-        return True
+            known.update({name: hull(self.of(name), self.of(n)) for name, n in following})
 
     def of(self, expression: Expression) -> Interval:
         if isinstance(expression, int):
-            return NOTHING if expression > LABEL else (expression, expression)
+            return NOTHING if expression > ir.LABEL else (expression, expression)
         if isinstance(expression, str):
             return self._known.get(expression, NOTHING)
         operator = expression.operator
@@ -155,7 +131,7 @@ class Bounds:
                 return 0, inf
             case Operation("repeated"):
                 return _product(parts)
-            case Operation("scored", (die, worth)) if not may_be_endless(die):
+            case Operation("scored", (die, worth)) if not ops.may_be_endless(die):
                 return self.of(worth)
             case Operation("dice"):
                 return self._of_dice(roll, parts)
@@ -163,29 +139,29 @@ class Bounds:
 
     def _of_dice(self, dice: Operation, parts: Sequence[Interval]) -> Interval:
         number, die, *numbers = parts
-        for modifier, bound in zip(modifiers_of(dice), numbers, strict=True):
+        for modifier, bound in zip(ops.modifiers_of(dice), numbers, strict=True):
             if isinstance(modifier, Clamping):
                 die = hull(die, bound)
             elif isinstance(modifier, Counting):
                 die = 0, 1
             elif isinstance(modifier, Keeping):
                 number = hull(number, (0, 0))
-        return _product([hull(number, (1, inf)) if may_be_endless(dice) else number, die])
+        return _product([hull(number, (1, inf)) if ops.may_be_endless(dice) else number, die])
 
     def faces_of(self, die: Expression) -> frozenset[int]:
         """Every face that a die, or some `cards`, may show."""
-        if isinstance(die, Operation) and die.operator in ("cards", "faces"):
-            entries = operands_of(die)
+        if ir.operator_of(die) in ("cards", "faces"):
+            entries = ir.operands_of(die)
             return frozenset().union(*map(self._between, entries[::3], entries[1::3]))
-        if not reads(die):
+        if not ir.reads(die):
             ending, exploding = self.roller.split(die)
             return frozenset([*ending, *exploding])
-        if explosion_of(die):
+        if ops.explosion_of(die):
             raise InputError(NO_POOL)
         return self._between(die, die)
 
     def exploding_faces(self, die: Expression) -> frozenset[int]:
-        return frozenset(self.roller.split(die)[1] if explosion_of(die) else ())
+        return frozenset(self.roller.split(die)[1] if ops.explosion_of(die) else ())
 
     def _between(self, first: Expression, last: Expression) -> frozenset[int]:
         if isinstance(first, int) and first == last:

@@ -4,31 +4,16 @@ If 20d6 is only asked for `count(p, >= 5)` and `count(p, 1)`, it has three class
 2 to 4, then 5 and 6. Each class is dealt as one face, for which its lowest stands.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from oddsbook.dice.mechanics import program as ir
 from oddsbook.dice.mechanics.operators import explosion_of, of_face
 from oddsbook.dice.mechanics.passes.bounds import Bounds
 from oddsbook.dice.mechanics.passes.pool_functions import POOL_FUNCTIONS
-from oddsbook.dice.mechanics.program import (
-    FACE,
-    Block,
-    Decision,
-    Expression,
-    Let,
-    Loop,
-    Operation,
-    Pool,
-    Reroll,
-    Sample,
-    Statement,
-    Variable,
-    connected,
-    operations,
-    reads,
-    statements_in,
-)
+from oddsbook.dice.mechanics.program import Block, Expression, Operation, Statement, Variable
 from oddsbook.dice.mechanics.refusals import placed
 from oddsbook.errors import InputError
 
@@ -57,9 +42,9 @@ class PoolGroup:
         if self.ranked:  # only neighbours can be merged without changing the order
             alike = [list(run) for _, run in groupby(faces, signature)]
         else:
-            by_signature: dict[Hashable, list[int]] = {}
+            by_signature: defaultdict[Hashable, list[int]] = defaultdict(list)
             for face in faces:
-                by_signature.setdefault(signature(face), []).append(face)
+                by_signature[signature(face)].append(face)
             alike = list(by_signature.values())
         self.classes = {one[0]: tuple(one) for one in alike[:: 1 if self._goes_upwards() else -1]}
         self.ranks = {face: rank for rank, face in enumerate(self.classes)}
@@ -70,19 +55,17 @@ class PoolGroup:
 
     def _goes_upwards(self) -> bool:
         """As the text's own loop over the faces does, or else as suits its keeps."""
-        tested = [
-            test.operands[1]
-            for test in operations(self.worths)
-            if len(test.operands) == 2 and test.operands[0] == FACE
-        ]
-        numbers = list(dict.fromkeys(number for number in tested if isinstance(number, int)))
+        tests = [one.operands for one in ir.operations(self.worths) if len(one.operands) == 2]
+        numbers = list(
+            dict.fromkeys(n for face, n in tests if face == ir.FACE and isinstance(n, int))
+        )
         return numbers[0] < numbers[1] < numbers[2] if len(numbers) > 2 else self.ranked == {"l"}
 
 
 def faces_of_pools(program: Block, bounds: Bounds) -> dict[Expression, PoolGroup]:
     """Pools that meet in a statement are connected, and share one `PoolGroup`."""
-    statements = list(statements_in(program))
-    groups = connected(link for statement in statements for link in _connections(statement))
+    statements = list(ir.statements_in(program))
+    groups = ir.connected(link for statement in statements for link in _connections(statement))
     shared = {group: PoolGroup() for group in groups.values()}
     faces: dict[Expression, PoolGroup] = {pool: shared[group] for pool, group in groups.items()}
     for statement in statements:
@@ -96,29 +79,25 @@ def faces_of_pools(program: Block, bounds: Bounds) -> dict[Expression, PoolGroup
 
 
 def _connections(statement: Statement) -> list[list[Variable]]:
-    if isinstance(statement, Let | Sample):
-        return [[name for name in (statement.name, *statement.reads) if isinstance(name, Pool)]]
+    if isinstance(statement, ir.Let | ir.Sample):
+        return [[name for name in (statement.name, *statement.reads) if isinstance(name, ir.Pool)]]
     sources = [block.results for block in statement.blocks]
-    if isinstance(statement, Loop | Reroll):
+    if isinstance(statement, ir.Loop | ir.Reroll):
         sources.append(statement.operands)
     return [
-        [name, *reads(*[source[position] for source in sources])]
+        [name, *ir.reads(*[source[position] for source in sources])]
         for position, name in enumerate(statement.names)
-        if isinstance(name, Pool)
+        if isinstance(name, ir.Pool)
     ]
 
 
 def _note(statement: Statement, faces: dict[Expression, PoolGroup], bounds: Bounds) -> None:
-    if isinstance(statement, Decision):
+    if isinstance(statement, ir.Decision):
         for pool in faces.keys() & statement.situation:
             faces[pool].are_all_told_apart = True
-        if isinstance(statement, Reroll):
+        if isinstance(statement, ir.Reroll):
             faces[statement.name].rerolled = True
-    if not isinstance(statement, Let | Sample) or not isinstance(
-        value := statement.value, Operation
-    ):
-        return
-    match value:
+    match statement.value if isinstance(statement, ir.Let | ir.Sample) else None:
         case Operation("pool", (_, die)):
             faces[statement.name].possible |= bounds.faces_of(die)
             if explosion_of(die):
@@ -126,7 +105,7 @@ def _note(statement: Statement, faces: dict[Expression, PoolGroup], bounds: Boun
             else:
                 faces[statement.name].dice[die] = None
         case Operation("cards", entries) if entries:
-            faces[statement.name].possible |= bounds.faces_of(value)
+            faces[statement.name].possible |= bounds.faces_of(statement.value)
             faces[statement.name].has_no_die = True
         case Operation("score" | "only", (pool, worth)):
             faces[pool].worths.append(worth)

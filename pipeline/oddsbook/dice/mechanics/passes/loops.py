@@ -1,45 +1,14 @@
 """Gives each loop the form in which it is cheapest, or in which a graph can stop within it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
-from oddsbook.dice.mechanics.operators import (
-    ARITHMETIC,
-    COMPARISONS,
-    add,
-    apply,
-    check,
-    may_explode,
-)
-from oddsbook.dice.mechanics.passes.liveness import Liveness, Needs
-from oddsbook.dice.mechanics.program import (
-    Block,
-    Branch,
-    Decision,
-    DeferredSubprogram,
-    Expression,
-    Let,
-    Operation,
-    Pool,
-    Repeat,
-    Require,
-    RewardedWhile,
-    Sample,
-    Statement,
-    Subprogram,
-    Variable,
-    While,
-    connected,
-    distinct,
-    fresh,
-    inputs_of,
-    operands_of,
-    operator_of,
-    reads,
-    replaced,
-    statements_in,
-    stem_of,
-)
+from oddsbook.dice.mechanics import operators as ops
+from oddsbook.dice.mechanics import program as ir
+from oddsbook.dice.mechanics.operators import ARITHMETIC, COMPARISONS, add, apply, check
+from oddsbook.dice.mechanics.passes.liveness import Liveness, Needs, state_of
+from oddsbook.dice.mechanics.program import Block, Expression, Operation, Statement, Variable
 from oddsbook.dice.mechanics.refusals import FEWER_THAN_NO_PASSES, MAX_PASSES, TOO_MANY_PASSES
 
 
@@ -47,15 +16,15 @@ def with_loops_settled(block: Block, is_in_a_graph: bool) -> Block:
     """Within a graph, every `while` is part of that graph. Outside one, it starts its own."""
     statements: list[Statement] = []
     for statement in block.statements:
-        if isinstance(statement, Repeat) and is_in_a_graph and While in statement.kinds:
+        if isinstance(statement, ir.Repeat) and is_in_a_graph and ir.While in statement.kinds:
             *before, statement = _as_while(statement)
             statements += before
-        is_apart = isinstance(statement, Subprogram | DeferredSubprogram)
-        inside = (is_in_a_graph or isinstance(statement, While)) and not is_apart
-        settled = statement.with_blocks(lambda inner: with_loops_settled(inner, inside))  # noqa: B023
-        if isinstance(settled, Repeat):
+        is_apart = isinstance(statement, ir.Subprogram | ir.DeferredSubprogram)
+        inside = (is_in_a_graph or isinstance(statement, ir.While)) and not is_apart
+        settled = statement.with_blocks(partial(with_loops_settled, is_in_a_graph=inside))
+        if isinstance(settled, ir.Repeat):
             statements += [one for part in _split(settled) for one in _as_power(part)]
-        elif isinstance(settled, While) and not is_in_a_graph:
+        elif isinstance(settled, ir.While) and not is_in_a_graph:
             statements += _with_reward(settled)
         else:
             statements.append(settled)
@@ -65,30 +34,24 @@ def with_loops_settled(block: Block, is_in_a_graph: bool) -> Block:
 def with_choices_in_whiles(block: Block) -> Block:
     """The passes that are left of a `repeat` are part of a player's situation."""
     statements: list[Statement] = []
-    for statement in block.statements:
-        if statement.has_choice:
-            statement = statement.with_blocks(with_choices_in_whiles)
-        is_changed = isinstance(statement, Repeat) and statement.has_choice
-        statements += _as_while(statement) if is_changed else [statement]  # type: ignore[arg-type]
+    for one in block.statements:
+        one = one.with_blocks(with_choices_in_whiles) if one.has_choice else one
+        statements += _as_while(one) if isinstance(one, ir.Repeat) and one.has_choice else [one]
     return Block(statements, block.results)
 
 
 def with_situations(program: Block, wanted: Needs) -> Block:
     """Each choice reads the names that still matter, but for those that are only added up."""
-    liveness = Liveness()
-    liveness.of_block(program, list(wanted), wanted)
+    liveness = Liveness(program, wanted)
 
     def seen(statement: Statement) -> Statement:
-        if not isinstance(statement, Decision):
+        if not isinstance(statement, ir.Decision):
             return statement.with_blocks(within) if statement.has_choice else statement
-        needs = liveness.before[statement]
-        live = [
-            name for name, times in needs.items() if times is None and name not in program.reads
-        ]
+        live = [name for name in state_of(liveness.before[statement]) if name not in program.reads]
         live.sort(key=lambda name: int(name.partition(".")[2]))  # as they were set
-        pools = {stem_of(name) for name in live if isinstance(name, Pool)}
-        live = [name for name in live if isinstance(name, Pool) or stem_of(name) not in pools]
-        choice = statement.choice._replace(situation=distinct(map(stem_of, live)))
+        pools = {ir.stem_of(name) for name in live if isinstance(name, ir.Pool)}
+        live = [name for name in live if isinstance(name, ir.Pool) or ir.stem_of(name) not in pools]
+        choice = statement.choice._replace(situation=ir.distinct(map(ir.stem_of, live)))
         return replace(statement, operands=[*statement.operands, *live], choice=choice)
 
     def within(block: Block) -> Block:
@@ -98,159 +61,120 @@ def with_situations(program: Block, wanted: Needs) -> Block:
 
 
 def with_requirements_first(program: Block) -> Block:
-    """A graph cannot renormalise after a `require`.
-
-    So a loop that has or comes before a `require` is counted apart.
-    """
-    requiring = [n for n, one in enumerate(program.statements) if Require in one.kinds]
+    """A graph cannot renormalise, so a loop that has or precedes a `require` is counted apart."""
+    requiring = [n for n, one in enumerate(program.statements) if ir.Require in one.kinds]
     end = max(requiring, default=-1) + 1
     first, rest = program.statements[:end], program.statements[end:]
-    if not any(While in statement.kinds for statement in first):
+    if not any(ir.While in statement.kinds for statement in first):
         return program
     set_there = {name for statement in first for name in statement.names}
     handed_on = [name for name in Block(rest, program.results).reads if name in set_there]
-    apart = Subprogram(list(map(fresh, handed_on)), [], first[-1].source, [Block(first, handed_on)])
-    return _renamed(
-        Block([apart, *rest], program.results), dict(zip(handed_on, apart.names, strict=True))
+    apart = ir.Subprogram(
+        list(map(ir.fresh, handed_on)), [], first[-1].source, [Block(first, handed_on)]
     )
+    new_names = dict(zip(handed_on, apart.names, strict=True))
+    return _renamed(Block([apart, *rest], program.results), new_names)
 
 
-def _checked_times(loop: Repeat) -> list[Statement]:
-    """The last of these names its number of passes."""
-    times, source = loop.times, loop.source
-    too_few = check(times, apply(">=", times, 0), FEWER_THAN_NO_PASSES, times)
-    first = Let([fresh("value")], [too_few], source)
-    too_many = check(first.name, apply("<=", times, MAX_PASSES), TOO_MANY_PASSES, times)
-    return [first, Let([fresh("value")], [too_many], source)]
+def _as_while(loop: ir.Repeat) -> list[Statement]:
+    before, body = ir.Builder(loop.source), ir.Builder(loop.source, list(loop.body.statements))
+    times = before.let("value", ops.not_negative(loop.times, FEWER_THAN_NO_PASSES))
+    is_few_enough = apply("<=", loop.times, MAX_PASSES)
+    times = before.let("value", check(times, is_few_enough, TOO_MANY_PASSES, loop.times))
+    starts = [before.let("going", apply(">", times, 0)), *loop.starts, times]
+    left = ir.fresh("repeats_left")
+    going, then_left = body.let("going", apply(">", left, 1)), body.let(left, add(left, -1))
+    blocks = [Block(body.statements, [going, *loop.body.results, then_left])]
+    names = [ir.fresh("going"), *loop.names, left]
+    return [*before.statements, ir.While(names, starts, loop.source, blocks)]
 
 
-def _as_while(loop: Repeat) -> list[Statement]:
-    source, checks = loop.source, _checked_times(loop)
-    starts = Let([fresh("going")], [apply(">", checks[1].name, 0)], source)
-    left = fresh("repeats_left")
-    following = [
-        Let([fresh("going")], [apply(">", left, 1)], source),
-        Let([fresh(left)], [add(left, -1)], source),
-    ]
-    results = [following[0].name, *loop.body.results, following[1].name]
-    body = Block([*loop.body.statements, *following], results)
-    names = [fresh("going"), *loop.names, left]
-    return [
-        *checks,
-        starts,
-        While(names, [starts.name, *loop.starts, checks[1].name], source, [body]),
-    ]
-
-
-def _split(loop: Repeat) -> list[Repeat]:
+def _split(loop: ir.Repeat) -> list[ir.Repeat]:
     """Loop fission: names that have no bearing on each other get a loop each."""
     body = loop.body
     if (
-        len(loop.names) < 2
-        or not all(one.names for one in body.statements)
-        or Require in loop.kinds
+        not (loop.names[1:] and all(one.names for one in body.statements))
+        or ir.Require in loop.kinds
     ):
         return [loop]
     own = {*loop.names, *[name for one in body.statements for name in one.names]}
     links = [[*one.names, *own.intersection(one.reads)] for one in body.statements]
-    links += [
-        [name, *own.intersection(reads(r))]
-        for name, r in zip(loop.names, body.results, strict=True)
-    ]
-    groups, parts = connected(links), []
+    following = zip(loop.names, body.results, strict=True)
+    links += [[name, *own.intersection(ir.reads(result))] for name, result in following]
+    groups, parts = ir.connected(links), []
     for group in dict.fromkeys(groups[name] for name in loop.names):
         places = [n for n, name in enumerate(loop.names) if groups[name] == group]
-        part = Block(
-            [one for one in body.statements if groups[one.name] == group],
-            [body.results[n] for n in places],
-        )
+        statements = [one for one in body.statements if groups[one.name] == group]
+        part = Block(statements, [body.results[n] for n in places])
         operands = [*[loop.starts[n] for n in places], loop.times]
-        parts.append(Repeat([loop.names[n] for n in places], operands, loop.source, [part]))
+        parts.append(ir.Repeat([loop.names[n] for n in places], operands, loop.source, [part]))
     is_whole = sum(len(part.body.statements) for part in parts) == len(body.statements)
     return parts if is_whole else [loop]
 
 
-def _as_power(loop: Repeat) -> list[Statement]:
+def _as_power(loop: ir.Repeat) -> list[Statement]:
     """Passes that only add to one name are independent, so they are a power of one pass."""
-    if len(loop.names) != 1 or Require in loop.kinds:
+    if len(loop.names) != 1 or ir.Require in loop.kinds:
         return [loop]
     (name,), source = loop.names, loop.source
-    if Liveness().of_block(loop.body, [name], {name: 1}).get(name) != 1:
+    if Liveness(loop.body, {name: 1}).needs.get(name) != 1:
         return [loop]
     one_pass = _renamed(loop.body, {name: 0})
-    if all(
-        isinstance(one, Let) and operator_of(one.value) != "check" for one in one_pass.statements
-    ):
-        gains = Sample(
-            [fresh("roll")], [Operation("repeated", (*one_pass.results, loop.times))], source
-        )
-        return [*one_pass.statements, gains, Let([name], [add(loop.starts[0], gains.name)], source)]
-    gain = DeferredSubprogram([fresh("roll")], [], source, [one_pass])
-    repeated = Operation("repeated", (Operation("resume", (gain.name,)), loop.times))
-    gains = Sample([fresh("roll")], [repeated], source)
-    steps: list[Statement] = [gain, gains]
-    if gain.reads and not isinstance(loop.times, int):  # a pass that is never made has no faults
-        is_made = Let([fresh("condition")], [apply("!=", loop.times, 0)], source)
-        sides = [Block(steps, gains.names), Block([], [0])]
-        steps = [is_made, Branch([fresh("roll")], [is_made.name], source, sides)]
-    return [*steps, Let([name], [add(loop.starts[0], steps[-1].name)], source)]
+    steps, (gain,) = list(one_pass.statements), one_pass.results
+    may_fail = not all(
+        isinstance(one, ir.Let) and ir.operator_of(one.value) != "check" for one in steps
+    )
+    if may_fail:
+        steps = [ir.DeferredSubprogram([ir.fresh("roll")], [], source, [one_pass])]
+        gain = Operation("resume", (steps[0].name,))
+    gains = ir.Builder(source, steps).sample("roll", Operation("repeated", (gain, loop.times)))
+    if may_fail and steps[0].reads and not isinstance(loop.times, int):
+        sides = [Block(steps, [gains]), Block([], [0])]  # a pass that is never made has no faults
+        is_made = ir.Let([ir.fresh("condition")], [apply("!=", loop.times, 0)], source)
+        steps = [is_made, ir.Branch([gains := ir.fresh("roll")], is_made.names, source, sides)]
+    return [*steps, ir.Let([name], [add(loop.starts[0], gains)], source)]
 
 
-def _with_reward(loop: While) -> list[Statement]:
+def _with_reward(loop: ir.While) -> list[Statement]:
     """A name that is only added to, such as a count of rounds, is left out of the loop's states."""
     if (name := next(accumulators(loop), None)) is None:
         return [loop]
     order = sorted(range(len(loop.names)), key=lambda position: loop.names[position] == name)
     names = [loop.names[n] for n in order]
     starts, results = [loop.starts[n] for n in order], [loop.body.results[n] for n in order]
-    inner, earned, source = fresh(name), fresh("roll"), loop.source
+    inner, earned, source = ir.fresh(name), ir.fresh("roll"), loop.source
     body = _renamed(Block(loop.body.statements, results), {name: inner})
-    gains = Sample([fresh("roll")], [Operation("resume", (earned,))], source)
-    return [
-        RewardedWhile([*names[:-1], inner, earned], [*starts[:-1], 0], source, [body]),
-        gains,
-        Let([name], [add(starts[-1], gains.name)], source),
-    ]
+    gains = ir.Sample([ir.fresh("roll")], [Operation("resume", (earned,))], source)
+    rewarded = ir.RewardedWhile([*names[:-1], inner, earned], [*starts[:-1], 0], source, [body])
+    return [rewarded, gains, ir.Let([name], [add(starts[-1], gains.name)], source)]
 
 
-def accumulators(loop: While) -> Iterator[Variable]:
+def accumulators(loop: ir.While) -> Iterator[Variable]:
     """The names that a loop only adds to, and by a bounded amount in each pass."""
-    endless = _without_a_cap(loop.body)
+    endless = ir.reached(loop.body, _is_uncapped)
     for name, following in list(zip(loop.names, loop.body.results, strict=True))[1:]:
-        wanted: Needs = dict.fromkeys(loop.names) | {name: 1}
-        times = Liveness().of_block(loop.body, loop.names, wanted).get(name)
-        if times == 1 and following not in endless:
+        needs = Liveness(loop.body, dict.fromkeys(loop.names) | {name: 1}).needs
+        if needs.get(name) == 1 and following not in endless:
             yield name
 
 
-def _without_a_cap(block: Block) -> set[Expression]:
-    """The variables that an exploding roll reaches, but for those after a comparison or a min."""
-    found: set[Expression] = set()
-
-    def is_reached(value: Expression) -> bool:
-        operator, operands = operator_of(value), operands_of(value)
-        if operator in ARITHMETIC:
-            return operator not in COMPARISONS and (all if operator == "min" else any)(
-                map(is_reached, operands)
-            )
-        return value in found or may_explode(value) or any(map(is_reached, operands))
-
-    statements, size = list(statements_in(block)), -1
-    while size < len(found):
-        size = len(found)
-        for one in statements:
-            found.update(
-                n for at, n in enumerate(one.names) if any(map(is_reached, inputs_of(one, at)))
-            )
-    return found
+def _is_uncapped(value: Expression, uncapped: Container[Expression]) -> bool:
+    """Whether an exploding roll reaches it, by a path with no comparison or min."""
+    operator, parts = (
+        ir.operator_of(value),
+        (_is_uncapped(one, uncapped) for one in ir.operands_of(value)),
+    )
+    if operator in ARITHMETIC:
+        return operator not in COMPARISONS and (all(parts) if operator == "min" else any(parts))
+    return value in uncapped or ops.may_explode(value) or any(parts)
 
 
 def _renamed(block: Block, new: Mapping[Variable, Expression]) -> Block:
     def changed(statement: Statement) -> Statement:
         if statement.reads.keys().isdisjoint(new):
             return statement
-        operands = [replaced(operand, new) for operand in statement.operands]
+        operands = [ir.replaced(operand, new) for operand in statement.operands]
         blocks = [_renamed(inner, new) for inner in statement.blocks]
         return replace(statement, operands=operands, blocks=blocks)
 
-    return Block(list(map(changed, block.statements)), [replaced(r, new) for r in block.results])
+    return Block(list(map(changed, block.statements)), [ir.replaced(r, new) for r in block.results])

@@ -29,10 +29,7 @@ class Counts(NamedTuple):
 
 
 class Tally:
-    """Writes the steps of a reading.
-
-    `let` gives a value a variable, so that it is worked out once.
-    """
+    """Writes the steps of a reading. `let` gives a value a variable, so it is worked out once."""
 
     def __init__(self, let: Callable[[Expression], Expression]) -> None:
         self.let = let

@@ -8,32 +8,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from math import inf, isinf
 
-from oddsbook.dice.mechanics.operators import (
-    COMPARISONS,
-    apply,
-    is_an_argument,
-    of_face,
+from oddsbook.dice.mechanics import program as ir
+from oddsbook.dice.mechanics.operators import COMPARISONS, apply, is_an_argument, of_face
+from oddsbook.dice.mechanics.passes.bounds import (
+    EVERYTHING,
+    NOTHING,
+    Bounds,
+    Interval,
+    hull,
+    widened,
 )
-from oddsbook.dice.mechanics.passes.bounds import EVERYTHING, NOTHING, Bounds, Interval, hull
-from oddsbook.dice.mechanics.program import (
-    Block,
-    Branch,
-    DeferredSubprogram,
-    Expression,
-    Let,
-    Loop,
-    Operation,
-    Require,
-    RewardedWhile,
-    Sample,
-    Statement,
-    Variable,
-    While,
-    replaced,
-    statements_in,
-)
+from oddsbook.dice.mechanics.program import Block, Expression, Operation, Statement, Variable
 
 _DEFINITIONS_FOLLOWED = 3
+_PASSES_TO_SETTLE = 3  # after which a range that still moves is taken to be moved by a loop
 
 
 class Ranges:
@@ -43,12 +31,10 @@ class Ranges:
         self.bounds = bounds
         self.ranges: dict[Variable, Interval] = {}
         self.passes = 0
-        self.facts: list[
-            tuple[Expression, bool]
-        ] = []  # each condition around here, and if it holds
+        self.facts: list[tuple[Expression, bool]] = []  # each condition in force, and if it holds
 
     def of(self, program: Block) -> dict[Variable, Interval]:
-        lets = (one for one in statements_in(program) if isinstance(one, Let))
+        lets = (one for one in ir.statements_in(program) if isinstance(one, ir.Let))
         self.lets = {one.name: one.value for one in lets if is_an_argument(one.value)}
         before = None
         while before != self.ranges:
@@ -58,36 +44,34 @@ class Ranges:
 
     def _block(self, block: Block, wanted: Sequence[Interval]) -> None:
         outer = self.facts
-        required = [one.value for one in block.statements if isinstance(one, Require)]
+        required = [one.value for one in block.statements if isinstance(one, ir.Require)]
         self.facts = outer + [(condition, True) for condition in required]
         for result, its_range in zip(block.results, wanted, strict=False):
             self._need(result, its_range)
         for statement in reversed(block.statements):
-            if isinstance(statement, Require):
+            if isinstance(statement, ir.Require):
                 self.facts.pop()
             self._statement(statement)
         self.facts = outer
 
     def _statement(self, statement: Statement) -> None:
-        if isinstance(statement, While):
+        if isinstance(statement, ir.While):
             self._need_all(statement.names[:1])
-        if isinstance(statement, RewardedWhile):
+        if isinstance(statement, ir.RewardedWhile):
             self._need_all([statement.reward])
-        is_passed_on = isinstance(statement, Let | Sample | Branch | Loop | DeferredSubprogram)
-        wanted = [
-            self.ranges.get(name, NOTHING) if is_passed_on else EVERYTHING
-            for name in statement.names
-        ]
-        passed = (
-            len(statement.starts)
-            if isinstance(statement, Loop)
-            else isinstance(statement, Let | Sample)
+        passes_on = isinstance(
+            statement, ir.Let | ir.Sample | ir.Branch | ir.Loop | ir.DeferredSubprogram
         )
+        wanted = [self.ranges.get(n, NOTHING) if passes_on else EVERYTHING for n in statement.names]
+        passed = int(
+            isinstance(statement, ir.Let | ir.Sample)
+        )  # the operands that become its names
+        passed = len(statement.starts) if isinstance(statement, ir.Loop) else passed
         for value, its_range in zip(statement.operands[:passed], wanted, strict=False):
             self._need(value, its_range)
         self._need_all(statement.operands[passed:])
         for holds, inner in zip((True, False), statement.blocks, strict=False):
-            with self._given(statement.value if isinstance(statement, Branch) else 1, holds):
+            with self._given(statement.value if isinstance(statement, ir.Branch) else 1, holds):
                 self._block(inner, wanted)
 
     @contextmanager
@@ -115,7 +99,7 @@ class Ranges:
 
     def _written_out(self, value: Expression) -> Expression:
         for _ in range(_DEFINITIONS_FOLLOWED):
-            value = replaced(value, self.lets)
+            value = ir.replaced(value, self.lets)
         return value
 
     def _need_all(self, values: Iterable[Expression]) -> None:
@@ -129,18 +113,13 @@ class Ranges:
             old = self.ranges.get(value, NOTHING)
             least, most = self._bounds_here(value) if self.facts else NOTHING
             if least <= most:
-                wanted = (
-                    min(max(wanted[0], least - 1), wanted[1]),
-                    max(min(wanted[1], most + 1), wanted[0]),
-                )
-            low, high = hull(old, wanted)
-            if self.passes > 3 and old != NOTHING:  # a loop keeps moving it
-                low, high = -inf if low < old[0] else low, inf if high > old[1] else high
-            self.ranges[value] = low, high
+                low, high = wanted
+                wanted = min(max(low, least - 1), high), max(min(high, most + 1), low)
+            self.ranges[value] = (widened if self.passes > _PASSES_TO_SETTLE else hull)(old, wanted)
             return
         if value.operator == "scored":  # whose FACE is any of its die's
-            self._need_all([of_face(value.operands[1], value.operands[0])])
-            self._need_all(value.operands[:1])
+            die, worth = value.operands
+            self._need_all([of_face(worth, die), die])
             return
         if value.operator == "if":
             condition, *sides = value.operands
@@ -149,8 +128,7 @@ class Ranges:
                 with self._given(condition, holds):
                     self._need(side, wanted)
             return
-        operands = value.operands
-        for operand, own in zip(operands, self._of_operands(value, *wanted), strict=True):
+        for operand, own in zip(value.operands, self._of_operands(value, *wanted), strict=True):
             self._need(operand, own)
 
     def _of_operands(self, value: Operation, low: float, high: float) -> Sequence[Interval]:
@@ -177,20 +155,16 @@ class Ranges:
                 ends = [end * factor if isinf(end) else end // factor for end in (low, high)]
                 return [(min(ends) - 1, max(ends) + 1), EVERYTHING]
             case "*" | "repeated", _ if all(least >= 0 for least, _ in parts):
-                return (
-                    [(-inf, max(high, 0) + 1)] * len(operands)
-                    if operator == "*"
-                    else [(-inf, max(high, 0) + 1), EVERYTHING]
-                )
-            case "resume", _:
-                return [(low, high)]
+                reach = -inf, max(high, 0) + 1
+                return [reach] * len(operands) if operator == "*" else [reach, EVERYTHING]
+
             case "*", _:  # no factor but 0 brings a number nearer to 0
                 far = max(abs(low), abs(high)) + 1
                 return [(-far, far)] * len(operands)
             case "/", (_, int(divisor)) if divisor:
                 ends = [(low - 1) * divisor, (high + 1) * divisor]
                 return [(min(ends), max(ends)), EVERYTHING]
-            case "check", _:
+            case "check" | "resume", _:
                 return [(low, high), *[EVERYTHING] * (len(operands) - 1)]
         return [EVERYTHING] * len(operands)
 

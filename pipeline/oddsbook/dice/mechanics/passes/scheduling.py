@@ -15,44 +15,26 @@ becomes a subprogram, so that it is done once for all the states that agree on w
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
-from heapq import heapify, heappop, heappush
+from graphlib import TopologicalSorter
+from heapq import heappop, heappush
 from itertools import count, groupby
 from typing import cast
 
-from oddsbook.dice.mechanics.operators import (
-    ARITHMETIC,
-    ASSOCIATIVE,
-    Deal,
-    add,
-    deal_of,
-    is_an_argument,
-)
-from oddsbook.dice.mechanics.program import (
-    Block,
-    Confirm,
-    Expression,
-    Let,
-    Operation,
-    Require,
-    Sample,
-    Statement,
-    Subprogram,
-    Variable,
-    fresh,
-    operands_of,
-    operator_of,
-    reads,
-    variables,
-)
+from oddsbook.dice.mechanics import operators as ops
+from oddsbook.dice.mechanics import program as ir
+from oddsbook.dice.mechanics.operators import ARITHMETIC, add
+from oddsbook.dice.mechanics.passes.guessing import is_a_guess
+from oddsbook.dice.mechanics.program import Block, Expression, Operation, Statement, Variable
 
+_SAFE = ARITHMETIC | {""}  # the operators that cannot fail, and none at all
+_Priority = tuple[int, int, int]  # when it is first read, the rank of its face, and its place
 _Part = tuple[Expression, int]  # with the stage at which it can be worked out, or -1 if constant
 
 
 def scheduled_between_choices(block: Block) -> Block:
     """Nothing moves across a choice, so a play's value is of just what comes after it."""
     statements: list[Statement] = []
-    needed = reads(*block.results)
+    needed = ir.reads(*block.results)
     for has_choice, run in groupby(reversed(block.statements), lambda one: one.has_choice):
         part = list(run)[::-1]
         if has_choice:
@@ -72,15 +54,7 @@ def scheduled(block: Block) -> Block:
 
 
 def _is_arithmetic(statement: Statement) -> bool:
-    return isinstance(statement, Let) and not _may_fail(statement)
-
-
-def _is_a_guess(statement: Statement) -> bool:
-    return isinstance(statement, Sample) and operator_of(statement.value) == "guess"
-
-
-def _may_fail(let: Statement) -> bool:
-    return isinstance(let.value, Operation) and let.value.operator not in ARITHMETIC
+    return isinstance(statement, ir.Let) and ir.operator_of(statement.value) in _SAFE
 
 
 def _in_order(statements: Sequence[Statement]) -> list[Statement]:
@@ -97,37 +71,29 @@ def _in_order(statements: Sequence[Statement]) -> list[Statement]:
     for n, statement in enumerate(statements):
         if _is_arithmetic(statement):
             continue
-        needs[n].update(after_choice if _is_a_guess(statement) else guards)
+        needs[n].update(after_choice if is_a_guess(statement) else guards)
         if statement.has_choice:
             needs[n].update(since_choice)
             guards, after_choice, since_choice = [n], [n], []
-        elif Require in statement.kinds or isinstance(statement, Confirm):
+        elif ir.Require in statement.kinds or isinstance(statement, ir.Confirm):
             guards = [n]
         since_choice.append(n)
     priorities = _priorities(statements, first_read)
-    readers: list[list[int]] = [[] for _ in statements]
-    for n, own in enumerate(needs):
-        for need in own:
-            readers[need].append(n)
-    ready = [priorities[n] for n, own in enumerate(needs) if not own]
-    heapify(ready)
-    ordered = []
-    while ready:
-        n = heappop(ready)[-1]
+    sorter, ordered = TopologicalSorter(dict(enumerate(needs))), []
+    ready: list[_Priority] = []
+    sorter.prepare()
+    while sorter.is_active():
+        for n in sorter.get_ready():
+            heappush(ready, priorities[n])
+        sorter.done(n := heappop(ready)[-1])
         ordered.append(statements[n])
-        for reader in readers[n]:
-            needs[reader].remove(n)
-            if not needs[reader]:
-                heappush(ready, priorities[reader])
     return ordered
 
 
-def _priorities(
-    statements: Sequence[Statement], first_read: list[int]
-) -> list[tuple[int, int, int]]:
+def _priorities(statements: Sequence[Statement], first_read: list[int]) -> list[_Priority]:
     """A face is dealt when it or any later one is first read, in any pool of its group."""
-    deals = {n: deal for n, statement in enumerate(statements) if (deal := deal_of(statement))}
-    readers = _first_readers_of_counts(statements, deals.keys())
+    deals = {n: deal for n, statement in enumerate(statements) if (deal := ops.deal_of(statement))}
+    readers = _first_readers(statements, deals.keys())
     soonest: dict[int, int] = {}
     of_face: dict[tuple[int, int], int] = {}
     for n, deal in sorted(deals.items(), key=lambda pair: -pair[1].rank):
@@ -141,13 +107,13 @@ def _priorities(
         elif deal:
             priorities.append((of_face[deal.group, deal.rank], deal.rank, n))
         else:
-            is_at_once = isinstance(statement, Let | Require | Confirm)
+            is_at_once = isinstance(statement, ir.Let | ir.Require | ir.Confirm)
             priorities.append((-1 if is_at_once else first_read[n], -1, n))
     return priorities
 
 
 def _dealt_whole(
-    statements: Sequence[Statement], deals: Mapping[int, Deal], readers: Mapping[int, int]
+    statements: Sequence[Statement], deals: Mapping[int, ops.Deal], readers: Mapping[int, int]
 ) -> set[int]:
     """The groups that only add to a few totals, as each kind of die does in a pool of symbols.
 
@@ -169,17 +135,12 @@ def _dealt_whole(
 
 
 def _is_a_plain_sum(statement: Statement) -> bool:
-    is_a_sum = isinstance(statement, Let) and operator_of(statement.value) == "+"
-    return is_a_sum and all(len(reads(term)) < 2 for term in operands_of(statement.value))
+    is_a_sum = isinstance(statement, ir.Let) and ir.operator_of(statement.value) == "+"
+    return is_a_sum and all(len(ir.reads(term)) < 2 for term in ir.operands_of(statement.value))
 
 
-def _first_readers_of_counts(
-    statements: Sequence[Statement], deals: Collection[int]
-) -> dict[int, int]:
-    """The statement after a deal only works out the dice that are left, so it is passed over.
-
-    A multiple of a count stands for the count.
-    """
+def _first_readers(statements: Sequence[Statement], deals: Collection[int]) -> dict[int, int]:
+    """Of each deal's count or a multiple of it, apart from the line for the dice that are left."""
     counts = {statements[n].name: n for n in deals}
     first = {n: len(statements) for n in deals}
     for reader, statement in enumerate(statements):
@@ -194,21 +155,21 @@ def _first_readers_of_counts(
 
 
 def _is_a_multiple(statement: Statement) -> bool:
-    is_a_product = isinstance(statement, Let) and operator_of(statement.value) in ("*", "neg")
+    is_a_product = isinstance(statement, ir.Let) and ir.operator_of(statement.value) in ("*", "neg")
     return is_a_product and len(statement.reads) == 1
 
 
 def _with_sums_flattened(block: Block) -> list[Statement]:
     """A sum that only another sum reads becomes terms of it, to be added in any order."""
-    reading = [one.value for one in block.statements if type(one) is Let]
-    uses = Counter(variables([*reading, *block.results]))
-    uses.update(name for one in block.statements if type(one) is not Let for name in one.reads)
+    reading = [one.value for one in block.statements if type(one) is ir.Let]
+    uses = Counter(ir.variables([*reading, *block.results]))
+    uses.update(name for one in block.statements if type(one) is not ir.Let for name in one.reads)
     sums: dict[Expression, tuple[Statement, list[Expression]]] = {}
     absorbed = set()
     for statement in block.statements:
-        if type(statement) is Let and operator_of(statement.value) == "+":
+        if type(statement) is ir.Let and ir.operator_of(statement.value) == "+":
             terms: list[Expression] = []
-            for term in operands_of(statement.value):
+            for term in ir.operands_of(statement.value):
                 more = [term]
                 if term in sums and uses[cast("Variable", term)] == 1:
                     earlier, more = sums.pop(term)
@@ -217,9 +178,9 @@ def _with_sums_flattened(block: Block) -> list[Statement]:
                 terms += more
             sums[statement.name] = statement, terms
     flat = {
-        one: Let(one.names, [add(*terms)], one.source)
+        one: ir.Let(one.names, [add(*terms)], one.source)
         for one, terms in sums.values()
-        if len(terms) > len(operands_of(one.value))
+        if len(terms) > len(ir.operands_of(one.value))
     }
     return [flat.get(one, one) for one in block.statements if one not in absorbed]
 
@@ -230,9 +191,9 @@ def _dealings(steps: Sequence[Statement]) -> dict[int, range]:
     open_hands: Counter[str] = Counter()
     first = 1
     for number, step in enumerate(steps, start=1):
-        if (deal := deal_of(step)) and not _is_a_guess(step):
+        if (deal := ops.deal_of(step)) and not is_a_guess(step):
             open_hands[deal.hand] = deal.steps_left
-        open_hands["guesses"] += _is_a_guess(step) - isinstance(step, Confirm)
+        open_hands["guesses"] += is_a_guess(step) - isinstance(step, ir.Confirm)
         if not (open_hands := +open_hands):
             whole = range(first, number + 1)
             dealings.update(dict.fromkeys(whole if len(whole) > 1 else (), whole))
@@ -248,26 +209,23 @@ class _Stages:
         self.stages: list[list[Statement]] = [[] for _ in range(len(steps) + 1)]
         self.stage_of: dict[Variable, int] = {}
         self.dealings = _dealings(steps)
-        self.needed_early = {
-            name
-            for one in (*filter(_is_arithmetic, ordered), *[steps[n - 1] for n in self.dealings])
-            for name in one.reads
-        }
+        early = *filter(_is_arithmetic, ordered), *[steps[n - 1] for n in self.dealings]
+        self.needed_early = {name for one in early for name in one.reads}
         numbers = count(1)
         for statement in ordered:
             self.statement = statement
             if _is_arithmetic(statement):
                 value, stage = self._split(statement.value)
-                self.stages[stage := max(stage, 0)].append(_with_value(statement, value))
+                self.stages[stage := max(stage, 0)].append(statement.with_value(value))
             else:
-                if isinstance(statement, Sample | Require) and statement.reads:
-                    statement = _with_value(statement, self._with_arguments_named(statement.value))
+                if isinstance(statement, ir.Sample | ir.Require) and statement.reads:
+                    statement = statement.with_value(self._with_arguments_named(statement.value))
                 self.stages[stage := next(numbers)].insert(0, statement)
             self.stage_of.update(dict.fromkeys(statement.names, stage))
 
     def outlined(self, results: Sequence[Expression]) -> list[Statement]:
         """Each dealing becomes a subprogram. What would bring in another variable waits outside."""
-        needed, statements = reads(*results), list[Statement]()
+        needed, statements = ir.reads(*results), list[Statement]()
         for stage in reversed(range(len(self.stages))):
             parts = self.stages[stage]
             if dealing := self.dealings.get(stage):
@@ -284,7 +242,7 @@ class _Stages:
                         needed.update(let.reads)
                 handed_on = [name for one in inside for name in one.names if name in needed]
                 body = Block(inside, handed_on)
-                parts = [Subprogram(handed_on, [], inside[0].source, [body]), *later]
+                parts = [ir.Subprogram(handed_on, [], inside[0].source, [body]), *later]
             for one in reversed(parts):
                 needed.update(one.reads)
                 statements.append(one)
@@ -297,14 +255,14 @@ class _Stages:
         parts = list(map(self._split, value.operands))
         if value.operator == "+" and self.dealings:
             parts = self._by_dealing(parts, value is self.statement.value and self._can_wait())
-        if value.operator in ASSOCIATIVE:
+        if value.operator in ops.ASSOCIATIVE:
             return self._folded(value.operator, parts)
         last = max([stage for _, stage in parts], default=-1)
         operands = [self._named(part, own) if own < last else part for part, own in parts]
         return Operation(value.operator, tuple(operands), value.detail), last
 
     def _can_wait(self) -> bool:
-        return isinstance(self.statement, Let) and self.statement.name not in self.needed_early
+        return isinstance(self.statement, ir.Let) and self.statement.name not in self.needed_early
 
     def _by_dealing(self, terms: list[_Part], can_wait: bool) -> list[_Part]:
         """The terms from one dealing are added up within it, and meet the others only after it."""
@@ -316,9 +274,8 @@ class _Stages:
         outside = groups.pop(-1, [])
         if len(groups) + any(stage >= 0 for _, stage in outside) < 2:
             return terms
-        return outside + [
-            (self._named(*self._folded("+", own)), end) for end, own in groups.items()
-        ]
+        sums = [(self._named(*self._folded("+", own)), end) for end, own in groups.items()]
+        return outside + sums
 
     def _folded(self, operator: str, parts: Sequence[_Part]) -> _Part:
         """A running sum or maximum, which takes each term in at its own stage."""
@@ -335,22 +292,18 @@ class _Stages:
     def _named(self, value: Expression, stage: int) -> Expression:
         if not isinstance(value, Operation) or stage < 0:
             return value
-        name = fresh(self.statement.name if self.statement.names else "holds")
-        self.stages[stage].append(Let([name], [value], self.statement.source))
+        name = ir.fresh(self.statement.name if self.statement.names else "holds")
+        self.stages[stage].append(ir.Let([name], [value], self.statement.source))
         self.stage_of[name] = stage
         return name
 
     def _with_arguments_named(self, roll: Expression) -> Expression:
         if not isinstance(roll, Operation):
             return roll
-        if is_an_argument(roll):
+        if ops.is_an_argument(roll):
             return self._named(*self._split(roll))
         return roll._replace(operands=tuple(map(self._with_arguments_named, roll.operands)))
 
 
 def _joined(operator: str, operands: Sequence[Expression]) -> Expression:
     return Operation(operator, tuple(operands)) if operands[1:] else operands[0]
-
-
-def _with_value(statement: Statement, value: Expression) -> Statement:
-    return statement if value == statement.value else replace(statement, operands=[value])
