@@ -119,9 +119,7 @@ class Runner:
         if isinstance(statement, ir.Sample):
             inputs = self._template(statement, statement.value)[1]
         else:
-            inputs = list(
-                statement.reads if isinstance(statement, ir.While) else statement.body.reads
-            )
+            inputs = list((statement if isinstance(statement, ir.While) else statement.body).reads)
         keys, groups = self._keys(inputs, states)
         known = self._outcomes.setdefault(statement, {})
         if new := [key for key in keys if key not in known]:
@@ -262,9 +260,8 @@ class Runner:
         if isinstance(one, ir.While):
             return self.solve_loop(self, one, names, starts)
         if not isinstance(one, ir.DeferredSubprogram):
-            return self.outcomes(
-                one.body, starts, one.choice if isinstance(one, ir.Choose) else None
-            )
+            choice = one.choice if isinstance(one, ir.Choose) else None
+            return self.outcomes(one.body, starts, choice)
         each = self.distributions(one.body, starts)
         rolls = [lowest_terms(ways) if isinstance(ways, dict) else ways for ways in each]
         return [Outcomes([[self.roller.defer(roll)]], [1], 1) for roll in rolls]

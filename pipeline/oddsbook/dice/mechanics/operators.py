@@ -80,6 +80,12 @@ def deal_of(statement: Statement) -> Deal | None:
     return None
 
 
+def is_arithmetic(statement: Statement) -> bool:
+    """Whether it only calculates, with no roll and no check."""
+    operator = ir.operator_of(statement.value) if isinstance(statement, ir.Let) else None
+    return operator == "" or operator in ARITHMETIC
+
+
 def apply(operator: str, *operands: Expression) -> Expression:
     """An operation of arithmetic, worked out as far as its constants allow."""
     if operator in ASSOCIATIVE:

@@ -70,9 +70,8 @@ def planned(
     words: dict[Word, int] = {word: ir.LABEL + n for n, word in enumerate(program.words, start=1)}
 
     def code(value: int | str) -> int:
-        return (
-            value if isinstance(value, int) else words.setdefault(value, ir.LABEL + len(words) + 1)
-        )
+        following = ir.LABEL + len(words) + 1
+        return value if isinstance(value, int) else words.setdefault(value, following)
 
     values = {name: [code(row[name]) for row in rows] for name in program.parameters}
     constants = {name: some[0] for name, some in values.items() if len(set(some)) == 1}
@@ -142,9 +141,8 @@ def _is_one_loop(block: Block, wanted: Needs) -> bool:
     if not all(isinstance(one, ir.Let) for one in block.statements[looping[0] + 1 :]):
         return False
     for one in ir.statements_in(block):
-        if isinstance(one, ir.Require) or (
-            isinstance(one, ir.Sample) and may_be_endless(one.value)
-        ):
+        is_endless = isinstance(one, ir.Sample) and may_be_endless(one.value)
+        if is_endless or isinstance(one, ir.Require):
             return False
     state = set(state_of(Liveness(block, wanted).at_head[loop]))
     if not state <= {*loop.names, *loop.reads}:

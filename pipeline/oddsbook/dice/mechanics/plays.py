@@ -1,6 +1,6 @@
 """The best option in each situation that any play can reach, its value, and its margin."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cache, partial
 from typing import Any, NamedTuple, cast
@@ -20,6 +20,7 @@ from oddsbook.dice.mechanics.program import Expression, Operation
 Faces = tuple[int | str, ...]  # of some dice or cards, lowest first
 Shown = int | str | Faces
 Number = Fraction | float
+_Counted = Sequence[ir.Face] | None  # the faces that some columns count, unless they are one value
 
 _BYTES_A_PLAY = 400
 
@@ -52,9 +53,7 @@ class _Ranked(NamedTuple):
 
 def plays_of(game: Game, plan: Plan, at: Mapping[str, Shown] = {}) -> list[Plays]:
     """In the order of the text. A choice has none if it lacks a name that is asked about."""
-    points = [
-        point for point in game.explored.points[::-1] if isinstance(point.statement, ir.Choose)
-    ]
+    points = [at for at in game.explored.points[::-1] if isinstance(at.statement, ir.Choose)]
     found = [_Teller(game, plan, point).plays(at) for point in points]
     return sorted(found, key=lambda it: (*[c.place for c in it.source.calls], it.source.place))
 
@@ -112,10 +111,8 @@ class _Teller:
         faces = _faces(value) if ir.operator_of(value) == "shown" else None
         return self._spelled([column[rows] for column in self._columns(value)], faces, len(rows))
 
-    def _spelled(
-        self, columns: list[Column], faces: tuple[ir.Face, ...] | None, rows: int
-    ) -> list[Shown]:
-        """One column of values, or else a column of counts for each of a pool's faces."""
+    def _spelled(self, columns: list[Column], faces: _Counted, rows: int) -> list[Shown]:
+
         codes = [column.tolist() for column in columns]
         if faces is not None:
             hands = zip(*codes, strict=True) if codes else [()] * rows

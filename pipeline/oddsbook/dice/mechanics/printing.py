@@ -38,12 +38,12 @@ class _Printer:
             return self.expression(statement.value)
         if isinstance(statement, ir.Branch):
             return f"if {self.expression(statement.value)}"
+        kind = _kind(statement)
         if isinstance(statement, ir.Loop):
-            times = (
+            kind += (
                 f" {self.expression(statement.times)}" if isinstance(statement, ir.Repeat) else ""
             )
-            return f"{_kind(statement)}{times} from {self.listed(statement.starts)}"
-        kind = _kind(statement)
+            return f"{kind} from {self.listed(statement.starts)}"
         if isinstance(statement, ir.Decision):
             kind = f"opponent: {kind}" if statement.choice.is_opponents else kind
         elif statement.blocks:

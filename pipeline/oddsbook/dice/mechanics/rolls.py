@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import lru_cache, reduce
-from math import inf
+from math import comb, inf
 from typing import cast
 
 from oddsbook.dice import arithmetic
@@ -13,10 +13,15 @@ from oddsbook.dice.compound import compound
 from oddsbook.dice.endless import EndlessWays, clamped, exploding
 from oddsbook.dice.mechanics import operators as ops
 from oddsbook.dice.mechanics import program as ir
-from oddsbook.dice.mechanics.deals import deal_cards, deal_dice
 from oddsbook.dice.mechanics.operators import COMPARISONS, of_face
 from oddsbook.dice.mechanics.program import Expression, Operation
-from oddsbook.dice.mechanics.refusals import ENDLESS_USE, NO_POOL, PAST_THE_LIMIT, check_passes
+from oddsbook.dice.mechanics.refusals import (
+    ENDLESS_USE,
+    NO_POOL,
+    PAST_THE_LIMIT,
+    UNFORESEEN_FACE,
+    check_passes,
+)
 from oddsbook.dice.mechanics.states import Outcomes
 from oddsbook.dice.notation import counting as plain
 from oddsbook.dice.notation.checks import MAX_RESULT, check_dice
@@ -53,9 +58,9 @@ class Roller:
             case Operation("deal", (int(left), die), ops.Deal() as deal):
                 if not left:  # a die that is not rolled has no faults
                     return Outcomes([[0]], [1], 1)
-                return deal_dice(deal, left, self.split(die)[0], self.meter)
+                return _deal_dice(deal, left, self.split(die)[0], self.meter)
             case Operation("deal_cards", (int(left), int(here), int(later)), ops.Deal() as deal):
-                return deal_cards(deal, left, here, later, self.meter)
+                return _deal_cards(deal, left, here, later, self.meter)
             case Operation("guess", (int(least), int(most), *labels)):
                 guesses = [*range(least, most + 1), *cast("list[int]", labels)]
                 return Outcomes([guesses], [1] * len(guesses), 1)
@@ -271,9 +276,48 @@ def _compared_range(worth: Expression) -> tuple[float, float]:
 
 def _within_limit(ways: AnyWays, may_be_labels: bool = False) -> AnyWays:
     totals = ways if isinstance(ways, dict) else ways.head
-    numbers = (
-        [n for n in totals if n < ir.LABEL] if may_be_labels and max(totals) >= ir.LABEL else totals
-    )
+    has_labels = may_be_labels and max(totals) >= ir.LABEL
+    numbers = [n for n in totals if n < ir.LABEL] if has_labels else totals
     if numbers and max(max(numbers), -min(numbers)) > MAX_RESULT:
         raise InputError(PAST_THE_LIMIT)
     return ways
+
+
+def _deal_dice(deal: ops.Deal, left: int, die: Ways, meter: Meter) -> Outcomes:
+    """One step in dealing a pool: how many of the dice that are left show a face.
+
+    Three d6 show k sixes in comb(3, k) ways, and the other faces are left to later steps. A
+    weighted face multiplies that by its weight for each die. So the ways of a whole hand come to
+    6**3, which the first step declares, and no step needs a denominator of its own.
+    """
+    here, last = (sum([die.get(face, 0) for face in deal.classes[n]]) for n in (deal.position, -1))
+    out_of = 1
+    if deal.position == 0:
+        check_dice(left, len(die))
+        if strangers := die.keys() - {face for alike in deal.classes for face in alike}:
+            raise InputError(UNFORESEEN_FACE.format(f"{max(strangers, key=abs):,}"))
+        out_of = sum(die.values()) ** left
+    meter.spend(steps=left * (PYTHON_STEP + left // 10))
+    has_later = any(face in die for alike in deal.classes[deal.position + 1 :] for face in alike)
+    counts, ways = _binomial(left, here, int(has_later) if deal.steps_left else last)
+    return Outcomes([counts], ways, out_of)
+
+
+def _deal_cards(deal: ops.Deal, left: int, here: int, later: int, meter: Meter) -> Outcomes:
+    if deal.position == 0:
+        check_dice(left, 1)
+    counts = list(range(max(left - later, 0), min(left, here) + 1))
+    meter.spend(steps=len(counts) * (PYTHON_STEP + left))
+    ways = [comb(here, n) * (1 if deal.steps_left else comb(later, left - n)) for n in counts]
+    return Outcomes([counts], ways, 1 if deal.position else comb(here + later, left))
+
+
+@lru_cache(maxsize=256)
+def _binomial(dice: int, here: int, others: int) -> tuple[list[int], list[int]]:
+    """Each term follows from the one before, which spares a long power for each."""
+    if not others:
+        return ([dice], [here**dice]) if here or not dice else ([], [])
+    ways = [others**dice]
+    for count in range(dice if here else 0):
+        ways.append(ways[-1] * (here * (dice - count)) // (others * (count + 1)))
+    return list(range(len(ways))), ways

@@ -36,13 +36,11 @@ def checked_components(
         if (statement := point.statement) and len(found := np.flatnonzero(np.isin(numbers, stuck))):
             state = {name: int(column[found[0]]) for name, column in columns.items()}
             where = ", ".join(f"{name} = {it}" for name, it in _named(statement, state, runner))
-            why = "the loop may never end"
+            once = f", once {where}" if where else ""
+            why = f"the loop may never end{once}"
             if isinstance(statement, ir.Choose):
-                why = "some way of playing keeps the loop going for ever"
-            why += f", once {where}" if where else ""
-            why += (
-                ": limit the tries, as in repeat 3 do" if isinstance(statement, ir.Choose) else ""
-            )
+                why = f"some way of playing keeps the loop going for ever{once}"
+                why += ": limit the tries, as in repeat 3 do"
             error = mistake(why, statement.source)
             raise NoEndError(error.why, error.place)
     return parts

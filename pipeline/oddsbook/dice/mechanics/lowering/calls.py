@@ -7,7 +7,7 @@ from typing import NamedTuple
 from oddsbook.dice.mechanics import program as ir
 from oddsbook.dice.mechanics.lowering.functions import Functions
 from oddsbook.dice.mechanics.lowering.kinds import PARAMETER, Value
-from oddsbook.dice.mechanics.lowering.scope import Frame, Text, first_settings
+from oddsbook.dice.mechanics.lowering.scope import Frame, Names, Text, first_settings
 from oddsbook.dice.mechanics.refusals import mistake
 from oddsbook.dice.notation import tree as t
 from oddsbook.dice.notation.functions import FUNCTIONS
@@ -126,9 +126,7 @@ class Calls(Functions):
         usual = {one: t.Label(n) if isinstance(n, str) else n for one, n in callee.usual.items()}
         return {one: tree for one, tree in usual.items() if one not in given} | given
 
-    def _inline(
-        self, frame: Frame, given: dict[str, Value], body: t.Mechanic, as_pool: bool
-    ) -> Value:
+    def _inline(self, frame: Frame, given: Names, body: t.Mechanic, as_pool: bool) -> Value:
         caller, called_at, result, place = self.frame, self.place, body.result, body.place
         self.frame, self.place = frame, place
         self.grow()

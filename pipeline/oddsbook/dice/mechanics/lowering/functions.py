@@ -1,8 +1,7 @@
 """Lowers the built-in functions, most of which read a pool or make one from another."""
 
-from oddsbook.dice.mechanics.lowering.kinds import NUMBER, Kind, Value
+from oddsbook.dice.mechanics.lowering.kinds import DICE, NUMBER, Kind, Value
 from oddsbook.dice.mechanics.lowering.pools import (
-    DICE,
     STILL_A_POOL,
     Argument,
     Pools,

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from oddsbook.dice.mechanics.program import Expression
+from oddsbook.dice.mechanics.program import Expression, Pool
 
 Symbols = tuple[tuple[str, int], ...]  # a face with several symbols or none, and how many of each
 Word = str | Symbols  # a face or a value that is no number
@@ -65,6 +65,8 @@ class Kind(NamedTuple):
             return "label"
         return "condition" if self.is_condition and not self.is_count else "number"
 
+
+DICE = Pool("dice")  # the stem of a pool that the text gives no name
 
 NUMBER = Kind(is_number=True, is_count=True)
 BIT = Kind(is_number=True)  # as a condition's first value often is

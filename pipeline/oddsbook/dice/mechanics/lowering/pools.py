@@ -5,17 +5,16 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 
 from oddsbook.dice.mechanics import program as ir
-from oddsbook.dice.mechanics.lowering.kinds import NUMBER, Kind, Value, as_word, symbols_of
+from oddsbook.dice.mechanics.lowering.kinds import DICE, NUMBER, Kind, Value, as_word, symbols_of
 from oddsbook.dice.mechanics.lowering.numbers import Numbers, total
 from oddsbook.dice.mechanics.lowering.scope import short
 from oddsbook.dice.mechanics.operators import NO_CARDS, add, apply, with_number
-from oddsbook.dice.mechanics.program import FACE, LABEL, Expression, Operation, Pool, fresh
+from oddsbook.dice.mechanics.program import FACE, LABEL, Expression, Operation, fresh
 from oddsbook.dice.mechanics.refusals import mistake
 from oddsbook.dice.notation import tree as t
 from oddsbook.dice.notation.checks import MAX_RESULT, check, check_modifiers
 from oddsbook.errors import InputError
 
-DICE = Pool("dice")
 STILL_A_POOL = "only dice added to dice are still a pool"
 
 Modifiers = Sequence[t.Modifier]

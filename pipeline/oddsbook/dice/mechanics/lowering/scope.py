@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from oddsbook.dice.mechanics import program as ir
-from oddsbook.dice.mechanics.lowering.kinds import PARAMETER, Kind, Value, Word
+from oddsbook.dice.mechanics.lowering.kinds import DICE, PARAMETER, Kind, Value, Word
 from oddsbook.dice.mechanics.operators import NO_CARDS, check
 from oddsbook.dice.mechanics.program import LABEL, Expression, Operation, Pool, fresh
 from oddsbook.dice.mechanics.refusals import mistake
@@ -15,6 +15,8 @@ from oddsbook.dice.notation.spelling import spell
 
 MAX_PROGRAM = 20_000  # statements, once every call is written out
 
+Names = dict[str, Value]
+
 _TAKE_POOLS = frozenset([t.Call, t.Group, t.Reroll, t.Pick, t.For, t.RuleCall])
 
 
@@ -23,7 +25,7 @@ class Text:
 
     def __init__(self, mechanic: t.Mechanic) -> None:
         self.first_set = first_settings(mechanic.statements)
-        self.arguments: dict[str, Value] | None = None  # if another mechanic has called it
+        self.arguments: Names | None = None  # if another mechanic has called it
         self.pools: set[str] = set()  # the names that may be read as pools, and not just as totals
         self.sub_rules: list[t.Definition] = []
         self._values: dict[str, list[object]] = {}  # what each name or sub-rule may be set to
@@ -58,7 +60,7 @@ class Frame:
     first_set: Mapping[str, t.Place]
     rules: dict[str, t.Definition]
     calls: tuple[ir.RuleCalled, ...] = ()
-    names: dict[str, Value] = field(default_factory=dict)
+    names: Names = field(default_factory=dict)
 
 
 class Scope:
@@ -110,7 +112,7 @@ class Scope:
     def checked(
         self, value: Expression, ok: Expression, why: str, *shown: Expression
     ) -> Expression:
-        stem = Pool("dice") if isinstance(value, Pool) else "value"
+        stem = DICE if isinstance(value, Pool) else "value"
         return value if ok == 1 else self.let(stem, check(value, ok, why, *shown))
 
     def code(self, word: Word) -> int:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from oddsbook.dice.mechanics import program as ir
 from oddsbook.dice.mechanics.lowering.calls import NO_RULES, Calls, Rules
-from oddsbook.dice.mechanics.lowering.kinds import NUMBER, Kind, Value, Word
-from oddsbook.dice.mechanics.lowering.pools import DICE, size_of
+from oddsbook.dice.mechanics.lowering.kinds import DICE, NUMBER, Kind, Value, Word
+from oddsbook.dice.mechanics.lowering.pools import size_of
 from oddsbook.dice.mechanics.lowering.scope import names_changed, parts, variables_for
 from oddsbook.dice.mechanics.operators import add, apply, subtract
 from oddsbook.dice.mechanics.program import Expression, Operation, fresh

@@ -71,14 +71,6 @@ class _Dealer(ir.Builder):
     def _let(self, value: Expression) -> Expression:
         return self.let(self.stem, value) if isinstance(value, Operation) else value
 
-    def _lets(self, counts: Mapping[int, Expression]) -> dict[int, Expression]:
-        return {face: self._let(count) for face, count in counts.items()}
-
-    def _deal(
-        self, operator: str, *operands: Expression, deal: ops.Deal, face: int = ir.LABEL
-    ) -> str:
-        return self.sample(_stem(self.stem, face), Operation(operator, operands, deal))
-
     def _with_early_numbers(self, statement: Statement) -> Statement:
         """A number that is needed at every face is guessed, if it comes from the same dice."""
         pools = [name for name in statement.reads if isinstance(name, ir.Pool)]
@@ -128,9 +120,7 @@ class _Dealer(ir.Builder):
                 worths = (apply("*", of_face(worth, face), count) for face, count in counts)
                 return self.tally.running("+", worths)
         assert isinstance(value, Operation)
-        arguments = [
-            self._counts(one) if isinstance(one, ir.Pool) else one for one in value.operands
-        ]
+        arguments = [self._counts(n) if isinstance(n, ir.Pool) else n for n in value.operands]
         return POOL_FUNCTIONS[value.operator](self.tally, *arguments)
 
     def _pool(self, value: Operation, faces: PoolGroup) -> _Dealt:
@@ -140,12 +130,9 @@ class _Dealer(ir.Builder):
                 return self._dice(self._let(number), die, faces)
             case Operation("cards", entries):
                 entries = self._within(entries, faces)
-                counts = self._lets(
-                    {f: _copies(alike, entries) for f, alike in faces.classes.items()}
-                )
-                return self._sized(
-                    {_NO_DIE: counts} if any(n != 0 for n in counts.values()) else {}
-                )
+                counts = {f: self._let(_copies(one, entries)) for f, one in faces.classes.items()}
+                is_empty = all(count == 0 for count in counts.values())
+                return self._sized({} if is_empty else {_NO_DIE: counts})
             case Operation("join"):
                 size = self._let(add(*[pool.size for pool in pools]))
                 return _Dealt(self._face_by_face(add, pools, faces), size)
@@ -168,13 +155,10 @@ class _Dealer(ir.Builder):
     def _within(self, entries: Sequence[Expression], faces: PoolGroup) -> tuple[Expression, ...]:
         """A deck's entries, refused on a roll that takes one past the faces foreseen."""
         numbers = [face for face in faces.possible if face < ir.LABEL] or [0]
-        checked = list(entries)
+        least, most, checked = min(numbers), max(numbers), list(entries)
         for position, end in enumerate(entries):
             if position % 3 < 2 and not isinstance(end, int):
-                is_low_enough = apply(
-                    "max", apply("<=", end, max(numbers)), apply(">", end, ir.LABEL)
-                )
-                ok = apply("min", apply(">=", end, min(numbers)), is_low_enough)
+                ok = apply("max", ops.in_range(end, least, most), apply(">", end, ir.LABEL))
                 checked[position] = self._let(check(end, ok, UNFORESEEN_FACE, end))
         return tuple(checked)
 
@@ -232,12 +216,11 @@ class _Dealer(ir.Builder):
         *first, last = held
         hand, classes, left = ir.fresh("hand"), tuple(held.values()), number
         if not first:  # all alike, but the deal still checks their number and their faces
-            left = self._deal(
-                "deal", left, die, deal=ops.Deal(hand, id(faces), 0, 0, (*classes, ()))
-            )
+            deal = ops.Deal(hand, id(faces), 0, 0, (*classes, ()))
+            left = self.sample(self.stem, Operation("deal", (left, die), deal))
         for position, face in enumerate(first):
             deal = ops.Deal(hand, id(faces), faces.ranks[face], position, classes)
-            counts[face] = self._deal("deal", left, die, deal=deal, face=face)
+            counts[face] = self.sample(_stem(self.stem, face), Operation("deal", (left, die), deal))
             left = self.let("left", subtract(left, counts[face]))
         counts[last] = left
         if not ops.explosion_of(die):
@@ -253,16 +236,16 @@ class _Dealer(ir.Builder):
         held = [face for face, copies in deck.by_face.items() if copies != 0]
         counts: dict[int, Expression] = dict.fromkeys(deck.by_face, 0)
         if number == 1 and len(held) > 2:  # one sample, in place of a step for each face
-            card = self.sample(
-                self.stem, Operation("card", tuple(deck.by_face[face] for face in held))
-            )
+            copies = tuple(deck.by_face[face] for face in held)
+            card = self.sample(self.stem, Operation("card", copies))
             return counts | {face: apply("==", card, place) for place, face in enumerate(held)}
         hand, left, later = ir.fresh("hand"), self._let(number), deck.size
         classes = tuple(faces.classes[face] for face in held)
         for position, face in enumerate(held[:-1]):
             later = self._let(subtract(later, here := deck.by_face[face]))
             deal = ops.Deal(hand, id(faces), faces.ranks[face], position, classes)
-            counts[face] = self._deal("deal_cards", left, here, later, deal=deal, face=face)
+            roll = Operation("deal_cards", (left, here, later), deal)
+            counts[face] = self.sample(_stem(self.stem, face), roll)
             left = self.let("left", subtract(left, counts[face]))
         return counts | dict.fromkeys(held[-1:], left)
 
@@ -294,9 +277,7 @@ class _Dealer(ir.Builder):
                 names.append(name)
                 continue
             faces = self.faces[name]
-            dice = [
-                d for d in faces.dice if faces.rerolled and self.in_scope.issuperset(ir.reads(d))
-            ]
+            dice = [d for d in faces.dice if faces.rerolled and ir.reads(d).keys() <= self.in_scope]
             are_alike = len(dice) == len(faces.dice) == 1 and not faces.has_no_die
             layouts[position] = dice if are_alike else [*dice, _NO_DIE]
             made[name] = {

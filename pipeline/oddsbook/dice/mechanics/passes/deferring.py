@@ -10,15 +10,14 @@ whole distribution, to the result or to a place that does bound it.
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from itertools import filterfalse, islice
+from itertools import chain, compress, filterfalse, islice
 from math import inf, isinf
 
 from oddsbook.dice.mechanics import operators as ops
 from oddsbook.dice.mechanics import program as ir
 from oddsbook.dice.mechanics.operators import ARITHMETIC, COMPARISONS, add
-from oddsbook.dice.mechanics.passes.bounds import EVERYTHING, NOTHING, Bounds, Interval
+from oddsbook.dice.mechanics.passes.bounds import EVERYTHING, NOTHING, Bounds, Interval, Ranges
 from oddsbook.dice.mechanics.passes.liveness import Liveness
-from oddsbook.dice.mechanics.passes.ranges import Ranges
 from oddsbook.dice.mechanics.program import Block, Expression, Operation, Statement, Variable
 
 _MOST_MERGED = 100  # operations in one roll, which keeps it far from the limit on recursion
@@ -58,11 +57,9 @@ def _uses(block: Block) -> Counter[Variable]:
 
 def _endless_variables(program: Block) -> set[Variable]:
     """Those that an exploding roll or a loop's reward reaches."""
-    statements = list(ir.statements_in(program))
-    found = {
-        one.name for one in statements if isinstance(one, ir.Sample) and ops.may_explode(one.value)
-    }
-    found |= {one.earned for one in statements if isinstance(one, ir.RewardedWhile)}
+    samples = [one for one in ir.statements_in(program) if isinstance(one, ir.Sample)]
+    found = {one.name for one in samples if ops.may_explode(one.value)}
+    found |= {one.earned for one in ir.statements_in(program) if isinstance(one, ir.RewardedWhile)}
     return ir.reached(program, _is_not_compared, found) if found else found
 
 
@@ -82,9 +79,8 @@ def _already_numbers(program: Block) -> set[Variable]:
     """The variables whose statements can give nothing but a number."""
     found: set[Variable] = set()
     for one in ir.statements_in(program):
-        has_a_number = ops.deal_of(one) or {"card", "check"} & set(
-            map(ir.operator_of, one.operands)
-        )
+        operators = set(map(ir.operator_of, one.operands))
+        has_a_number = ops.deal_of(one) or operators & {"card", "check"}
         if isinstance(one, ir.RewardedWhile):
             found |= {one.reward, one.earned}
         elif has_a_number or not isinstance(one, ir.Let | ir.Sample | ir.Branch | ir.Loop):
@@ -122,9 +118,7 @@ def _needed_as_numbers(value: Expression) -> list[Variable]:
         case Operation("kept", operands, tuple(keeps)):
             fixed, dice = operands[: 2 + len(keeps)], operands[2 + len(keeps) :]
             pairs = zip(dice[::2], dice[1::2], strict=True)
-            return ir.variables(
-                [*fixed, *[part for pair in pairs if pair[0] != 1 for part in pair]]
-            )
+            return ir.variables([*fixed, *chain(*[pair for pair in pairs if pair[0] != 1])])
         case Operation("totals", operands, tuple(modifiers)):
             return ir.variables(operands[len(operands) - len(modifiers) :])
         case Operation(_, operands):
@@ -218,18 +212,15 @@ class _Rewriter:
     def _merged(self, value: Expression, rolls: Collection[Variable]) -> Expression:
         for name in rolls:
             del self.written[self.rolls[name]]
-        return add(
-            *ir.terms_of(ir.replaced(value, {name: self.rolls[name].value for name in rolls}))
-        )
+        value = ir.replaced(value, {name: self.rolls[name].value for name in rolls})
+        return add(*ir.terms_of(value))
 
     def _with_terms_merged(self, value: Expression, rolls: set[Variable]) -> Expression:
         """In x + 20d6 + 40d8, the dice are one roll."""
         if not isinstance(value, Operation) or value.operator not in ARITHMETIC:
             return value
         terms = ir.terms_of(value)
-        free = [
-            one for one in terms if ir.reads(one).keys() <= rolls and not _needed_as_numbers(one)
-        ]
+        free = [t for t in terms if set(ir.reads(t)) <= rolls and not _needed_as_numbers(t)]
         if len(own := ir.reads(*free)) < 2:
             parts = [self._with_terms_merged(one, rolls) for one in value.operands]
             return value._replace(operands=tuple(parts))
@@ -241,9 +232,8 @@ class _Rewriter:
             return replace(statement, blocks=[self.block(statement.body, [True], True)])
         are_deferred = [name in self.deferring for name in statement.names]
         operands = list(statement.operands)
-        for position, start in enumerate(
-            statement.starts if isinstance(statement, ir.Loop) else ()
-        ):
-            operands[position] = self._as_deferred(start) if are_deferred[position] else start
+        if isinstance(statement, ir.Loop):
+            for position in compress(range(len(statement.starts)), are_deferred):
+                operands[position] = self._as_deferred(operands[position])
         blocks = [self.block(block, are_deferred) for block in statement.blocks]
         return replace(statement, operands=operands, blocks=blocks) if blocks else statement

@@ -56,9 +56,8 @@ class PoolGroup:
     def _goes_upwards(self) -> bool:
         """As the text's own loop over the faces does, or else as suits its keeps."""
         tests = [one.operands for one in ir.operations(self.worths) if len(one.operands) == 2]
-        numbers = list(
-            dict.fromkeys(n for face, n in tests if face == ir.FACE and isinstance(n, int))
-        )
+        tested = [number for face, number in tests if face == ir.FACE]
+        numbers = [number for number in dict.fromkeys(tested) if isinstance(number, int)]
         return numbers[0] < numbers[1] < numbers[2] if len(numbers) > 2 else self.ranked == {"l"}
 
 

@@ -70,15 +70,13 @@ class _Fuser:
             match self.movable.get(part):
                 case Operation("pool", (number, die)):
                     checked = ops.not_negative(number, FEWER_THAN_NONE)
-                    numbers[die].append(
-                        number if checked == number else before.let("value", checked)
-                    )
+                    number = number if checked == number else before.let("value", checked)
+                    numbers[die].append(number)
                 case made if made != ops.NO_CARDS:
                     parts.append(part)
         for die, some in numbers.items():
-            parts.append(
-                pool := before.sample(ir.Pool("dice"), Operation("pool", (add(*some), die)))
-            )
+            pool = before.sample(ir.Pool("dice"), Operation("pool", (add(*some), die)))
+            parts.append(pool)
             self.uses[pool] = 1
         return [*before.statements, join.with_value(Operation("join", tuple(parts)))]
 
@@ -103,9 +101,8 @@ class _Fuser:
                 case Operation("pool", (number, die)):
                     dice += [number, die]
                 case Operation("cards", entries) if entries[::3] == entries[1::3]:
-                    dice += [
-                        n for face, _, copies in ir.entries_of(entries) for n in (copies, face)
-                    ]
+                    for face, _, copies in ir.entries_of(entries):
+                        dice += copies, face
                 case _:
                     return None
         if not keeps and len(dice) == 2:

@@ -28,9 +28,8 @@ def guessed(
         if not needed.keys().isdisjoint(statement.names):
             if (deal := deal_of(statement)) and deal.group == group:
                 first = Deal("guess", group, rank=-1, position=-1, classes=())
-                guess = ir.Sample(
-                    [ir.fresh("guess")], [Operation("guess", (number,), first)], source
-                )
+                roll = Operation("guess", (number,), first)
+                guess = ir.Sample([ir.fresh("guess")], [roll], source)
                 return [guess, ir.Confirm([], [apply("==", guess.name, number)], source)]
             needed |= statement.reads
     return []

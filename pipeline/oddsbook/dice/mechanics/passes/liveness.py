@@ -52,9 +52,7 @@ def without_dead_code(program: Block) -> Block:
         if not isinstance(statement, ir.Branch | ir.Loop):
             return statement.with_blocks(swept)
         positions = [n for n, name in enumerate(statement.names) if name in live]
-        starts = (
-            [statement.operands[n] for n in positions] if isinstance(statement, ir.Loop) else []
-        )
+        starts = [statement.operands[n] for n in positions if isinstance(statement, ir.Loop)]
         names, operands = [statement.names[n] for n in positions], _shared_operands(statement)
         blocks = [swept(block, positions) for block in statement.blocks]
         return replace(statement, names=names, operands=[*starts, *operands], blocks=blocks)

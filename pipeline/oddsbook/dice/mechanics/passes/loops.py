@@ -69,11 +69,9 @@ def with_requirements_first(program: Block) -> Block:
         return program
     set_there = {name for statement in first for name in statement.names}
     handed_on = [name for name in Block(rest, program.results).reads if name in set_there]
-    apart = ir.Subprogram(
-        list(map(ir.fresh, handed_on)), [], first[-1].source, [Block(first, handed_on)]
-    )
-    new_names = dict(zip(handed_on, apart.names, strict=True))
-    return _renamed(Block([apart, *rest], program.results), new_names)
+    outside = {name: ir.fresh(name) for name in handed_on}
+    apart = ir.Subprogram([*outside.values()], [], first[-1].source, [Block(first, handed_on)])
+    return _renamed(Block([apart, *rest], program.results), outside)
 
 
 def _as_while(loop: ir.Repeat) -> list[Statement]:
@@ -92,10 +90,8 @@ def _as_while(loop: ir.Repeat) -> list[Statement]:
 def _split(loop: ir.Repeat) -> list[ir.Repeat]:
     """Loop fission: names that have no bearing on each other get a loop each."""
     body = loop.body
-    if (
-        not (loop.names[1:] and all(one.names for one in body.statements))
-        or ir.Require in loop.kinds
-    ):
+    only_sets_names = ir.Require not in loop.kinds and all(one.names for one in body.statements)
+    if len(loop.names) < 2 or not only_sets_names:
         return [loop]
     own = {*loop.names, *[name for one in body.statements for name in one.names]}
     links = [[*one.names, *own.intersection(one.reads)] for one in body.statements]
@@ -121,9 +117,7 @@ def _as_power(loop: ir.Repeat) -> list[Statement]:
         return [loop]
     one_pass = _renamed(loop.body, {name: 0})
     steps, (gain,) = list(one_pass.statements), one_pass.results
-    may_fail = not all(
-        isinstance(one, ir.Let) and ir.operator_of(one.value) != "check" for one in steps
-    )
+    may_fail = not all(map(ops.is_arithmetic, steps))
     if may_fail:
         steps = [ir.DeferredSubprogram([ir.fresh("roll")], [], source, [one_pass])]
         gain = Operation("resume", (steps[0].name,))
@@ -160,10 +154,8 @@ def accumulators(loop: ir.While) -> Iterator[Variable]:
 
 def _is_uncapped(value: Expression, uncapped: Container[Expression]) -> bool:
     """Whether an exploding roll reaches it, by a path with no comparison or min."""
-    operator, parts = (
-        ir.operator_of(value),
-        (_is_uncapped(one, uncapped) for one in ir.operands_of(value)),
-    )
+    operator = ir.operator_of(value)
+    parts = (_is_uncapped(operand, uncapped) for operand in ir.operands_of(value))
     if operator in ARITHMETIC:
         return operator not in COMPARISONS and (all(parts) if operator == "min" else any(parts))
     return value in uncapped or ops.may_explode(value) or any(parts)

@@ -55,9 +55,7 @@ def reroll_as_loops(
 
     after: Dice = {}
     numbers = {face: number for number, alike in enumerate(classes.values()) for face in alike}
-    number_of_class = add(
-        *[apply("*", apply("==", ir.FACE, face), n) for face, n in numbers.items()]
-    )
+    number_of_class = add(*[apply("*", apply("==", ir.FACE, f), n) for f, n in numbers.items()])
     for die, in_hand in missing.items():
         counts, left = {face: ir.fresh(name) for face in classes}, ir.fresh("picked_up")
         roll = ir.Sample([ir.fresh("face")], [Operation("scored", (die, number_of_class))], source)

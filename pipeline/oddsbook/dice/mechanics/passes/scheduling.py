@@ -22,11 +22,10 @@ from typing import cast
 
 from oddsbook.dice.mechanics import operators as ops
 from oddsbook.dice.mechanics import program as ir
-from oddsbook.dice.mechanics.operators import ARITHMETIC, add
+from oddsbook.dice.mechanics.operators import add
 from oddsbook.dice.mechanics.passes.guessing import is_a_guess
 from oddsbook.dice.mechanics.program import Block, Expression, Operation, Statement, Variable
 
-_SAFE = ARITHMETIC | {""}  # the operators that cannot fail, and none at all
 _Priority = tuple[int, int, int]  # when it is first read, the rank of its face, and its place
 _Part = tuple[Expression, int]  # with the stage at which it can be worked out, or -1 if constant
 
@@ -48,13 +47,9 @@ def scheduled_between_choices(block: Block) -> Block:
 
 def scheduled(block: Block) -> Block:
     statements = [statement.with_blocks(scheduled) for statement in _with_sums_flattened(block)]
-    if len(statements) > 3 or not all(map(_is_arithmetic, statements[1:])):
+    if len(statements) > 3 or not all(map(ops.is_arithmetic, statements[1:])):
         statements = _Stages(_in_order(statements)).outlined(block.results)
     return Block(statements, block.results)
-
-
-def _is_arithmetic(statement: Statement) -> bool:
-    return isinstance(statement, ir.Let) and ir.operator_of(statement.value) in _SAFE
 
 
 def _in_order(statements: Sequence[Statement]) -> list[Statement]:
@@ -69,7 +64,7 @@ def _in_order(statements: Sequence[Statement]) -> list[Statement]:
     after_choice: list[int] = []
     since_choice: list[int] = []
     for n, statement in enumerate(statements):
-        if _is_arithmetic(statement):
+        if ops.is_arithmetic(statement):
             continue
         needs[n].update(after_choice if is_a_guess(statement) else guards)
         if statement.has_choice:
@@ -205,16 +200,16 @@ class _Stages:
     """Stage n is the nth step that is no arithmetic, and all that can be worked out after it."""
 
     def __init__(self, ordered: Sequence[Statement]) -> None:
-        steps = [one for one in ordered if not _is_arithmetic(one)]
+        steps = [one for one in ordered if not ops.is_arithmetic(one)]
         self.stages: list[list[Statement]] = [[] for _ in range(len(steps) + 1)]
         self.stage_of: dict[Variable, int] = {}
         self.dealings = _dealings(steps)
-        early = *filter(_is_arithmetic, ordered), *[steps[n - 1] for n in self.dealings]
+        early = *filter(ops.is_arithmetic, ordered), *[steps[n - 1] for n in self.dealings]
         self.needed_early = {name for one in early for name in one.reads}
         numbers = count(1)
         for statement in ordered:
             self.statement = statement
-            if _is_arithmetic(statement):
+            if ops.is_arithmetic(statement):
                 value, stage = self._split(statement.value)
                 self.stages[stage := max(stage, 0)].append(statement.with_value(value))
             else:

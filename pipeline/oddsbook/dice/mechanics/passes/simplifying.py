@@ -15,7 +15,7 @@ from typing import cast
 
 from oddsbook.dice.mechanics import operators as ops
 from oddsbook.dice.mechanics import program as ir
-from oddsbook.dice.mechanics.operators import ARITHMETIC, COMPARISONS, add, apply, of_face
+from oddsbook.dice.mechanics.operators import ARITHMETIC, COMPARISONS, add, apply, of_face, subtract
 from oddsbook.dice.mechanics.passes.pool_functions import POOL_FUNCTIONS
 from oddsbook.dice.mechanics.program import Block, Expression, Operation, Statement, Variable
 from oddsbook.dice.mechanics.refusals import FEWER_THAN_NONE, MAX_PASSES
@@ -101,10 +101,7 @@ class _Simplifier:
             return value
         depth = len(self.levels) - 1
         if not _may_fail(value):
-            depth = max(
-                [self.depths.get(name, 0) for name in ir.variables(value.operands)], default=0
-            )
-            depth = max(depth, self.levels[-1].floor)
+            depth = max(self._depth(value), self.levels[-1].floor)
         level = self.levels[depth]
         if (name := level.known.get(value)) is None:
             name = level.known[value] = ir.fresh(stem)
@@ -115,6 +112,10 @@ class _Simplifier:
             elif value.operator == "+":
                 self.sums[name] = len(self.sums), value.operands
         return name
+
+    def _depth(self, value: Expression) -> int:
+        """Of the innermost block that sets something which it reads."""
+        return max([self.depths.get(name, 0) for name in ir.variables([value])], default=0)
 
     def _expression(self, expression: Expression) -> Expression:
         if not isinstance(expression, Operation):
@@ -157,8 +158,7 @@ class _Simplifier:
             case Operation("cards", entries) if is_a_size or entries[::3] == entries[1::3]:
                 value = add(*[_score_of_cards(worth, *entry) for entry in ir.entries_of(entries)])
         name = self._named("total" if worth == ir.FACE else "count", value)
-        depth = max([self.depths.get(one, 0) for one in ir.variables(score.operands)])
-        if not isinstance(name, str) or self.depths.get(name, 0) <= depth:
+        if self._depth(name) <= (depth := self._depth(score)):
             self.levels[depth].known[score] = name
         return name
 
@@ -290,7 +290,7 @@ class _Simplifier:
 def _score_of_cards(
     worth: Expression, first: Expression, last: Expression, copies: Expression
 ) -> Expression:
-    faces = 1 if first == last else add(last, apply("neg", first), 1)
+    faces = 1 if first == last else add(subtract(last, first), 1)
     return apply("*", of_face(worth, first), faces, copies)
 
 
