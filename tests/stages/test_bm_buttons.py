@@ -4,7 +4,7 @@ from contextlib import suppress
 import polars as pl
 import pytest
 
-from oddsbook.buttonmen.fields.count import MAX_SETTINGS, prepare
+from oddsbook.buttonmen.fields.count import MAX_SETTINGS, FieldCounter
 from oddsbook.dice.budget import DEFAULT_BUDGET
 from oddsbook.errors import InputError
 from oddsbook.inputs.roster import read_roster
@@ -89,7 +89,7 @@ def test_specials_apply_by_name_even_to_a_repeated_one():
 def fit_the_budget(texts):
     for text in texts:
         for limit in (100, MAX_SETTINGS):
-            prepare(read_recipe(text).within(limit), True, True, DEFAULT_BUDGET)
+            FieldCounter(read_recipe(text).within(limit), True, True, DEFAULT_BUDGET)
     return len(texts)
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 
 from oddsbook.buttonmen import field
-from oddsbook.buttonmen.fields import count, fire, masks, rolls
+from oddsbook.buttonmen.fields import count, masks, rolls
 from oddsbook.buttonmen.fields.count import count_fields
 from oddsbook.buttonmen.fields.showings import showings
 from oddsbook.buttonmen.notation.positions import read_side
@@ -119,7 +119,7 @@ def test_wide_masks_and_shared_swings_match_every_roll(text):
 def test_the_methods_for_many_rolls_change_no_count(text, monkeypatch):
     monkeypatch.setattr(rolls, "_MERGED_AT_ONCE", 3)
     monkeypatch.setattr(rolls, "_COUNTED_AT_ONCE", 7)
-    monkeypatch.setattr(fire, "_NUMBERS_AT_ONCE", 200)
+    monkeypatch.setattr(rolls, "_NUMBERS_AT_ONCE", 200)
     monkeypatch.setattr(count, "_MANY_ROLLS", 0)
     assert_matches_every_roll(text)
 
@@ -165,7 +165,7 @@ def test_what_cannot_be_counted_is_refused(text, cause):
 
 def test_memory_is_bounded_even_if_the_first_figure_is_low():
     recipe, budget = read_recipe("s(30) (30) d(30) q(30) (30)"), Budget(gigabytes=0.008)
-    count.prepare(recipe, False, False, budget)
+    count.FieldCounter(recipe, False, False, budget)
     with pytest.raises(TooLargeError, match="memory"):
         count_fields(recipe, budget=budget)
 

@@ -109,8 +109,7 @@ class Pairs:
 
     @cached_property
     def _misses_alone(self) -> Integers:
-        misses: Integers = self._misses.sum(axis=2, dtype=np.int64)
-        return misses
+        return np.asarray(self._misses.sum(axis=2, dtype=np.int64))
 
     @cached_property
     def _misses_showing_the_rest(self) -> NDArray[np.int32]:

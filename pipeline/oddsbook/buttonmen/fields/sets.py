@@ -7,7 +7,6 @@ mix of every size. That is a thousand times quicker than `count`, which the test
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from math import comb
 from typing import NamedTuple
 
@@ -35,8 +34,7 @@ def mixes(max_dice: int) -> list[KindCounts]:
     return [mix for mix in every if 0 < sum(mix) <= max_dice]
 
 
-@dataclass(frozen=True)
-class _SortedRolls:
+class _SortedRolls(NamedTuple):
     """Sorted rolls of so many dice, in the order of their highest value.
 
     `sums` is [word, roll] and includes 0. `at_top` counts the dice that show the highest value,
@@ -60,15 +58,13 @@ class _SortedRolls:
         sums[: len(self.sums)] |= self.sums[:words, :count]
         at_top = self.at_top[:count] * (self.top[:count] == value) + 1
         ways = self.ways[:count] * (self.dice + 1) // at_top
-        even = self.even[:count] + is_even
-        return _SortedRolls(
-            self.dice + 1, sums, np.full(count, value, np.int64), at_top, even, ways
-        )
+        top, even = np.full(count, value, np.int64), self.even[:count] + is_even
+        return _SortedRolls(self.dice + 1, sums, top, at_top, even, ways)
 
 
 def _joined(parts: list[_SortedRolls]) -> _SortedRolls:
-    arrays = ((part.sums, part.top, part.at_top, part.even, part.ways) for part in parts)
-    return _SortedRolls(parts[0].dice, *map(np.hstack, zip(*arrays, strict=True)))
+    dice, *arrays = zip(*parts, strict=True)
+    return _SortedRolls(dice[0], *map(np.hstack, arrays))
 
 
 class MixedSets:

@@ -1,19 +1,17 @@
 """What can my dice capture? The question, its rows, and how people see them."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 from oddsbook.answers import measures
-from oddsbook.answers.answer import Answer, Headline
+from oddsbook.answers.answer import Answer, Headline, LazyRows
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.display import Block, Grid, percentage
-from oddsbook.answers.measures import Measure
 from oddsbook.arguments import checked
-from oddsbook.buttonmen.fields.count import MAX_SETTINGS, Fields, count_fields
+from oddsbook.buttonmen.fields.count import MAX_SETTINGS, count_fields
 from oddsbook.buttonmen.notation.button import Button, Roster, find_button
+from oddsbook.buttonmen.notation.notation import WrittenDie
 from oddsbook.buttonmen.notation.recipes import NO_CHOICE, Recipe
 from oddsbook.buttonmen.questions import settings
 from oddsbook.buttonmen.rules.attacks import is_warrior
@@ -49,6 +47,22 @@ class FieldChance(NamedTuple):
     chance: Chance
 
 
+@dataclass(frozen=True)
+class _Chart:
+    """One setting's rows. There can be millions in all, so each is made when it is asked for."""
+
+    of: FieldMean
+    numbers: Indexes
+    ways: Integers
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def row(self, index: int) -> FieldChance:
+        chance = Chance(int(self.ways[index]), self.of.mean.out_of)
+        return FieldChance(self.of.setting, int(self.numbers[index]), chance)
+
+
 @checked
 def field(
     button: str | Button,
@@ -78,11 +92,14 @@ def field(
             counted, by_size=by == "size", by_value=by == "value", budget=budget, track=track
         )
     notes = [*settings.notes_on(whole, counted, "The"), *_notes_on_resizing(counted)]
-    labels = list(map(counted.label, fields.settings))
+    means = map(Mean, fields.field_sum.tolist(), fields.out_of.tolist())
+    rows = map(FieldMean, map(counted.label, fields.settings), means)
+    # Floats are quicker to compare, and the fractions settle what they leave equal.
+    ranked = sorted(enumerate(rows), key=lambda it: (float(it[1].mean), it[1].mean), reverse=True)
     if by is None:
-        means = _means(fields, labels, notes)
-        return replace(means, headline=headline_of(found.name or found.recipe, means.rows))
-    return _chances(fields, labels, notes, by_value=by == "value")
+        return _means(found.label, [row for _, row in ranked], notes)
+    chances_at = fields.values if by == "value" else fields.sizes
+    return _chances([_Chart(row, *chances_at(at)) for at, row in ranked], notes, by == "value")
 
 
 def headline_of(name: str, ranked: Sequence[FieldMean]) -> Headline:
@@ -97,54 +114,37 @@ def headline_of(name: str, ranked: Sequence[FieldMean]) -> Headline:
 
 
 def _notes_on_resizing(recipe: Recipe) -> list[str]:
+    def resizes(written: WrittenDie) -> bool:
+        return any(resized(die) != (die,) for die in [written.die, *map(written.at, written.sizes)])
+
     unrolled = [it for it in recipe.written if it.die.value is None and not is_warrior(it.die)]
-    resizing = [
-        it.text
-        for it in unrolled
-        if any(resized(die) != (die,) for die in [it.die, *map(it.at, it.sizes)])
-    ]
-    if not resizing or not recipe.is_mid_round:
-        return []
-    return [f"Some dice show values, so this is a reroll, which resizes {' '.join(resizing)}."]
+    resizing = " ".join(it.text for it in unrolled if recipe.is_mid_round and resizes(it))
+    note = f"Some dice show values, so this is a reroll, which resizes {resizing}."
+    return [note] if resizing else []
 
 
-def _means(fields: Fields, labels: Sequence[str], notes: Sequence[str]) -> Answer[FieldMean]:
-    rows = [row for _, row in _ranked(fields, labels)]
-    setting: Measure[FieldMean] = measures.plain(settings.SETTING, lambda row: row.setting)
-    layout: list[Measure[FieldMean]] = [
-        setting.for_programs() if labels == [NO_CHOICE] else setting,
+def _means(name: str, rows: Sequence[FieldMean], notes: Sequence[str]) -> Answer[FieldMean]:
+    layout: list[measures.Measure[FieldMean]] = [
+        settings.measure(settings.SETTING, shown=rows[0].setting != NO_CHOICE),
         measures.mean(FIELD_SUM, EXPECTED_FIELD, lambda row: row.mean, "expected field", _PLACES),
         measures.exactly(lambda row: row.mean),
         measures.bar(lambda row: row.mean, rows[0].mean),
     ]
-    return Answer(rows, layout, _summary(rows), notes, settings.ROWS_ON_SCREEN)
+    headline = headline_of(name, rows)
+    return Answer(rows, layout, _summary(rows), notes, settings.ROWS_ON_SCREEN, headline=headline)
 
 
-def _chances(
-    fields: Fields, labels: Sequence[str], notes: Sequence[str], *, by_value: bool
-) -> Answer[FieldChance]:
-    ranked = _ranked(fields, labels)
-    charts = [
-        _Chart(row, *(fields.values if by_value else fields.sizes)(index)) for index, row in ranked
-    ]
+def _chances(charts: list[_Chart], notes: Sequence[str], by_value: bool) -> Answer[FieldChance]:
     longest = Chance(int(charts[0].ways.max()), charts[0].of.mean.out_of)
-    setting: Measure[FieldChance] = measures.plain(settings.SETTING, lambda row: row.setting)
-    layout: list[Measure[FieldChance]] = [
-        setting if len(charts) > 1 else setting.for_programs(),
+    layout: list[measures.Measure[FieldChance]] = [
+        settings.measure(settings.SETTING, shown=len(charts) > 1),
         measures.plain(VALUE if by_value else FIELD_SIZE, lambda row: row.number),
         measures.chance(OF_A_VALUE if by_value else OF_A_SIZE, lambda row: row.chance),
         measures.exactly(lambda row: row.chance),
         measures.bar(lambda row: row.chance, longest),
     ]
-    title = _summary([row for _, row in ranked])
-    return _ChancesBySetting(_Charts(charts), layout, title, notes, charts=charts)
-
-
-def _ranked(fields: Fields, labels: Sequence[str]) -> list[tuple[int, FieldMean]]:
-    counts = zip(labels, fields.field_sum.tolist(), fields.out_of.tolist(), strict=True)
-    rows = [FieldMean(label, Mean(total, out_of)) for label, total, out_of in counts]
-    # Floats are quicker to compare, and the fractions settle what they leave equal.
-    return sorted(enumerate(rows), key=lambda it: (float(it[1].mean), it[1].mean), reverse=True)
+    title = _summary([chart.of for chart in charts])
+    return _ChancesBySetting(LazyRows(charts, _Chart.row), layout, title, notes, charts=charts)
 
 
 def _summary(ranked: Sequence[FieldMean]) -> str:
@@ -154,38 +154,8 @@ def _summary(ranked: Sequence[FieldMean]) -> str:
         return f"The expected field{where} is {best} values."
     if ranked[0].mean == ranked[-1].mean:
         return f"The expected field is {best} values at every setting."
-    return (
-        f"The expected field is widest at {ranked[0].setting}, with {best} values, "
-        f"and narrowest at {ranked[-1].setting}, with {worst}."
-    )
-
-
-class _Chart(NamedTuple):
-    of: FieldMean
-    numbers: Indexes
-    ways: Integers
-
-    def row(self, index: int) -> FieldChance:
-        chance = Chance(int(self.ways[index]), self.of.mean.out_of)
-        return FieldChance(self.of.setting, int(self.numbers[index]), chance)
-
-
-class _Charts(Sequence[FieldChance]):
-    """The rows of every setting's chart. There can be millions, so each is made when asked for."""
-
-    def __init__(self, charts: Sequence[_Chart]) -> None:
-        self.charts = charts
-        self._starts = [0, *accumulate(len(chart.numbers) for chart in charts)]
-
-    def __len__(self) -> int:
-        return self._starts[-1]
-
-    def __getitem__(self, index: Any) -> Any:
-        rows = range(len(self))[index]
-        if isinstance(rows, range):
-            return [self[row] for row in rows]
-        chart = bisect_right(self._starts, rows) - 1
-        return self.charts[chart].row(rows - self._starts[chart])
+    widest = f"The expected field is widest at {ranked[0].setting}, with {best} values"
+    return f"{widest}, and narrowest at {ranked[-1].setting}, with {worst}."
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -202,18 +172,13 @@ class _ChancesBySetting(Answer[FieldChance]):
             return super().blocks()
         charts = {chart.of.setting: chart for chart in self.charts}
         shown = settings.as_columns(list(charts))
-        columns = [
-            {row.number: row.chance for row in map(chart.row, range(len(chart.numbers)))}
-            for chart in map(charts.__getitem__, shown)
-        ]
+        rows = LazyRows([charts[setting] for setting in shown], _Chart.row)
+        chances = {(row.setting, row.number): row.chance for row in rows}
         cells = [
-            [str(number), *(percentage(column.get(number, Chance(0))) for column in columns)]
-            for number in sorted(set().union(*columns))
+            [str(number), *(percentage(chances.get((it, number), Chance(0))) for it in shown)]
+            for number in sorted({number for _, number in chances})
         ]
-        notes = list(self.notes)
-        if len(shown) < len(charts):
-            some = f"These are {len(shown)} of the {len(charts):,} settings."
-            notes.append(f"{some} Pick one to see its chart.")
-        heading = self.columns[1].name.replace("_", " ")
-        blocks: list[Block] = [self.title, Grid([heading, *shown], cells), "\n".join(notes)]
-        return [block for block in blocks if block]
+        some = f"These are {len(shown)} of the {len(charts):,} settings. Pick one to see its chart."
+        notes = "\n".join([*self.notes, *[some] * (len(shown) < len(charts))])
+        grid = Grid([self.columns[1].name.replace("_", " "), *shown], cells)
+        return [self.title, grid, notes] if notes else [self.title, grid]
