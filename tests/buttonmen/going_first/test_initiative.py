@@ -6,13 +6,15 @@ import pytest
 from hypothesis import given, settings
 
 from oddsbook.buttonmen import initiative
-from oddsbook.buttonmen.going_first import count
+from oddsbook.buttonmen.going_first import margins, reactions
 from oddsbook.buttonmen.notation.positions import read_side
+from oddsbook.buttonmen.questions.initiative import _within_limit
 from oddsbook.buttonmen.rules.initiative import initiative_key
 from oddsbook.buttonmen.rules.specials import Special
-from oddsbook.dice.budget import Budget
+from oddsbook.dice.budget import Budget, Meter
 from oddsbook.errors import InputError
 from oddsbook.inputs.roster import read_roster
+from oddsbook.progress import quietly
 from tests.buttonmen.going_first import brute_force
 from tests.buttonmen.recipe_strategies import read_recipe, recipes, shown
 from tests.reference import case_file, cases
@@ -69,7 +71,7 @@ def test_reactions_match_the_best_of_every_legal_reaction(mine, theirs):
     ],
 )
 def test_long_contests_match_the_best_of_every_legal_reaction(mine, theirs, monkeypatch):
-    monkeypatch.setattr(count, "_BYTES_AT_ONCE", 50_000)
+    monkeypatch.setattr(reactions, "_BYTES_AT_ONCE", 50_000)
     for row, dice in list(rows_with_dice(mine, theirs))[:3]:
         assert row.after_reactions == brute_force.after_reactions(*dice)
 
@@ -129,7 +131,8 @@ def test_eight_unlike_twins_meet_eight_within_a_small_budget():
 
 def assert_even_against_itself(text):
     recipe = read_recipe(text).within(100)
-    first, tie, second = count.as_rolled(*count.within_limit(recipe.at_middle_sizes(), recipe))
+    sides = _within_limit(recipe.at_middle_sizes(), recipe)
+    first, tie, second = margins.as_rolled(sides, Meter(Budget(), "counting"), quietly)
     middle = recipe.settings().index(*recipe.at_middle_sizes().settings())
     assert first[0, middle] == second[0, middle]
     assert tie[0, middle] > 0

@@ -13,7 +13,7 @@ others is their margin, and how many dice are still *waiting* for a higher value
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from math import comb, prod
@@ -21,15 +21,15 @@ from operator import add, mul
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from oddsbook.buttonmen.notation.recipes import MAX_DICE
+from oddsbook.buttonmen.notation.recipes import MAX_DICE, Recipe
 from oddsbook.buttonmen.rules.dice import MAX_SIDES, Die
-from oddsbook.buttonmen.rules.initiative import can_focus
+from oddsbook.buttonmen.rules.initiative import can_focus, counts_for_initiative
 from oddsbook.buttonmen.rules.rerolls import opening_roll
 from oddsbook.buttonmen.rules.rounds import ME, PLAYERS
 from oddsbook.dice.budget import PYTHON_STEP, Meter
-from oddsbook.dice.long_integers import Integers, integer_type
+from oddsbook.dice.long_integers import Indexes, Integers, integer_type
 from oddsbook.progress import Track
 
 SIGNS = 1, -1  # of my dice and of theirs, in a margin
@@ -44,6 +44,8 @@ _ARRAYS_AT_ONCE = 3  # the ways before some dice are dealt and after it, and tho
 Margins = tuple[int, ...]  # one for each test
 Focused = tuple[bool, bool]  # whether each player has turned its focus dice down
 DiceBySetting = Sequence[Sequence[Die]]
+# Some rows, their new codes, and what their ways are multiplied by, if anything.
+_Move = tuple[Indexes | slice, Integers, Integers | None]
 
 
 @cache
@@ -58,13 +60,27 @@ class MarginTest(NamedTuple):
     focused: Focused = (False, False)
 
 
+def as_rolled(recipes: Sequence[Recipe], meter: Meter, track: Track) -> Integers:
+    """My ways to go first, to tie and to go second, by [those, my setting, their setting]."""
+    by_margin = count_margins(recipes, counts_for_initiative, [MarginTest([0])], meter, track)
+    ways = np.zeros((3, *(len(recipe.settings()) for recipe in recipes)), object)
+    for (margin,), its_ways in by_margin.items():
+        ways[1 + (margin < 0) - (margin > 0)] += its_ways.astype(object)
+    return ways
+
+
 def count_margins(
-    sides: Sequence[DiceBySetting], tests: Sequence[MarginTest], meter: Meter, track: Track
+    recipes: Sequence[Recipe],
+    counts: Callable[[Die], bool],
+    tests: Sequence[MarginTest],
+    meter: Meter,
+    track: Track,
 ) -> dict[Margins, Integers]:
-    """The ways for each margin, by [my setting, their setting].
+    """The ways for each margin of the dice that count, by [my setting, their setting].
 
     One margin between two thresholds stands for all that are between them.
     """
+    sides = [[list(filter(counts, it.dice(each))) for each in it.settings()] for it in recipes]
     deal = _Deal(sides, tests, meter)
     for value in track(deal.values, "values"):
         if deal.margins:
@@ -142,9 +158,7 @@ class _Deal:
     its margins in `margins`. The codes are sorted.
     """
 
-    def __init__(
-        self, sides: Sequence[DiceBySetting], tests: Sequence[MarginTest], meter: Meter
-    ) -> None:
+    def __init__(self, sides: Sequence[DiceBySetting], tests: Sequence[MarginTest], meter: Meter):
         self.tests, self.meter = tests, meter
         self.groups = [dice for player in PLAYERS for dice in _alike(sides[player], player)]
         self.values = sorted(set[int]().union(*(dice.values for dice in self.groups)))
@@ -161,12 +175,9 @@ class _Deal:
             prod(it.count + 1 for it in self.groups if min(it.values) <= value < max(it.values))
             for value in self.values
         ]
-        meter.budget.check(
-            meter.work,
-            steps=sum(rows) * len(self.groups) * self.row_steps,
-            memory=max(rows, default=0) * _ARRAYS_AT_ONCE * self.row_bytes,
-            advice=meter.advice,
-        )
+        steps = sum(rows) * len(self.groups) * self.row_steps
+        memory = max(rows, default=0) * _ARRAYS_AT_ONCE * self.row_bytes
+        meter.budget.check(meter.work, steps=steps, memory=memory, advice=meter.advice)
 
     def show(self, value: int, index: int) -> None:
         """Let any of the waiting dice of one group show this value."""
@@ -174,7 +185,7 @@ class _Deal:
         gain = SIGNS[dice.player] * worth(value)
         gains = [gain * (not (dice.is_focus and it.focused[dice.player])) for it in self.tests]
 
-        def places_after(shown: int, places: NDArray[np.intp]) -> NDArray[np.int64]:
+        def places_after(shown: int, places: Indexes) -> Integers:
             """Where these margins go. Each is moved once, however many rows have it."""
             by, after = [shown * it for it in gains], np.zeros(len(self.margins), np.int64)
             for place in np.bincount(places).nonzero()[0].tolist():
@@ -228,7 +239,7 @@ class _Deal:
             is_final &= above > margin + reach
         return tuple(moved), is_final
 
-    def _move(self, moves: Sequence["_Move"], margins: list[Margins]) -> None:
+    def _move(self, moves: Sequence[_Move], margins: list[Margins]) -> None:
         """Make the rows anew. No two rows of one move have the same code."""
         every = np.concatenate([self.codes[:0], *(codes for _, codes, _ in moves)])
         self.meter.spend(
@@ -249,7 +260,3 @@ class _Deal:
         """Ways whose last axis is one player's setting, laid along that axis of `self.ways`."""
         array = np.asarray(ways, self.ways.dtype)
         return array[..., :, None] if player == ME else array[..., None, :]
-
-
-# Some rows, their new codes, and what their ways are multiplied by, if anything.
-_Move = tuple[NDArray[np.intp] | slice, NDArray[np.int64], Integers | None]

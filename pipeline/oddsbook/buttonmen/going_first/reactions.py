@@ -12,34 +12,74 @@ for the other side's best reaction to fail.
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property, partial, reduce
 from itertools import product
 from math import lcm, prod
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from oddsbook.buttonmen.going_first.margins import SIGNS, Focused, worth
-from oddsbook.buttonmen.rules.dice import Die
-from oddsbook.buttonmen.rules.initiative import (
-    can_focus,
-    can_take_a_chance,
-    chance_rolls,
-    counts_for_initiative,
-    focus_values,
+from oddsbook.buttonmen.going_first.margins import (
+    LONG_BYTES,
+    LONG_STEPS,
+    SIGNS,
+    Focused,
+    MarginTest,
+    count_margins,
+    worth,
 )
+from oddsbook.buttonmen.notation.recipes import Recipe
+from oddsbook.buttonmen.rules import initiative
+from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.buttonmen.rules.rerolls import opening_roll
 from oddsbook.buttonmen.rules.rounds import PLAYERS
+from oddsbook.dice.budget import PYTHON_STEP, Meter
 from oddsbook.dice.long_integers import Indexes, Integers
+from oddsbook.progress import Track
+
+# A state takes some twenty calls into numpy, and four long sums for each margin.
+_STEPS_FOR_A_STATE = 100 * PYTHON_STEP
+_STEPS_FOR_A_MARGIN = 4 * LONG_STEPS
+_BYTES_AT_ONCE = 400_000_000
 
 # Margins as some reactions tell them apart, by [margin, focusing]. See `Reactions.gaps_of`.
-Gaps = NDArray[np.int64]
+Gaps = Integers
 
 
-def is_worth_rerolling(die: Die) -> bool:
-    return can_take_a_chance(die) and counts_for_initiative(die)
+def can_react(die: Die) -> bool:
+    return initiative.can_focus(die) or _is_worth_rerolling(die)
+
+
+def after_reactions(recipes: Sequence[Recipe], meter: Meter, track: Track) -> Integers:
+    """My ways to go first in the end, and ways in all, by [those, my setting, their setting]."""
+    # The dice that may react, each set with the index of the pairs of settings that have it.
+    mine, theirs = map(_settings_by_reactors, recipes)
+    contests = {Reactions(a, b): np.ix_(mine[a], theirs[b]) for a in mine for b in theirs}
+    tests = _margin_tests(list(contests), meter)
+    by_margins = count_margins(recipes, _is_never_rerolled, tests, meter, track)
+    margins, rolls = np.array(list(by_margins), object), np.stack(list(by_margins.values()))
+    # The thresholds are those of all the settings, so any one setting finds many margins alike.
+    alike = {it: np.unique(it.gaps_of(margins), axis=0, return_inverse=True) for it in contests}
+    meter.spend(steps=sum(it.steps(len(gaps)) for it, (gaps, _) in alike.items()))
+    wins = defaultdict(list)
+    jobs = [(it, some) for it, (gaps, _) in alike.items() for some in it.batches(gaps)]
+    for reactions, some in track(jobs, "reactions"):
+        wins[reactions].append(_Induction(reactions, len(some)).ways_to_go_first(some))
+    first, out_of = ways = np.zeros((2, *rolls.shape[1:]), object)
+    for reactions, (_, which) in alike.items():
+        down, across = contests[reactions]
+        its_rolls = rolls[:, down, across].astype(object)
+        first[down, across] = np.tensordot(np.concatenate(wins[reactions])[which], its_rolls, 1)
+        out_of[down, across] = reactions.out_of * its_rolls.sum(axis=0)
+    return ways
+
+
+def _is_worth_rerolling(die: Die) -> bool:
+    return initiative.can_take_a_chance(die) and initiative.counts_for_initiative(die)
+
+
+def _is_never_rerolled(die: Die) -> bool:
+    return initiative.counts_for_initiative(die) and not initiative.can_take_a_chance(die)
 
 
 class Reactors(NamedTuple):
@@ -47,15 +87,29 @@ class Reactors(NamedTuple):
 
     chance_dice: tuple[Die, ...]
     focus_minimums: tuple[int, ...]
+    has_focus: bool
 
-    @classmethod
-    def among(cls, dice: Sequence[Die]) -> "Reactors":
-        minimums = [die.minimum for die in dice if can_focus(die) and not is_worth_rerolling(die)]
-        return cls(tuple(filter(is_worth_rerolling, dice)), tuple(minimums))
 
-    @property
-    def has_focus(self) -> bool:
-        return bool(self.focus_minimums) or any(map(can_focus, self.chance_dice))
+def _settings_by_reactors(recipe: Recipe) -> dict[Reactors, list[int]]:
+    found = defaultdict(list)
+    for place, dice in enumerate(map(recipe.dice, recipe.settings())):
+        focus = list(filter(initiative.can_focus, dice))
+        minimums = tuple(die.minimum for die in focus if _is_never_rerolled(die))
+        chance_dice = tuple(filter(_is_worth_rerolling, dice))
+        found[Reactors(chance_dice, minimums, bool(focus))].append(place)
+    return found
+
+
+def _margin_tests(contests: Sequence["Reactions"], meter: Meter) -> list[MarginTest]:
+    """The margins to follow, each with the thresholds of every setting."""
+    check = partial(meter.budget.check, meter.work, advice=meter.advice)
+    check(steps=sum(it.steps(1) for it in contests))  # before the thresholds are even listed
+    # The dice cannot reach every gap, so expect about one margin to every two thresholds.
+    check(steps=sum(it.steps(len(it.thresholds[False, False]) // 2) for it in contests))
+    return [
+        MarginTest(sorted(set().union(*(it.thresholds[focused] for it in contests))), focused)
+        for focused in contests[0].focusings
+    ]
 
 
 class _Face(NamedTuple):
@@ -78,46 +132,44 @@ class _State(NamedTuple):
     focused: Focused
     places: tuple[int, ...]  # of each chance die, among its faces
 
+    def reroll(self, die: int, size: int) -> Hashable:
+        """The same for all the states that one die's reroll, from one size, can lead to."""
+        return die, size, self.places[:die] + self.places[die + 1 :]
 
-@dataclass(frozen=True)
+    def focus(self, side: int) -> Hashable:
+        """The same before and after a side has turned its focus dice down."""
+        return side, self.focused[1 - side], self.places
+
+
 class Reactions:
     """The dice that can react on both sides, and every state that they can reach."""
 
-    sides: tuple[Reactors, Reactors]
-
-    @cached_property
-    def dice(self) -> list[_ChanceDie]:
-        return [_chance_die(die, side) for side in PLAYERS for die in self.sides[side].chance_dice]
-
-    @property
-    def focusings(self) -> list[Focused]:
-        """From the furthest turned down to the opening roll."""
-        mine, theirs = ([True, False] if side.has_focus else [False] for side in self.sides)
-        return list(product(mine, theirs))
-
-    @property
-    def state_count(self) -> int:
-        return len(self.focusings) * prod(len(die.faces) for die in self.dice)
-
-    @cached_property
-    def certain(self) -> int:
-        """A number of ways that every run of rerolls divides, to keep all chances whole.
-
-        A die is rerolled at most once for each value, and once more than the other side reacts.
-        """
-        most_reactions = [int(side.has_focus) for side in self.sides]
+    def __init__(self, *sides: Reactors) -> None:
+        self.sides = sides
+        self.dice = [_chance_die(die, side) for side in PLAYERS for die in sides[side].chance_dice]
+        mine, theirs = ([True, False] if side.has_focus else [False] for side in sides)
+        self.focusings = list(product(mine, theirs))  # from the furthest turned down to the opening
+        self.state_count = len(self.focusings) * prod(len(die.faces) for die in self.dice)
+        # `certain` is a number of ways that every run of rerolls divides, to keep chances whole.
+        # A die is rerolled at most once for each value, and once more than the other side reacts.
+        most_reactions = [int(side.has_focus) for side in sides]
         for die in self.dice:
             most_reactions[die.side] += die.faces[-1].value
-        return prod(
+        self.certain: int = prod(
             die.reroll_out_of ** (1 + min(die.faces[-1].value, most_reactions[1 - die.side]))
             for die in self.dice
         )
-
-    @property
-    def out_of(self) -> int:
-        """The ways for the chance dice to open, for a coin to fall, and for rerolls to follow."""
+        # The ways for the chance dice to open, for a coin to fall, and for rerolls to follow.
         openings = prod(sum(it.opening_ways for it in die.faces) for die in self.dice)
-        return openings * 2 * self.certain
+        self.out_of = openings * 2 * self.certain
+
+    def steps(self, margins: int) -> int:
+        return self.state_count * (_STEPS_FOR_A_STATE + margins * _STEPS_FOR_A_MARGIN)
+
+    def batches(self, gaps: Gaps) -> list[Gaps]:
+        """Some margins at a time, to bound the memory. There are fewer reactions than states."""
+        step = max(1, _BYTES_AT_ONCE // (LONG_BYTES * self.state_count))
+        return [gaps[start : start + step] for start in range(0, len(gaps), step)]
 
     @cached_property
     def thresholds(self) -> dict[Focused, list[int]]:
@@ -130,13 +182,6 @@ class Reactions:
             edges, own = np.array(self.thresholds[focused], object), margins[:, column]
             gaps[:, column] = edges.searchsorted(own) + edges.searchsorted(own, "right")
         return gaps
-
-    def ways_to_go_first(self, gaps: Gaps) -> Integers:
-        """My ways to go first at each of these margins, out of `out_of`."""
-        induction = _Induction(self, len(gaps))
-        for focused, its_gaps in zip(self.focusings, gaps.T, strict=True):
-            induction.solve(focused, its_gaps)
-        return induction.first()
 
     def states(self, focused: Focused) -> Iterator[tuple[_State, int]]:
         """Each state with the number of its threshold, after all that a reroll could lead to."""
@@ -167,7 +212,7 @@ class Reactions:
 def _chance_die(die: Die, side: int) -> _ChanceDie:
     sizes, rerolls = [die.showing(None)], []
     for before in sizes:  # the list grows, until rerolls lead to no new size
-        rerolls.append(chance_rolls(before))
+        rerolls.append(initiative.chance_rolls(before))
         reached = dict.fromkeys(face.showing(None) for face in rerolls[-1])
         sizes += [size for size in reached if size not in sizes]
     out_of = lcm(*(reroll.total() for reroll in rerolls))
@@ -177,9 +222,8 @@ def _chance_die(die: Die, side: int) -> _ChanceDie:
         value, size = face.shown, sizes.index(face.showing(None))
         by_source = enumerate(reroll[face] * out_of // reroll.total() for reroll in rerolls)
         sources = tuple((source, ways) for source, ways in by_source if ways)
-        faces.append(
-            _Face(value, size, focus_values(face, value)[0], opening.get(face, 0), sources)
-        )
+        lowest = initiative.focus_values(face, value)[0]
+        faces.append(_Face(value, size, lowest, opening.get(face, 0), sources))
     return _ChanceDie(side, sorted(faces), out_of)
 
 
@@ -218,23 +262,22 @@ class _Induction:
         self.leads = np.zeros((2, 2, margins), np.int64)
         self.holds: Integers = np.zeros((2, 2, margins), object)
 
-    def solve(self, focused: Focused, gaps: Gaps) -> None:
-        """Solve every state of one focusing, after those that focus dice could lead to."""
-        order = gaps.argsort()
-        self.orders, in_order = (order, order[::-1]), gaps[order].tolist()
-        self.rerolls.clear()
-        for state, gap in self.reactions.states(focused):
-            behind = bisect_left(in_order, gap), self.margins - bisect_right(in_order, gap)
-            for side in PLAYERS:
-                if behind[side] < self.margins or focused[side]:
-                    self._add(state, side, behind[side], self.margins - behind[1 - side])
-
-    def first(self) -> Integers:
-        """I go first if I lead and hold, or if they lead and do not."""
+    def ways_to_go_first(self, gaps: Gaps) -> Integers:
+        """My ways at each of these margins, out of `reactions.out_of`."""
+        # Each focusing is solved after those that focus dice could lead to.
+        for focused, its_gaps in zip(self.reactions.focusings, gaps.T, strict=True):
+            order = its_gaps.argsort()
+            self.orders, in_order = (order, order[::-1]), its_gaps[order].tolist()
+            self.rerolls.clear()
+            for state, gap in self.reactions.states(focused):
+                behind = bisect_left(in_order, gap), self.margins - bisect_right(in_order, gap)
+                for side in PLAYERS:
+                    if behind[side] < self.margins or focused[side]:
+                        self._add(state, side, behind[side], self.margins - behind[1 - side])
+        # I go first if I lead and hold, or if they lead and do not.
         they_fail = self.reactions.certain * self.leads[1].astype(object) - self.holds[1]
         outright, by_coin = self.holds[0] + they_fail[:, ::-1]
-        first: Integers = (2 * outright + by_coin)[self.orders[0].argsort()]
-        return first
+        return np.asarray(2 * outright + by_coin)[self.orders[0].argsort()]
 
     def _add(self, state: _State, side: int, tied: int, ahead: int) -> None:
         """Count a state for a side, which is tied from one margin on and ahead from another."""
@@ -251,14 +294,14 @@ class _Induction:
     def _failures(self, state: _State, side: int, margins: int) -> Integers:
         """The ways for a side's best reaction to fail, at so many of its worst margins."""
         options = [
-            self.rerolls[_reroll(state, index, die.faces[state.places[index]].size)].failures(
+            self.rerolls[state.reroll(index, die.faces[state.places[index]].size)].failures(
                 margins, self.reactions.certain, die.reroll_out_of
             )
             for index, die in enumerate(self.reactions.dice)
             if die.side == side
         ]
         if self.reactions.sides[side].has_focus and not state.focused[side]:
-            options.append(self.focus_failures[_focus(state, side)][self.orders[side][:margins]])
+            options.append(self.focus_failures[state.focus(side)][self.orders[side][:margins]])
         if not options:
             return np.full(margins, self.reactions.certain, object)
         return reduce(np.minimum, options)
@@ -268,20 +311,12 @@ class _Induction:
         if state.focused[side]:
             failures = np.full(self.margins, self.reactions.certain, object)
             failures[self.orders[side][ahead:]] -= holds
-            self.focus_failures[_focus(state, side)] = failures
+            self.focus_failures[state.focus(side)] = failures
         for index, die in enumerate(self.reactions.dice):
             for size, ways in die.faces[state.places[index]].sources if die.side == side else ():
-                self.rerolls[_reroll(state, index, size)].ways[ahead:] += _times(holds, ways)
+                self.rerolls[state.reroll(index, size)].ways[ahead:] += _times(holds, ways)
 
 
 def _times(holds: Integers, ways: int) -> Integers:
     """Nearly always there is one way, and to multiply long integers by it would double the work."""
     return holds if ways == 1 else holds * ways
-
-
-def _reroll(state: _State, die: int, size: int) -> Hashable:
-    return die, size, state.places[:die] + state.places[die + 1 :]
-
-
-def _focus(state: _State, side: int) -> Hashable:
-    return side, state.focused[1 - side], state.places

@@ -5,24 +5,28 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
+from math import isqrt
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from oddsbook.answers import measures
 from oddsbook.answers.answer import Answer, Headline
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.display import Block, Grid, percentage
-from oddsbook.answers.measures import Measure
 from oddsbook.arguments import checked
-from oddsbook.buttonmen.going_first import count
-from oddsbook.buttonmen.notation.button import Button, Roster, facing, find_pairing
-from oddsbook.buttonmen.notation.recipes import NO_CHOICE, Recipe
+from oddsbook.buttonmen.going_first import margins, reactions
+from oddsbook.buttonmen.notation.button import Button, Roster, facing, find_pairing, pinned_pair
+from oddsbook.buttonmen.notation.recipes import NO_CHOICE, PICK_A_SIZE, Recipe
 from oddsbook.buttonmen.questions import settings
-from oddsbook.dice.budget import DEFAULT_BUDGET, Budget
+from oddsbook.buttonmen.rules.initiative import initiative_key
+from oddsbook.buttonmen.rules.specials import LOSES_INITIATIVE
+from oddsbook.dice.budget import DEFAULT_BUDGET, Budget, Meter
 from oddsbook.dice.chance import Chance
-from oddsbook.errors import TooLargeError, about
+from oddsbook.errors import InputError, TooLargeError
 from oddsbook.figures import percent
 from oddsbook.progress import Track, quietly
 
+MAX_PAIRS = 10_000
 ASSUMED_PLAY = (
     "After reactions: a coin settles a tie, and then whoever is behind plays only to go first.\n"
     "That side turns its focus dice all the way down, or rerolls its best chance die, whichever\n"
@@ -30,15 +34,14 @@ ASSUMED_PLAY = (
 )
 
 # These have an out_of of their own, so that the opening roll's stays the number of its rolls.
-_REACTED = {
-    "ways": Column("reacted_ways", Kind.DIGITS, "Ways to go first after reactions.", True),
-    "out_of": Column("reacted_out_of", Kind.DIGITS, "Ways in all, for reacted_ways.", True),
-    "probability": Column(
-        "reacted_probability",
-        Kind.DOUBLE,
-        "reacted_ways / reacted_out_of, correctly rounded.",
-        True,
-    ),
+_WAYS = Column("reacted_ways", Kind.DIGITS, "Ways to go first after reactions.", True)
+_OUT_OF = Column("reacted_out_of", Kind.DIGITS, "Ways in all, for reacted_ways.", True)
+_QUOTIENT = "reacted_ways / reacted_out_of, correctly rounded."
+_PROBABILITY = Column("reacted_probability", Kind.DOUBLE, _QUOTIENT, True)
+_REACTED: dict[Column, Callable[["Initiative"], Any]] = {
+    _WAYS: lambda row: getattr(row.after_reactions, "ways", None),
+    _OUT_OF: lambda row: getattr(row.after_reactions, "out_of", None),
+    _PROBABILITY: lambda row: getattr(row.after_reactions, "probability", None),
 }
 
 
@@ -49,6 +52,9 @@ class Initiative(NamedTuple):
     tie: Chance
     second: Chance
     after_reactions: Chance | None
+
+
+Groups = list[list[Initiative]]  # the rows of each of one side's settings
 
 
 @checked
@@ -70,87 +76,81 @@ def initiative(
     chance of going first once a coin has settled a tie and focus and chance dice have done their
     best. It is None if those dice alone are past the budget.
     """
-    my_whole, their_whole = facing(*find_pairing(mine, theirs, special, their_special, roster))
-    with about("my sizes", "swing"):
-        my_whole = my_whole.pinned(swing)
-    with about("their sizes", "their_swing"):
-        their_whole = their_whole.pinned(their_swing)
-    my, their = count.within_limit(my_whole, their_whole)
-    notes = settings.notes_on(my_whole, my, "My") + settings.notes_on(their_whole, their, "Their")
-    rows = _as_rolled(my, their, budget, track)
-    if not count.can_react(my, their):
-        return _answer(rows, notes, reacts=False)
+    recipes = facing(*find_pairing(mine, theirs, special, their_special, roster))
+    whole = pinned_pair(*recipes, swing, their_swing)
+    sides = my, their = _within_limit(*whole)
+    notes = settings.notes_on(whole[0], my, "My") + settings.notes_on(whole[1], their, "Their")
+    labels = list(product(*(map(recipe.label, recipe.settings()) for recipe in sides)))
+    if not LOSES_INITIATIVE.isdisjoint({my.special, their.special}):  # the dice do not matter
+        own, other = (initiative_key((), recipe.special) for recipe in sides)
+        ways = int(own < other), int(own == other), int(own > other)
+        return _answer([_as_rolled(pair, *ways) for pair in labels], notes)
+
+    advice = PICK_A_SIZE if my.setting_count * their.setting_count > 1 else ""
+    rolled = margins.as_rolled(sides, Meter(budget, "counting who goes first", advice), track)
+    rows = list(map(_as_rolled, labels, *rolled.reshape(3, -1)))
+    if not any(reactions.can_react(written.die) for written in my.written + their.written):
+        return _answer(rows, notes)
     try:
-        first, out_of = count.after_reactions(my, their, budget, track)
+        meter = Meter(budget, "counting the reactions", advice)
+        first, out_of = reactions.after_reactions(sides, meter, track)
     except TooLargeError as cause:
-        rows = [row._replace(after_reactions=None) for row in rows]
         lack = "memory" if cause.limit == "gigabytes" else "time"
-        advice = f": {cause.advice}" if cause.advice else ""
-        why = f"counting the reactions needs more {lack} than is allowed{advice}"
+        why = f"counting the reactions needs more {lack} than is allowed{advice and ': '}{advice}"
         notes.append(f"What focus and chance dice can do is left out, because {why}.")
-        return _answer(rows, notes, reacts=False)
+        return _answer([row._replace(after_reactions=None) for row in rows], notes)
     reacted = zip(rows, map(Chance, first.flat, out_of.flat), strict=True)
     rows = [row._replace(after_reactions=Chance(chance)) for row, chance in reacted]
-    return _answer(rows, [*notes, ASSUMED_PLAY], reacts=True)
+    return _answer(rows, [*notes, ASSUMED_PLAY])
 
 
-def _as_rolled(mine: Recipe, theirs: Recipe, budget: Budget, track: Track) -> list[Initiative]:
+def _within_limit(mine: Recipe, theirs: Recipe) -> tuple[Recipe, Recipe]:
+    """Thin the settings until their pairs can be listed: at worst, theirs to just one."""
+    theirs = theirs.within(max(isqrt(MAX_PAIRS), MAX_PAIRS // mine.setting_count))
+    thinned = mine.within(MAX_PAIRS // theirs.setting_count)
+    if thinned.setting_count * theirs.setting_count <= MAX_PAIRS:
+        return thinned, theirs
+    mine = mine.within(MAX_PAIRS)
+    if mine.setting_count > MAX_PAIRS:
+        count = f"{mine.setting_count:,} pairs of settings"
+        raise InputError(f"{count} are past the limit of {MAX_PAIRS:,}: {PICK_A_SIZE}")
+    return mine, theirs.at_middle_sizes()
+
+
+def _as_rolled(labels: tuple[str, ...], first: int, tie: int, second: int) -> Initiative:
     """With no reactions, a tie's coin is all that follows the roll."""
-    labels = product(*(map(recipe.label, recipe.settings()) for recipe in (mine, theirs)))
-    counts = zip(*(ways.flat for ways in count.as_rolled(mine, theirs, budget, track)), strict=True)
-    rows = []
-    for (my, their), (first, tie, second) in zip(labels, counts, strict=True):
-        out_of = first + tie + second
-        chances = Chance(first, out_of), Chance(tie, out_of), Chance(second, out_of)
-        rows.append(Initiative(my, their, *chances, Chance(2 * first + tie, 2 * out_of)))
-    return rows
+    out_of = first + tie + second
+    chances = Chance(first, out_of), Chance(tie, out_of), Chance(second, out_of)
+    return Initiative(labels[0], labels[1], *chances, Chance(2 * first + tie, 2 * out_of))
 
 
-def _answer(
-    rows: Sequence[Initiative], notes: Sequence[str], *, reacts: bool
-) -> Answer[Initiative]:
+def _answer(rows: Sequence[Initiative], notes: Sequence[str]) -> Answer[Initiative]:
     """Against each of their settings in turn, my best comes first."""
-    by_theirs = _grouped(rows, lambda row: row.their_setting)
-    ranked = [row for some in by_theirs.values() for row in sorted(some, key=_score, reverse=True)]
-    mine: Measure[Initiative] = measures.plain(
-        settings.SETTING, lambda it: it.setting, "my setting"
-    )
-    theirs: Measure[Initiative] = measures.plain(
-        settings.THEIR_SETTING, lambda it: it.their_setting
-    )
-    reacted = Measure(
-        {column: _part_of_reacted(part) for part, column in _REACTED.items()},
-        {"first, after reactions": lambda row: percentage(_score(row))},
-    )
-    layout: list[Measure[Initiative]] = [
-        mine.for_programs() if rows[0].setting == NO_CHOICE else mine,
-        theirs.for_programs() if rows[0].their_setting == NO_CHOICE else theirs,
-        measures.chances(
-            {"first": lambda it: it.first, "tie": lambda it: it.tie, "second": lambda it: it.second}
-        ),
+    by_theirs, reacts = _grouped(rows, lambda row: row.their_setting), ASSUMED_PLAY in notes
+    ranked = [row for some in by_theirs for row in sorted(some, key=_score, reverse=True)]
+    mine, theirs = rows[0][:2]
+    reacted = measures.Measure(_REACTED, {"first, after reactions": measures.percent(_score)})
+    layout: list[measures.Measure[Initiative]] = [
+        settings.measure(settings.SETTING, shown=mine != NO_CHOICE, heading="my setting"),
+        settings.measure(settings.THEIR_SETTING, shown=theirs != NO_CHOICE),
+        measures.chances({name: attrgetter(name) for name in ("first", "tie", "second")}),
         measures.exactly(lambda row: row.first, "first, exactly"),
         reacted if reacts else reacted.for_programs(),
     ]
-    is_grid = 1 < len(by_theirs) < len(rows) > settings.ROWS_ON_SCREEN
-    kind = _InitiativeGrid if is_grid else Answer
-    return kind(
-        ranked,
-        layout,
-        _summary(rows, reacts),
-        notes,
-        settings.ROWS_ON_SCREEN,
-        headline=_headline(rows),
-    )
+    kind = _InitiativeGrid if 1 < len(by_theirs) < len(rows) > settings.ROWS_ON_SCREEN else Answer
+    by_mine = _mine_by_worst_case(rows)
+    title, headline = _summary(by_mine, reacts), _headline(by_mine)
+    return kind(ranked, layout, title, notes, settings.ROWS_ON_SCREEN, headline=headline)
 
 
-def _headline(rows: Sequence[Initiative]) -> Headline:
+def _headline(ranked: Groups) -> Headline:
     """The chance of going first at my best setting, whichever theirs is."""
-    ranked, words = _mine_by_worst_case(rows), "Chance that you go first"
+    words = "Chance that you go first"
     if ranked[1:]:
         words += " at your best setting"
     if ranked[0][1:]:
         words += ", if they choose their best"
-    if rows[0].after_reactions is None:
+    if ranked[0][0].after_reactions is None:
         words += ", before any die reacts"
     return Headline(words, min(map(_score, ranked[0])))
 
@@ -160,30 +160,23 @@ def _score(row: Initiative) -> Fraction:
     return row.first + row.tie / 2 if row.after_reactions is None else row.after_reactions
 
 
-def _part_of_reacted(part: str) -> Callable[[Initiative], Any]:
-    return lambda row: getattr(row.after_reactions, part, None)
-
-
-def _grouped(
-    rows: Sequence[Initiative], key: Callable[[Initiative], str]
-) -> dict[str, list[Initiative]]:
+def _grouped(rows: Sequence[Initiative], key: Callable[[Initiative], str]) -> Groups:
     groups = defaultdict(list)
     for row in rows:
         groups[key(row)].append(row)
-    return groups
+    return list(groups.values())
 
 
-def _mine_by_worst_case(rows: Sequence[Initiative]) -> list[list[Initiative]]:
+def _mine_by_worst_case(rows: Sequence[Initiative]) -> Groups:
     """The rows of each of my settings, first those whose worst case is best."""
-    by_mine = _grouped(rows, lambda row: row.setting).values()
+    by_mine = _grouped(rows, lambda row: row.setting)
     return sorted(by_mine, key=lambda some: min(map(_score, some)), reverse=True)
 
 
-def _summary(rows: Sequence[Initiative], reacts: bool) -> str:
-    ranked = _mine_by_worst_case(rows)
+def _summary(ranked: Groups, reacts: bool) -> str:
     worst, best = min(ranked[0], key=_score), max(ranked[0], key=_score)
     counting = "After reactions" if reacts else "With a coin toss for a tie"
-    if rows[0].after_reactions is None:
+    if ranked[0][0].after_reactions is None:
         counting = "Before any focus or chance die reacts"
     where = f" at my best setting, {best.setting}," if len(ranked) > 1 else ""
     start, least = f"{counting}, my chance of going first{where} is", percent(_score(worst))
