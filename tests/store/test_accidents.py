@@ -151,7 +151,7 @@ def test_a_database_created_during_the_first_build_is_not_replaced(tables, monke
         return iter(())
 
     tables("clean", "--all")
-    monkeypatch.setattr("oddsbook.store.counting.failed_checks", meanwhile)
+    monkeypatch.setattr("oddsbook.store.build.failed_checks", meanwhile)
     assert "build again" in tables.build_arcs(1).stderr
     assert tables.sql("from notes") == [(42,)]
 
@@ -165,7 +165,7 @@ def test_no_program_can_write_what_a_running_build_would_lose(tables, monkeypatc
         attempts.append(subprocess.run(command, capture_output=True, text=True).stderr)
         return iter(())
 
-    monkeypatch.setattr("oddsbook.store.counting.failed_checks", meanwhile)
+    monkeypatch.setattr("oddsbook.store.build.failed_checks", meanwhile)
     tables.build_arcs(2)
     assert "lock" in attempts[0]
 

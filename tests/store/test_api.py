@@ -5,7 +5,7 @@ import pytest
 
 from oddsbook.errors import InputError
 from oddsbook.stages import sums
-from oddsbook.store import api, code
+from oddsbook.store import api
 from oddsbook.store.saved import SavedWork
 
 
@@ -27,27 +27,6 @@ def test_a_program_builds_opens_and_verifies(tmp_path):
 def test_bad_settings_are_refused_in_a_programs_words(tmp_path, settings, cause):
     with pytest.raises(InputError, match=cause):
         api.build(tmp_path, "arcs", settings=settings)
-
-
-def test_a_stage_is_stale_only_by_the_code_that_it_uses(monkeypatch):
-    def stale_after_editing(module):
-        def hashes():
-            code.code_hash.cache_clear()
-            return {(stage, code.code_hash(stage)) for stage in ("arcs", "bm-pairs", "dnd")}
-
-        before, source = hashes(), code._source
-        assert (code._PACKAGE / module).is_file()
-        with monkeypatch.context() as patch:
-            patch.setattr(
-                code, "_source", lambda p: source(p) + "#" * p.match(f"oddsbook/{module}")
-            )
-            after = hashes()
-        code.code_hash.cache_clear()
-        return sorted(stage for stage, _ in after - before)
-
-    assert stale_after_editing("cli/tables.py") == stale_after_editing("site/build.py") == []
-    assert stale_after_editing("arcs/dice.py") == ["arcs"]
-    assert stale_after_editing("store/csv_file.py") == ["arcs", "bm-pairs", "dnd"]
 
 
 def test_saved_work_outlives_a_failed_build_and_a_clean(tables, monkeypatch):

@@ -30,7 +30,7 @@ def numbers(monkeypatch):
 
     monkeypatch.setattr(sums, "STAGE", replace(sums.STAGE, tables=tables, count=count))
     monkeypatch.setattr("oddsbook.store.checks.sql_files", lambda folder: ())
-    monkeypatch.setattr("oddsbook.store.plan.data_hash", lambda stage: "edited")
+    monkeypatch.setattr("oddsbook.store.plan.data_hash", lambda stage: str(numbers))
     return numbers, counted
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from oddsbook.dice.notation.grammar.scanner import Scanner
+from oddsbook.dice.notation import reading
 from oddsbook.dice.questions.asked import read_once
 from oddsbook.dnd import METHODS
 
@@ -107,14 +107,16 @@ def test_a_stored_spelling_stands_in_for_a_text_that_a_later_release_reads_other
     no_tables, tmp_path, monkeypatch
 ):
     (tmp_path / "club.toml").write_text('rolls.named.wild = "2d4! with love"')
-    grammar = "oddsbook.dice.notation.reading.Scanner"
-    monkeypatch.setattr(grammar, lambda text: Scanner(text.replace("with love", "+ 1")))
+    parsed = reading._parsed
+    monkeypatch.setattr(
+        reading, "_parsed", lambda it, *rest: parsed(it.replace("with love", "+ 1"), *rest)
+    )
     options = "--config", tmp_path / "club.toml"
     assert kept(no_tables("build", "rolls", *options)) == set()
     before = chances(no_tables, "rolls")
-    monkeypatch.setattr(grammar, Scanner)
+    monkeypatch.setattr(reading, "_parsed", parsed)
     read_once.cache_clear()
-    for module in ("stored_rolls", "plan", "counting"):
+    for module in ("upgrade", "plan"):
         monkeypatch.setattr(f"oddsbook.store.{module}.code_hash", lambda _: "a later release")
     assert kept(no_tables("build", "rolls")) == {"wild"}
     assert no_tables.sql("select expression from roll_means where name = 'wild'") == [("2d4!+1",)]
@@ -179,3 +181,24 @@ def test_a_refused_mechanic_can_be_rewritten_or_removed_but_not_added(club, tmp_
     assert club.sql("select ways, out_of from book_threat") == [(1, 10)]
     assert "n" not in [column for column, *_ in club.sql("describe book_fate")]
     assert club.is_whole()
+
+
+@pytest.mark.parametrize("name", ["sets_means", "Threes_plays"])
+def test_a_stored_mechanic_keeps_a_name_that_a_later_built_in_table_has(
+    no_tables, tmp_path, monkeypatch, name
+):
+    ours, listed = name.lower().partition("_")[0], ["move"]
+    monkeypatch.setattr("oddsbook.dice.questions.book.listed_names", lambda: listed)
+    (tmp_path / "club.toml").write_text(f'book.mechanics.{name}.roll = "d2 == 1"')
+    options = "--config", tmp_path / "club.toml"
+    assert no_tables("build", "book", *options).exit_code == 0
+    listed += ["craps", ours]
+    for module in ("upgrade", "plan"):
+        monkeypatch.setattr(f"oddsbook.store.{module}.code_hash", lambda _: "a later release")
+    for again in ((), (), options):
+        outcome = no_tables("build", "book", *again)
+        assert outcome.exit_code == 0, outcome.stderr
+        assert f"the built-in {ours} is left out" in outcome.stderr
+        assert no_tables.sql(f"from book_{name}") == [(1, 2, 0.5)]
+    assert "up to date" in outcome.stderr
+    assert "book_craps.csv" in no_tables.files()

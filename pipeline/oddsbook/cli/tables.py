@@ -132,7 +132,7 @@ def clean(
 
     oddsbook clean --all
     """
-    from oddsbook.store.clean import clean
+    from oddsbook.store.api import clean
 
     clean(out, say, everything=everything)
 

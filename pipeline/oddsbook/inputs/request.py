@@ -1,6 +1,6 @@
 """What one build is told, and how that joins what earlier builds were told."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -44,20 +44,16 @@ class Request:
         values = {key: earlier.values[key] for key in kept}
         return Given({**values, **now.values}, dict(sorted({**kept, **now.sources}.items())))
 
-    def check(self, as_read: Callable[[str, Section], Section] = lambda _, values: values) -> None:
-        """Refuse bad settings, and name the config if they are in it.
-
-        `as_read` first respells any rolls that the folder holds in words that are now refused.
-        """
-        for stage, given in self.given.items():
-            values = as_read(stage, given.values)
-            try:
-                to_settings(stage, values)
-            except InputError as error:
-                blamed = given.sources.get(error.key) if isinstance(error, SettingError) else None
-                is_direct = blamed == DIRECTLY or set(given.sources.values()) == {DIRECTLY}
-                with about(None if is_direct else self.config):
-                    raise
+    def check(self, stage: str, values: Section) -> None:
+        """Refuse a stage's bad settings, and name the config if they are in it."""
+        try:
+            to_settings(stage, values)
+        except InputError as error:
+            sources = self.given[stage].sources
+            blamed = sources.get(error.key) if isinstance(error, SettingError) else None
+            is_direct = blamed == DIRECTLY or set(sources.values()) == {DIRECTLY}
+            with about(None if is_direct else self.config):
+                raise
 
 
 def read_request(

@@ -14,8 +14,8 @@ from oddsbook.site.offline import write_offline
 from oddsbook.site.pages import BOOK, HOME, MANUAL, book, menu
 from oddsbook.site.runtime import FetchError, write_search
 from oddsbook.store import database
+from oddsbook.store.api import snapshot
 from oddsbook.store.folder import scratch_in
-from oddsbook.store.snapshot import snapshot
 
 
 def build_site(tables: Path, folder: Path, say: Say, track: Track) -> None:

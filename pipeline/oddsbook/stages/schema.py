@@ -31,7 +31,6 @@ class Table:
     distribution_per: tuple[Column, ...] | None = None
     # A table that stands alone gives a hash of all that it depends on beside the code. It is
     # counted again only when that changes, and its long integers have a width of their own.
-    # Its batches must come together, as it is loaded once another table's begin.
     fingerprint: str = ""
 
     @property

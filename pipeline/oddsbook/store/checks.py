@@ -1,7 +1,11 @@
-"""Checks a folder, and runs `sql/checks/`: queries that must return no rows."""
+"""Finds what is wrong in a folder: damage since it was built, or rows that fail a data check.
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+Damage is any difference from the records of the build. A data check is a query in `sql/checks/`
+that must return no rows.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from string import Template
 
@@ -9,44 +13,78 @@ import duckdb
 
 from oddsbook.answers.columns import Column
 from oddsbook.stages.schema import Table
-from oddsbook.store import database, descriptor
-from oddsbook.store.code import code_hash
-from oddsbook.store.damage import damage, descriptor_matches, file_fault, unreadable_work
-from oddsbook.store.database import Connection, DamagedError, first_line, identifier, open_tables
-from oddsbook.store.records import TableRecord, is_in_older_format, read_records
-from oddsbook.store.sql_files import sql_files, template
+from oddsbook.store import database
+from oddsbook.store.database import SCHEMA, Catalog, Connection, identifier, read_parquet, runs
+from oddsbook.store.records import FileRecord, Records, TableRecord, all_files, all_tables
+from oddsbook.store.sql_files import SQL, sql_files
+
+_DIGEST = "select count(*), sum(hash(*columns(*))) from {}"
 
 
-def problems_in(folder: Path) -> list[str]:
-    """A line for each thing in the folder that is damaged or fails a check. Nothing is changed."""
-    described = descriptor.read(folder)
-    if described.resources and not (folder / database.FILE).exists():
-        return [f"{database.FILE} is missing", *_csv_faults(folder, described)]
+def file_faults(folder: Path, expected: Mapping[str, FileRecord]) -> list[str]:
+    """A line for each of these files that is missing or has changed."""
+
+    def fault(name: str) -> str:
+        if not (folder / name).is_file():
+            return f"{name} is missing"
+        is_same = FileRecord.of(folder / name) == expected[name]
+        return "" if is_same else f"{name} differs from what was built"
+
+    with ThreadPoolExecutor() as threads:
+        return list(filter(None, threads.map(fault, expected)))
+
+
+def damage(
+    connection: Connection, folder: Path, records: Records, comments: Catalog
+) -> dict[str, list[str]]:
+    """For each damaged stage, what is wrong with it."""
+    # Replacing a table, view or macro drops its comment.
+    present = {item for item, comment in comments.items() if comment}
+    found = {}
+    for stage, record in records.items():
+        missing = sorted(name for name, _ in record.objects - present)
+        lines = [f"{name} is missing from the database, or was replaced" for name in missing]
+        lines += file_faults(folder, all_files(record.tables))
+        for table in record.tables:
+            if table.table.name not in missing and is_altered(connection, folder, table):
+                lines += [f"table {table.table.name} in the database differs from what was built"]
+        if lines:
+            found[stage] = lines
+    return found
+
+
+def is_altered(connection: Connection, folder: Path, record: TableRecord) -> bool:
+    """Compare a table with its Parquet file. The database has no hash: users may add to it."""
+    table = record.table
+    if connection.table(identifier(table.name)).columns != [c.name for c in table.columns]:
+        return True
     try:
-        with open_tables(folder) as connection:
-            records = read_records(database.frugally(connection))
-            damaged = damage(connection, folder, records, database.catalog(connection))
-            problems = list(chain(*damaged.values()))
-            problems += unreadable_work(connection, records)
-            # Today's checks describe today's tables. Other code's passed its own checks when they
-            # were built, and the hashes show that they have not changed since.
-            for stage, record in records.items():
-                if record.code == code_hash(stage):
-                    problems += failed_checks(connection, stage, record.tables)
-    except DamagedError:
-        return [f"{database.FILE} cannot be read", *_csv_faults(folder, described)]
-    if not records:
-        return [f"{database.FILE} holds no built stage", *problems, *_csv_faults(folder, described)]
-    if not is_in_older_format(records) and not descriptor_matches(folder, records):
-        problems.append(f"{descriptor.FILE} is missing, or differs from what was built")
-    return problems
+        [stored] = connection.execute(_DIGEST.format(identifier(table.name))).fetchall()
+    except duckdb.Error:  # a bad block
+        return True
+    parquet = folder / f"{table.name}.parquet"
+    if not parquet.is_file() or FileRecord.of(parquet) != record.files[parquet.name]:
+        return bool(stored[0] != record.rows)
+    typed = ", ".join(f"{identifier(c.name)}::{record.sql_type(c)}" for c in table.columns)
+    published = _DIGEST.format(f"(select {typed} from {read_parquet(parquet)})")
+    return [stored] != connection.execute(published).fetchall()
 
 
-def _csv_faults(folder: Path, described: descriptor.Described) -> Iterator[str]:
-    """Without the database, only the descriptor's hashes are left to go by."""
-    for resource in described.resources:
-        if fault := file_fault(folder / f"{resource.name}.csv", resource.csv):
-            yield fault
+def unreadable_tables(connection: Connection, but: Collection[str] = ()) -> list[str]:
+    """The tables with a bad block, which shows only when it is read."""
+    query = "select schema_name, table_name from duckdb_tables() where not temporary"
+    tables = connection.execute(query).fetchall()
+    named = {(t if s == "main" else f"{s}.{t}"): identifier(s, t) for s, t in tables}
+    return [n for n in named if n not in but and not runs(connection, _DIGEST.format(named[n]))]
+
+
+def unreadable_work(connection: Connection, records: Records) -> list[str]:
+    """A line for each of the user's own tables that is damaged."""
+    ours = {table.table.name for table in all_tables(records)}
+    return [
+        f"your own table {name} is damaged, and no build can repair it: restore it or drop it"
+        for name in unreadable_tables(connection, but=ours | {f"{SCHEMA}.stages"})
+    ]
 
 
 def failed_checks(
@@ -60,7 +98,7 @@ def failed_checks(
         try:
             row = connection.execute(query).fetchone()
         except duckdb.Error as error:
-            yield f"check {name} cannot run: {first_line(error)}"
+            yield f"check {name} cannot run: {database.first_line(error)}"
         else:
             if row is not None:
                 yield f"check {name} fails on {row}"
@@ -84,7 +122,8 @@ def _table_checks(table: Table, *, is_padded: bool) -> dict[str, str]:
         names.append("probability_is_the_quotient")
     if is_plays:
         names.append("best_plays_are_best")
-    return {f"{n} of {table.name}": Template(template(n)).substitute(blanks) for n in names}
+    texts = {name: (SQL / "checks" / f"{name}.sql.template").read_text("utf-8") for name in names}
+    return {f"{name} of {table.name}": Template(texts[name]).substitute(blanks) for name in names}
 
 
 def _listed(columns: Iterable[Column]) -> str:

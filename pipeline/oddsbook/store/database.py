@@ -1,16 +1,18 @@
-"""Opens the database, quotes what goes into its SQL, and translates the errors that come out."""
+"""Talks to DuckDB: opens the database, lists and creates what is in it, and translates errors."""
 
 import glob
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import duckdb
 
+from oddsbook.answers.columns import DECIMAL_DIGITS, Column, Kind
 from oddsbook.errors import InputError
+from oddsbook.stages.schema import Table
 
 FILE = "oddsbook.duckdb"
 SCHEMA = "oddsbook_meta"  # holds the records of the build
@@ -22,6 +24,25 @@ _CONFIG: dict[str, Any] = {
     "storage_compatibility_version": "v1.0.0",  # DuckDB 2's own format opens in no older client
     "autoinstall_known_extensions": False,
 }
+_TYPES = {Kind.DIGITS: f"DECIMAL({DECIMAL_DIGITS},0)", Kind.TEXT: "VARCHAR"}  # others go by name
+# For each of DuckDB's system tables, where to find the last four fields of an `Object`.
+_SYSTEM_TABLES = {
+    "tables": "'table', table_name, null, sql from duckdb_tables()",
+    "views": "'view', view_name, null, sql from (from duckdb_views order by view_oid)",
+    "macros": "replace(function_type, 'table_macro', 'macro table'), function_name,"
+    " len(parameters), macro_definition from (from duckdb_functions() where not internal)",
+    "columns": "'column', table_name, column_name, data_type from duckdb_columns",
+    "indexes": "'index', table_name, index_name, sql from duckdb_indexes()",
+}
+
+
+class Object(NamedTuple):
+    schema: str
+    comment: str | None
+    kind: str  # as `comment on` and `drop` name it
+    name: str  # for a column or an index, the name of its table or view
+    detail: Any  # the name of a column or an index, or the number of a macro's parameters
+    sql: str  # its definition, or a column's type
 
 
 class DamagedError(InputError):
@@ -94,25 +115,52 @@ def open_tables(folder: Path) -> Iterator[Connection]:
         yield connection
 
 
+def objects(connection: Connection, *system_tables: str) -> list[Object]:
+    """What the database holds, less DuckDB's own. A view comes after the views that it reads."""
+    here = " where database_name = current_database()"
+    queries = (f"select schema_name, comment, {_SYSTEM_TABLES[it]}" for it in system_tables)
+    return [Object(*row) for it in queries for row in connection.execute(it + here).fetchall()]
+
+
 def catalog(connection: Connection) -> Catalog:
     """The tables, views and macros of the main schema."""
-    rows = connection.execute(
-        """
-        select name, kind, comment
-        from (
-            select table_name, 'table', comment, database_name, schema_name from duckdb_tables()
-            union all
-            select view_name, 'view', comment, database_name, schema_name from duckdb_views()
-            where not internal
-            union all
-            select function_name, if(function_type = 'macro', 'macro', 'macro table'),
-                comment, database_name, schema_name
-            from duckdb_functions() where not internal
-        ) as objects(name, kind, comment, database_name, schema_name)
-        where database_name = current_database() and schema_name = 'main'
-        """
+    found = objects(connection, "tables", "views", "macros")
+    return {(it.name, it.kind): it.comment for it in found if it.schema == "main"}
+
+
+def is_empty(connection: Connection) -> bool:
+    others = f"""
+        select 1 from duckdb_types() where not internal
+        union all select 1 from duckdb_sequences()
+        union all select 1 from duckdb_schemas()
+        where not internal and schema_name not in ('main', '{SCHEMA}')
+    """
+    found = objects(connection, "tables", "views", "macros")
+    return not (found or connection.execute(others).fetchall())
+
+
+def sql_type(column: Column, padded: Collection[str]) -> str:
+    kind = Kind.TEXT if column.name in padded else column.kind
+    return _TYPES.get(kind, kind.name)
+
+
+def create_table(connection: Connection, table: Table, padded: Collection[str]) -> None:
+    # No PRIMARY KEY: its index costs more than the whole stage. A check proves the key instead.
+    columns = ", ".join(
+        f"{identifier(c.name)} {sql_type(c, padded)} {'' if c.nullable else 'not null'}"
+        for c in table.columns
     )
-    return {(name, kind): comment for name, kind, comment in rows.fetchall()}
+    statements = [
+        f"create table {identifier(table.name)} ({columns});",
+        comment_on("table", table.name, text=table.meaning),
+        *(comment_on("column", table.name, c.name, text=c.meaning) for c in table.columns),
+    ]
+    connection.execute(f"begin; {''.join(statements)} commit")
+
+
+def comment_on(kind: str, *names: str, text: str | None) -> str:
+    """The statement that sets a comment, if there is one."""
+    return "" if text is None else f"comment on {kind} {identifier(*names)} is {literal(text)};"
 
 
 def identifier(*names: str) -> str:

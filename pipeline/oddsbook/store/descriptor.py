@@ -11,46 +11,34 @@ import msgspec
 
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.spreadsheet import marks
-from oddsbook.store.records import (
-    FORMAT_VERSION,
-    FileRecord,
-    Records,
-    Respelling,
-    StageRecord,
-    TableRecord,
-    check_format,
-    decoded,
-)
+from oddsbook.store import records
+from oddsbook.store.records import FORMAT_VERSION, FileRecord, Records, StageRecord, TableRecord
 
 FILE = "datapackage.json"
 
-_TYPES: dict[Kind, str] = {
-    Kind.INTEGER: "integer",
-    Kind.BIGINT: "integer",
-    Kind.DIGITS: "integer",
-    Kind.DOUBLE: "number",
-    Kind.TEXT: "string",
-    Kind.BOOLEAN: "boolean",
-}
+# Every other kind is an integer.
+_TYPES = {Kind.DOUBLE: "number", Kind.TEXT: "string", Kind.BOOLEAN: "boolean"}
 
 
-def render(records: Records) -> bytes:
-    respelled = {stage: record.respelled for stage, record in records.items() if record.respelled}
-    held = {stage: record.held for stage, record in records.items() if record.held}
+def render(built: Records) -> bytes:
+    respelled = {stage: record.respelled for stage, record in built.items() if record.respelled}
+    held = {stage: record.held for stage, record in built.items() if record.held}
     package = {
         "name": "oddsbook",
         "title": "Exact odds for tabletop dice",
         "profile": "tabular-data-package",
         "format_version": FORMAT_VERSION,
-        "config": {stage: record.settings for stage, record in records.items()},
-        "given": {stage: record.given for stage, record in records.items() if record.given},
+        "config": {stage: record.settings for stage, record in built.items()},
+        "given": {stage: record.given for stage, record in built.items() if record.given},
         **({"respelled": respelled} if respelled else {}),
         **({"held": held} if held else {}),
-        "resources": [
-            _resource(stage, table) for stage, record in records.items() for table in record.tables
-        ],
+        "resources": [_resource(stage, table) for stage in built for table in built[stage].tables],
     }
     return msgspec.json.format(msgspec.json.encode(package)) + b"\n"
+
+
+def matches(folder: Path, built: Records) -> bool:
+    return (folder / FILE).is_file() and (folder / FILE).read_bytes() == render(built)
 
 
 def _resource(stage: str, record: TableRecord) -> dict[str, object]:
@@ -78,11 +66,12 @@ def _resource(stage: str, record: TableRecord) -> dict[str, object]:
 
 
 def _field(column: Column, record: TableRecord) -> dict[str, object]:
-    field = {"name": column.name, "type": _TYPES[column.kind], "description": column.meaning}
+    kind = _TYPES.get(column.kind, "integer")
+    field: dict[str, object] = {"name": column.name, "type": kind, "description": column.meaning}
     before, after = marks(record.digits.get(column.name, 0))
     if not before and not after:
-        return {**field}
-    # Called a number, it would be rounded by most of the readers that go by a descriptor.
+        return field
+    # If it were declared a number, most readers that use a descriptor would round it.
     pattern = f"{before}-?[0-9]+{re.escape(after)}"
     return {**field, "type": "string", "constraints": {"pattern": pattern}}
 
@@ -93,10 +82,6 @@ class Resource(msgspec.Struct):
     bytes: int
     hash: str
 
-    @property
-    def csv(self) -> FileRecord:
-        return FileRecord(self.bytes, self.hash.removeprefix("sha256:"))
-
 
 class Described(msgspec.Struct):
     """What a folder without its database, such as a fresh clone, still says about itself."""
@@ -104,9 +89,14 @@ class Described(msgspec.Struct):
     format_version: int = FORMAT_VERSION
     config: dict[str, dict[str, Any]] = {}
     given: dict[str, dict[str, str]] = {}
-    respelled: dict[str, dict[str, Respelling]] = {}
+    respelled: dict[str, dict[str, records.Respelling]] = {}
     held: dict[str, dict[str, Any]] = {}
     resources: list[Resource] = []
+
+    @property
+    def files(self) -> dict[str, FileRecord]:
+        hashes = ((it, it.hash.removeprefix("sha256:")) for it in self.resources)
+        return {f"{it.name}.csv": FileRecord(it.bytes, sha256) for it, sha256 in hashes}
 
     def record(self, stage: str) -> StageRecord:
         """As much as it knows of a stage's record, which is the settings."""
@@ -117,7 +107,7 @@ class Described(msgspec.Struct):
             "held": self.held.get(stage, {}),
             "format_version": self.format_version,
         }
-        return decoded(stage, known | {"code": "", "tables": [], "definitions": {}})
+        return records.decoded(stage, known)
 
 
 def read(folder: Path) -> Described:
@@ -125,5 +115,5 @@ def read(folder: Path) -> Described:
         described = msgspec.json.decode((folder / FILE).read_bytes(), type=Described)
     except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
         return Described()
-    check_format(described.format_version)
+    records.check_format(described.format_version)
     return described

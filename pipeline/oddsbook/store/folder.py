@@ -11,19 +11,15 @@ from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
 from oddsbook.errors import InputError
 from oddsbook.progress import Say
-from oddsbook.store import database, descriptor
-from oddsbook.store.damage import damage, file_fault, unreadable_tables
+from oddsbook.store import database, descriptor, records
+from oddsbook.store.checks import damage
 from oddsbook.store.database import Connection, DamagedError, identifier, interrupts
-from oddsbook.store.records import FileRecord, Records, StageRecord, all_tables, read_records
-
-if TYPE_CHECKING:
-    import polars as pl
+from oddsbook.store.records import FileRecord, Records, StageRecord, all_files, all_tables
 
 LOCK = ".oddsbook-lock"
 SCRATCH = ".oddsbook-scratch"
@@ -37,6 +33,7 @@ class Folder:
         self.path = path
         self.scratch = path / SCRATCH
         self.database = path / database.FILE
+        self._log = path / f"{database.FILE}.wal"
         self.say = say
         self.held = held
         self.described = descriptor.read(path)
@@ -53,49 +50,21 @@ class Folder:
         except DamagedError:
             self.give_up_database()
 
-    @property
-    def stages(self) -> set[str]:
-        return {*self.described.config, *self.records}
-
     def last_built(self, stage: str) -> StageRecord:
         """How a stage was built. Without a database, the descriptor still has its settings."""
         return self.records.get(stage) or self.described.record(stage)
 
-    def csv_record(self, table: str) -> FileRecord | None:
-        """The size and hash that a table's CSV was built with."""
-        files = {f"{resource.name}.csv": resource.csv for resource in self.described.resources}
-        for written in all_tables(self.records):
-            files |= written.files
-        return files.get(f"{table}.csv")
-
-    def rows_as_text(self, stage: str, table: str) -> "pl.DataFrame | None":
-        """What was built, if it is still there. The CSV outlives `clean`, and has a hash."""
-        import polars as pl
-
-        csv = self.path / f"{table}.csv"
-        as_text = f"select columns(*)::varchar from {identifier(table)}"
-        if (built := self.csv_record(table)) and not file_fault(csv, built):
-            return csv_as_text(csv)
-        if self.current and stage in self.records and database.runs(self.current, as_text):
-            return pl.DataFrame(self.current.sql(as_text))
-        return None
-
     @cached_property
     def damage(self) -> dict[str, list[str]]:
         return damage(self.current, self.path, self.records, self.catalog) if self.current else {}
-
-    def has_bad_blocks(self) -> bool:
-        return self.current is not None and bool(unreadable_tables(self.current))
 
     def our_objects(self) -> set[tuple[str, str]]:
         return {item for record in self.records.values() for item in record.objects}
 
     def our_tables(self) -> dict[str, str]:
         """The stage of each table whose files are ours."""
-        described = {r.name: r.stage for r in self.described.resources}
-        return described | {
-            r.table.name: stage for stage, record in self.records.items() for r in record.tables
-        }
+        built = {t.table.name: stage for stage, it in self.records.items() for t in it.tables}
+        return {it.name: it.stage for it in self.described.resources} | built
 
     @contextmanager
     def draft(self, without: Records) -> Iterator[Connection]:
@@ -104,8 +73,7 @@ class Folder:
         if self.current is not None:
             self._copy_database(path)
         with database.create(path) as connection:
-            ours = {item for record in without.values() for item in record.objects}
-            if ours:
+            if ours := {item for record in without.values() for item in record.objects}:
                 for name, kind in ours & self.catalog.keys():
                     connection.execute(f"drop {kind} {identifier(name)}")
                 connection.execute("checkpoint")  # frees their blocks, so the file does not grow
@@ -146,10 +114,9 @@ class Folder:
             for what in self.left_behind:
                 self.say(f"{what} is kept in {aside}")
         # The descriptor counts too, as a `git pull` brings new CSVs with their new hashes.
-        built = {resource.csv.sha256 for resource in self.described.resources}
-        built |= {file.sha256 for t in all_tables(self.records) for file in t.files.values()}
+        built = *self.described.files.values(), *all_files(all_tables(self.records)).values()
         for csv in (self.path / name for name in sorted(going) if name.endswith(".csv")):
-            if csv.is_file() and FileRecord.of(csv).sha256 not in built:
+            if csv.is_file() and FileRecord.of(csv) not in built:
                 aside = shutil.copyfile(csv, _unused_name(csv, "before"))
                 self.say(f"your version of {csv.name} is kept as {aside.name}")
 
@@ -159,7 +126,7 @@ class Folder:
             with database.connect(self.database, writable=True) as connection:
                 connection.execute("checkpoint")
         self.current = self.held.enter_context(database.connect(self.database))
-        self.records = read_records(database.frugally(self.current))
+        self.records = records.read_records(database.frugally(self.current))
         self.catalog = database.catalog(self.current)
 
     def _copy_database(self, path: Path) -> Path:
@@ -169,17 +136,6 @@ class Folder:
             shutil.copyfileobj(original, copy)
         shutil.copymode(self.database, path)
         return path
-
-    @property
-    def _log(self) -> Path:
-        return self.path / f"{database.FILE}.wal"
-
-
-def csv_as_text(csv: Path) -> "pl.DataFrame":
-    import polars as pl
-
-    frame = pl.read_csv(csv.read_bytes(), infer_schema=False)
-    return frame.select(pl.all().str.strip_prefix("'"))
 
 
 def _unused_name(path: Path, why: str) -> Path:
@@ -213,10 +169,9 @@ def locked(path: Path, say: Say) -> Iterator[Folder]:
 @contextmanager
 def scratch_in(path: Path, say: Say) -> Iterator[Path]:
     """Wait for sole use of a folder, and give an empty one inside it to work in."""
-    if set(path.absolute().as_posix()) & set("?\\"):
-        raise InputError(
-            f"DuckDB cannot write under {path.absolute()}, which has a ? or a backslash"
-        )
+    absolute = path.absolute()
+    if set(absolute.as_posix()) & set("?\\"):
+        raise InputError(f"DuckDB cannot write under {absolute}, which has a ? or a backslash")
     path.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path / LOCK)
     try:

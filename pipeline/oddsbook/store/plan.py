@@ -1,6 +1,7 @@
 """Plans a build: which stages to count, with which settings, and whether their names are free."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import msgspec
@@ -10,118 +11,82 @@ from oddsbook.inputs.config import Section, to_settings
 from oddsbook.inputs.request import Given, Request
 from oddsbook.stages import STAGES, load_stage
 from oddsbook.stages.schema import StageSettings
-from oddsbook.store import descriptor, stored_mechanics
-from oddsbook.store.code import code_hash, data_hash
+from oddsbook.store import descriptor, records
 from oddsbook.store.folder import Folder
-from oddsbook.store.records import (
-    FORMAT_VERSION,
-    Respelling,
-    TableRecord,
-    file_names,
-    is_in_older_format,
-)
+from oddsbook.store.records import FORMAT_VERSION, StageRecord, code_hash, data_hash, file_names
 from oddsbook.store.sql_files import definitions
-from oddsbook.store.stored_rolls import NoSpellingError, StoredRolls
+from oddsbook.store.upgrade import NoSpellingError, Upgrade
 
 MAX_NAMED = 20
 
 
 class Order(NamedTuple):
-    """What to record for a stage."""
-
     settings: StageSettings
-    given: dict[str, str]
-    respelled: dict[str, Respelling]
-    held: dict[str, Any]
+    record: StageRecord  # the new one, so far with only the tables that need no counting
     must_count: bool  # false where only the source of a setting has changed
-    kept: list[TableRecord]  # those of its tables that need no counting even so
 
 
 def plan(folder: Folder, request: Request) -> dict[str, Order]:
     """An order for each stage that is asked for and out of date, or that is damaged."""
-    stored = StoredRolls(folder, afresh=request.stages if request.defaults else ())
-
-    def as_built(stage: str, settings: Section) -> Section:
-        try:
-            return _as_read(stored, request, stage, settings)[0]
-        except NoSpellingError:
-            return {}  # the stage is left as it is
-
-    request.check(as_built)
+    for name, given in request.given.items():
+        with suppress(NoSpellingError):  # which matters only if the stage is to be counted
+            request.check(name, _upgrade(folder, request, name, given.values).applied(given.values))
     orders = {}
-    for name in (name for name in STAGES if name in request.stages or name in folder.stages):
+    wanted = {*request.stages, *folder.records, *folder.described.config}
+    for name in (name for name in STAGES if name in wanted):
         try:
-            if order := _order(folder, request, stored, name):
+            if order := _order(folder, request, name):
                 orders[name] = order
         except NoSpellingError as error:
-            if name not in folder.records or is_in_older_format(folder.records):
+            if name not in folder.records or records.is_in_older_format(folder.records):
                 raise  # there are no tables that could stay
             folder.say(f"{error}; until then, the tables of {name} are left as they are")
     return orders
 
 
-def _as_read(
-    stored: StoredRolls, request: Request, stage: str, settings: Section
-) -> tuple[Section, dict[str, Any]]:
-    """The settings to count with, and the mechanics that are held out of them."""
-    if stage != stored_mechanics.STAGE or (request.defaults and stage in request.stages):
-        return stored.as_read(stage, settings), {}
-    held = stored_mechanics.refused(stored.folder, settings)
-    return stored_mechanics.without(settings, held), held
+def _upgrade(folder: Folder, request: Request, name: str, settings: Section) -> Upgrade:
+    is_afresh = request.defaults and name in request.stages
+    last = StageRecord({}) if is_afresh else folder.last_built(name)
+    return Upgrade(folder, name, last, settings)
 
 
-def as_recorded(settings: StageSettings) -> dict[str, Any]:
-    return msgspec.json.decode(msgspec.json.encode(settings), type=dict[str, Any])
-
-
-def _order(folder: Folder, request: Request, stored: StoredRolls, name: str) -> Order | None:
-    record, last = folder.records.get(name), folder.last_built(name)
-    must_count = record is None or record.format_version < FORMAT_VERSION or name in folder.damage
-    if name not in request.stages and not must_count:
+def _order(folder: Folder, request: Request, name: str) -> Order | None:
+    last, is_whole = folder.last_built(name), name in folder.records and name not in folder.damage
+    if name not in request.stages and is_whole and last.format_version == FORMAT_VERSION:
         return None
-    earlier = Given({key: last.settings.get(key) for key in last.given}, last.given)
-    given = request.after(
-        name, earlier._replace(values=stored_mechanics.with_held(earlier.values, last))
-    )
-    if name in request.stages:
-        now = request.given.get(name, Given())
-        if kept := [key for key in given.sources if key not in now.sources]:
-            folder.say(f"{name}: keeping your {', '.join(kept)} from an earlier build")
-    values, held = _as_read(stored, request, name, given.values)
-    given = given._replace(values=values)
-    for line in stored_mechanics.refusals(held, values):
+    earlier = Given({key: last.all_settings.get(key) for key in last.given}, last.given)
+    given, now = request.after(name, earlier), request.given.get(name, Given())
+    if name in request.stages and (kept := [k for k in given.sources if k not in now.sources]):
+        folder.say(f"{name}: keeping your {', '.join(kept)} from an earlier build")
+    upgrade = _upgrade(folder, request, name, given.values)
+    for line in upgrade.notes:
         folder.say(line)
-    if record and (record.code, record.data) != (code_hash(name), data_hash(name)):
-        must_count = True
-    must_count |= held != last.held
-    if not must_count and _encoded(given) == _encoded(earlier):
+    values, is_reusable = upgrade.applied(given.values), is_whole and last.code == code_hash(name)
+    is_current = is_reusable and (last.data, last.held) == (data_hash(name), upgrade.held)
+    if is_current and _encoded(earlier) in map(_encoded, (given, (values, given.sources))):
         return None  # which spares importing the stage
     try:
-        settings = to_settings(name, given.values)
+        settings = to_settings(name, values)
     except InputError as error:
         raise InputError(f"{error} (with the settings kept in {folder.path})") from error
-    recorded = as_recorded(settings)
-    before = stored_mechanics.with_held(stored.last_settings(name), last)
-    for line in _losses(stored_mechanics.without(before, held), recorded):
+    recorded = msgspec.json.decode(_encoded(settings))
+    for line in _losses(upgrade.applied(last.all_settings), recorded):
         folder.say(f"{name}: {line}")
-    staying = [t for t in last.tables if t.table.name in stored_mechanics.tables(held)]
-    return Order(
-        settings,
-        dict(given.sources),
-        stored.spellings(name, recorded),
-        held,
-        must_count or _encoded(last.settings) != _encoded(settings),
-        _unchanged(folder, name, settings) + staying,
+    record = StageRecord(
+        recorded,
+        code_hash(name),
+        given=dict(given.sources),
+        format_version=FORMAT_VERSION,
+        data=data_hash(name),
+        respelled=upgrade.spellings(recorded),
+        held=upgrade.held,
     )
-
-
-def _unchanged(folder: Folder, name: str, settings: StageSettings) -> list[TableRecord]:
-    """The tables that were built with the same fingerprint, by the same code."""
-    record = folder.records.get(name)
-    if record is None or record.code != code_hash(name) or name in folder.damage:
-        return []
-    wanted = {(t.name, t.fingerprint) for t in load_stage(name).tables(settings) if t.fingerprint}
-    return [t for t in record.tables if (t.table.name, t.table.fingerprint) in wanted]
+    # A table stays if it is held, or if the same code built it with the same fingerprint.
+    tables = load_stage(name).tables(settings) if is_reusable else ()
+    same = {(it.name, it.fingerprint) for it in tables if it.fingerprint}
+    record.tables.extend(it for it in last.tables if (it.table.name, it.table.fingerprint) in same)
+    record.tables.extend(it for it in last.tables if it.table.name in record.held_tables)
+    return Order(settings, record, not is_current or _encoded(last.settings) != _encoded(settings))
 
 
 def _encoded(value: object) -> bytes:
@@ -162,37 +127,32 @@ def _named(item: Any) -> str:
 def check_names(folder: Folder, stages: Mapping[str, StageSettings]) -> None:
     """Refuse a build that needs a name which another stage, or the user, already has."""
     names = {stage: _names(stage, settings) for stage, settings in stages.items()}
-    _check_other_stages(names)
+    # A name from the config may clash with one of any stage, built today or later. The others are
+    # imported only if there is such a name.
+    for stage in (stage for stage in names if names[stage] != _names(stage)):
+        taken = {n for other in STAGES if other != stage for n in names.get(other) or _names(other)}
+        if clashes := [name for name in names[stage] if name in taken]:
+            advice = "rename your family of dice, or your mechanic"
+            raise InputError(f"the table name {clashes[0]} is taken: {advice}")
     theirs = {name.lower() for name, _ in folder.catalog.keys() - folder.our_objects()}
     if taken := theirs & set().union(*names.values()):
         raise InputError(f"{folder.database} has a {min(taken)} of your own: rename it first")
-    _check_files(folder, [table for stage in stages.items() for table in table_names(*stage)])
+    _check_files(folder, table_names(stages))
 
 
-def table_names(stage: str, settings: StageSettings) -> list[str]:
-    return [table.name for table in load_stage(stage).tables(settings)]
+def table_names(stages: Mapping[str, StageSettings]) -> set[str]:
+    return {table.name for stage, it in stages.items() for table in load_stage(stage).tables(it)}
 
 
 def _names(stage: str, settings: StageSettings | None = None) -> list[str]:
     settings = settings or load_stage(stage).settings()
-    return table_names(stage, settings) + [file.name for file in definitions(stage, settings)]
+    named: list[Any] = [*load_stage(stage).tables(settings), *definitions(stage, settings)]
+    return [it.name for it in named]
 
 
-def _check_other_stages(names: Mapping[str, list[str]]) -> None:
-    """A name from the config may clash with one of any stage, built today or later."""
-    for stage, needed in names.items():
-        if needed == _names(stage):
-            continue  # which spares importing every other stage
-        taken = {n for other in STAGES if other != stage for n in names.get(other) or _names(other)}
-        if clash := next((name for name in needed if name in taken), None):
-            raise InputError(
-                f"the table name {clash} is taken: rename your family of dice, or your mechanic"
-            )
-
-
-def _check_files(folder: Folder, tables: list[str]) -> None:
+def _check_files(folder: Folder, tables: set[str]) -> None:
     ours = folder.our_tables()
-    unrecorded = [name for table in sorted(set(tables) - set(ours)) for name in file_names(table)]
+    unrecorded = [name for table in sorted(tables - ours.keys()) for name in file_names(table)]
     if not ours:
         unrecorded.append(descriptor.FILE)
     if found := [name for name in unrecorded if (folder.path / name).exists()]:

@@ -18,7 +18,8 @@ from typing import Any, NamedTuple
 import duckdb
 
 from oddsbook.errors import InputError
-from oddsbook.store.damage import unreadable_tables, unreadable_work
+from oddsbook.store import database
+from oddsbook.store.checks import unreadable_tables, unreadable_work
 from oddsbook.store.database import Connection, DamagedError, catalog, identifier, literal
 from oddsbook.store.records import all_tables, read_records
 
@@ -46,7 +47,11 @@ def run_read_only(
     if not connection.extract_statements(sql):
         raise InputError("the query is empty")
     _hide_unsortable(connection)
-    with TemporaryDirectory() as sandbox, _pinned(connection), _explained(connection):
+    with TemporaryDirectory() as sandbox, connection.cursor() as second, _explained(connection):
+        # Even sandboxed, DuckDB may open the files of the database that it had attached. It refuses
+        # to write them only while they are in use, which a `detach` would end. So keep them in use
+        # from a second connection, which the SQL cannot reach.
+        second.execute("use oddsbook; begin; from duckdb_tables() limit 1").fetchall()
         columns: dict[str, str] = {}
         confined = _confine(connection, sql, Path(sandbox))
         for name, sql_type, *_ in _execute(connection, confined).description:
@@ -68,18 +73,6 @@ def _hide_unsortable(connection: Connection) -> None:
             )
 
 
-@contextmanager
-def _pinned(connection: Connection) -> Iterator[None]:
-    """Keep the database in use from a second connection, which the SQL cannot reach.
-
-    Even sandboxed, DuckDB may open the files of the database that it had attached. It refuses to
-    write them only while they are in use, which a `detach` would otherwise end.
-    """
-    with connection.cursor() as second:
-        second.execute("use oddsbook; begin; from duckdb_tables() limit 1").fetchall()
-        yield
-
-
 def _execute(connection: Connection, sql: str) -> Connection:
     """On another thread, as DuckDB can ignore Ctrl-C for as long as one of its tasks takes."""
     with ThreadPoolExecutor(max_workers=1) as thread:
@@ -95,13 +88,12 @@ def _confine(connection: Connection, sql: str, sandbox: Path) -> str:
 
     Inspecting the statement would not be enough, as DuckDB writes files from within a SELECT too.
     """
-    views = "select view_name, sql from duckdb_views() where not internal and schema_name = 'main'"
     confined = _with_copies(sql, sandbox)
-    for name, definition in connection.execute(views).fetchall():
-        if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", sql, re.IGNORECASE):
-            view = _with_copies(definition, sandbox)
-            if view != definition:  # a temporary view hides the stored one
-                connection.execute(view.replace("CREATE", "create temporary", 1))
+    for view in database.objects(connection, "views"):
+        if view.schema == "main" and re.search(rf"(?i)(?<!\w){re.escape(view.name)}(?!\w)", sql):
+            definition = _with_copies(view.sql, sandbox)
+            if definition != view.sql:  # a temporary view hides the stored one
+                connection.execute(definition.replace("CREATE", "create temporary", 1))
     connection.execute(
         f"""
         set temp_directory = {literal(sandbox)};  -- which stays open to the engine

@@ -2,10 +2,16 @@
 
 The records live in the database, so they change in the same atomic step as the tables. They say
 which tables and files are ours, and everything else in the folder is the user's.
+
+Format 1 differs from format 2 in two ways. It held long integers as plain text, and it recorded
+every setting without saying which of them the user had given. Any build counts all its stages
+again, which moves a folder to format 2.
 """
 
 import hashlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,13 +20,44 @@ import msgspec
 
 from oddsbook.answers.columns import Column
 from oddsbook.errors import InputError
+from oddsbook.inputs.request import DIRECTLY
 from oddsbook.stages.schema import Table
-from oddsbook.store import format_1
-from oddsbook.store.database import SCHEMA, Connection, DamagedError, literal
-from oddsbook.store.ddl import sql_type
+from oddsbook.store.database import SCHEMA, Connection, DamagedError, literal, sql_type
+from oddsbook.store.sql_files import SQL, SqlFile
 
 FORMAT_VERSION = 2
 SMALL_CSV_BYTES = 2_000_000  # a smaller CSV is committed, and is offered without compression
+
+_PACKAGE = Path(__file__).parents[1]
+_SHARED_CODE = "answers", "dice", "stages", "store"  # the folders that every stage depends on
+_GAMES = {"arcs": "arcs", "bm": "buttonmen", "dnd": "dnd"}  # by the first word of a stage's name
+# Listed here and not by the stages, which a build with nothing to do never imports.
+_DATA = {"book": "book/*.toml", "bm-matchups": "buttonmen/questions/matchups/*.csv"}
+
+_FORMAT_1_DEFAULTS: dict[str, dict[str, Any]] = {
+    "arcs": {"max_per_die": 6, "max_dice": None},
+    "bm-pairs": {"max_sides": 30},
+    "sums": {"max_dice": 10, "sides": [2, 3, 4, 6, 8, 10, 12, 20], "families": {}},
+    "dnd": {"methods": {}},
+    "bm-sets": {"max_sides": 30, "max_dice": 5},
+    "bm-buttons": {
+        "max_settings": 100,
+        "buttons": [
+            {"name": "Niles", "recipe": "(6) (10) (10) (12) (X)"},
+            {"name": "Peace", "recipe": "s(10) s(12) s(20) s(X) s(X)"},
+            {"name": "Simon", "recipe": "q(4) q(6) q(12) q(20) q(X)"},
+            {"name": "Starchylde", "recipe": "s(6) (8) s(10) (12) (X)"},
+            {"name": "Wastenott", "recipe": "s(4) s(8) s(10) s(20) s(X)"},
+        ],
+    },
+    "arcs-battles": {"max_ships": 8, "max_enemy_ships": 6, "max_buildings": 2},
+    "bm-endgames": {
+        "matchups": [
+            {"mine": "(10)", "theirs": "t(6) (8)", "lead": 0.0},
+            {"mine": "t(6) (12)", "theirs": "(6) (20)", "lead": -1.0},
+        ]
+    },
+}
 
 
 class FileRecord(msgspec.Struct, frozen=True):
@@ -54,9 +91,9 @@ class Respelling(NamedTuple):
 
 class StageRecord(msgspec.Struct, frozen=True):
     settings: dict[str, Any]
-    code: str  # a hash of the code that counted it
-    tables: list[TableRecord]
-    definitions: dict[str, str]  # its views and macros: the kind of each
+    code: str = ""  # a hash of the code that counted it
+    tables: list[TableRecord] = []
+    definitions: dict[str, str] = {}  # its views and macros: the kind of each
     sql: list[str] = []  # what created them
     given: dict[str, str] = {}  # the settings that the user gave, and the config that gave each
     format_version: int = 1
@@ -69,6 +106,21 @@ class StageRecord(msgspec.Struct, frozen=True):
         """The name and kind of all that it put in the database."""
         return {(record.table.name, "table") for record in self.tables} | self.definitions.items()
 
+    @property
+    def sql_files(self) -> list[SqlFile]:
+        return [SqlFile.of_definition(text) for text in self.sql]
+
+    @property
+    def all_settings(self) -> dict[str, Any]:
+        """With the held mechanics put back."""
+        mechanics = self.settings.get("mechanics", {}) | self.held
+        return self.settings | {"mechanics": mechanics} if self.held else self.settings
+
+    @property
+    def held_tables(self) -> set[str]:
+        endings = "", "_means", "_plays"
+        return {f"book_{name.lower()}{ending}" for name in self.held for ending in endings}
+
     def without(self, tables: Collection[TableRecord]) -> "StageRecord":
         return msgspec.structs.replace(self, tables=[t for t in self.tables if t not in tables])
 
@@ -80,13 +132,17 @@ def all_tables(records: Records) -> list[TableRecord]:
     return [table for record in records.values() for table in record.tables]
 
 
+def all_files(tables: Iterable[TableRecord]) -> dict[str, FileRecord]:
+    return {name: file for table in tables for name, file in table.files.items()}
+
+
 def file_names(table: str) -> tuple[str, str]:
     return f"{table}.csv", f"{table}.parquet"
 
 
-def check_format(version: int) -> None:
-    if version > FORMAT_VERSION:
-        raise InputError(f"these tables are in format {version}: upgrade oddsbook to use them")
+def check_format(number: int) -> None:
+    if number > FORMAT_VERSION:
+        raise InputError(f"these tables are in format {number}: upgrade oddsbook to use them")
 
 
 def is_in_older_format(records: Records) -> bool:
@@ -101,7 +157,13 @@ def check_current(folder: Path, records: Records) -> None:
 def decoded(stage: str, record: Mapping[str, Any]) -> StageRecord:
     """A record in any released format."""
     if record.get("format_version", 1) == 1:
-        record = format_1.upgraded(stage, record)
+        # A setting was given if it differs from the default of that time.
+        defaults = _FORMAT_1_DEFAULTS.get(stage, {})
+        given = {key: DIRECTLY for key, it in record["settings"].items() if it != defaults.get(key)}
+        record = {**record, "given": given}
+        for written in record.get("tables", ()):
+            columns = written["table"]["values"]
+            written["unsortable"] = [it["name"] for it in columns if it["kind"] == "digits"]
     return msgspec.convert(record, StageRecord)
 
 
@@ -109,11 +171,9 @@ def read_records(connection: Connection) -> Records:
     try:
         query = f"select stage, format_version, record from {SCHEMA}.stages"
         rows = connection.execute(query).fetchall()
-        check_format(max((version or 0 for _, version, _ in rows), default=0))
-        return {
-            stage: decoded(stage, msgspec.json.decode(text or "", type=dict))
-            for stage, _, text in rows
-        }
+        check_format(max((number or 0 for _, number, _ in rows), default=0))
+        decode = msgspec.json.Decoder(dict).decode
+        return {stage: decoded(stage, decode(text or "")) for stage, _, text in rows}
     except duckdb.CatalogException:  # nothing was ever built in it
         return {}
     except (duckdb.Error, msgspec.DecodeError, KeyError) as error:
@@ -137,3 +197,27 @@ def write_records(connection: Connection, records: Records) -> None:
         for stage, r in records.items()
     )
     connection.execute(f"insert into {SCHEMA}.stages values {', '.join(rows)}")
+
+
+def code_hash(stage: str) -> str:
+    """Of the folders of code that a stage can use, the SQL, and the versions of the writers."""
+    game = _GAMES.get(stage.partition("-")[0])
+    folders = [_hash(_PACKAGE / name, "**/*.py") for name in (*_SHARED_CODE, game) if name]
+    parts = [_hash(_PACKAGE, "[!_]*.py"), *folders, _hash(SQL, "*/*.sql*"), _libraries()]
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()
+
+
+def data_hash(stage: str) -> str:
+    """Of the package's data files that the stage reads."""
+    return _hash(_PACKAGE, _DATA[stage]) if stage in _DATA else ""
+
+
+@cache
+def _hash(folder: Path, pattern: str) -> str:
+    texts = (it.name + it.read_text(encoding="utf-8") for it in sorted(folder.glob(pattern)))
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()
+
+
+@cache
+def _libraries() -> str:
+    return f"duckdb {duckdb.__version__}, polars {version('polars')}"

@@ -1,18 +1,27 @@
-"""Reads the files under `sql/`. Each opens with `-- STAGE: what it is`."""
+"""Reads the files under `sql/`, and runs those that define a view or a macro.
+
+Each opens with `-- STAGE: what it is`.
+"""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from graphlib import TopologicalSorter
 from importlib.resources import files
+from pathlib import Path
 
 from oddsbook.stages import load_stage
-from oddsbook.stages.schema import StageSettings
+from oddsbook.stages.schema import StageSettings, Table
+from oddsbook.store.database import Connection, comment_on
 
+SQL = Path(str(files("oddsbook.sql")))
 _HEADER = re.compile(r"-- (?P<stage>[a-z-]+): (?P<meaning>.+)")
 _COLUMN = re.compile(r"^-- column (\w+): (.+)", re.MULTILINE)
 _CREATED = re.compile(r'create (?:or replace )?(?:macro|view) "?(\w+)')
 _COMMENT = re.compile(r"--.*")
+# As in PL/SQL, `dnd_arrays.ways%type` stands for the type of that column.
+_ANCHORED_TYPE = re.compile(r"(\w+)\.(\w+)%type\b")
 
 
 @dataclass(frozen=True)
@@ -50,15 +59,20 @@ class SqlFile:
             return "view"
         return "macro table" if re.search(r"\)\s+as\s+table\b", self.code) else "macro"
 
+    def define(self, connection: Connection, tables: Sequence[Table]) -> None:
+        """Create the view or macro. A view's columns mean what they mean in the stage's tables."""
+        sql = _ANCHORED_TYPE.sub(lambda it: str(connection.table(it[1])[it[2]].types[0]), self.text)
+        connection.execute(sql).execute(comment_on(self.kind, self.name, text=self.meaning))
+        inherited = {c.name: c.meaning for table in reversed(tables) for c in table.columns}
+        meanings = inherited | self.column_meanings
+        for column in connection.view(self.name).columns if self.kind == "view" else ():
+            connection.execute(comment_on("column", self.name, column, text=meanings[column]))
+
 
 @cache
 def sql_files(folder: str) -> tuple[SqlFile, ...]:
-    paths = sorted((files("oddsbook.sql") / folder).iterdir(), key=lambda path: path.name)
-    return tuple(
-        _parsed(path.name.removesuffix(".sql"), path.read_text(encoding="utf-8"))
-        for path in paths
-        if path.name.endswith(".sql")
-    )
+    paths = sorted((SQL / folder).glob("*.sql"))
+    return tuple(_parsed(path.stem, path.read_text(encoding="utf-8")) for path in paths)
 
 
 def _parsed(name: str, text: str) -> SqlFile:
@@ -78,7 +92,3 @@ def definitions(stage: str, settings: StageSettings) -> list[SqlFile]:
         for name, file in named.items()
     }
     return [named[name] for name in TopologicalSorter(uses).static_order()]
-
-
-def template(name: str) -> str:
-    return (files("oddsbook.sql") / "checks" / f"{name}.sql.template").read_text(encoding="utf-8")

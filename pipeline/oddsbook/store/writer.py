@@ -4,21 +4,22 @@ Counting is Python's work, and writing is DuckDB's and polars', so they share tw
 caller's thread counts, one more writes the CSVs, and a third alone touches the database.
 """
 
+import shutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 
 import polars as pl
 
-from oddsbook.answers.columns import Kind
+from oddsbook.answers.columns import DECIMAL_DIGITS, Kind
 from oddsbook.answers.frames import TYPES, LongIntegers
+from oddsbook.spreadsheet import as_text, marks
 from oddsbook.stages.schema import Batch, Table
-from oddsbook.store.csv_file import CsvFile
-from oddsbook.store.database import Connection, identifier, literal
-from oddsbook.store.ddl import SQL_TYPES, create_table
+from oddsbook.store.database import Connection, create_table, identifier, literal
 from oddsbook.store.records import FileRecord, TableRecord, file_names
 
 # What one stage may hold in memory. DuckDB loads a few large batches much faster than many small.
@@ -27,6 +28,8 @@ BUFFER_BYTES = 100_000_000
 LONG_INTEGER_COPIES = 2.5
 # DuckDB needs the interpreter's lock many times a query, and would wait 5 ms for it each time.
 SWITCH_SECONDS = 0.0002
+SNIFFED_ROWS = 20_000  # DuckDB decides from the first 20,480 lines whether a file uses quotes
+_QUOTED = '^$|[,"\r\n]'  # empty text is in quotes too, to tell it from a null
 
 
 @dataclass(frozen=True)
@@ -41,24 +44,17 @@ class Writer:
     ) -> tuple[int, Future[list[TableRecord]]]:
         """Take all the rows of a stage, and return their number while the last are written."""
         writers: dict[str, _TableWriter] = {}
-        whole: dict[_TableWriter, Future[TableRecord]] = {}  # loaded while the next are counted
         rows = 0
         for table, batch in batches:
             rows += batch.height
             if table.name not in writers:
-                for name in [name for name in writers if writers[name].table.fingerprint]:
-                    writer = writers.pop(name)
-                    whole[writer] = self.database_thread.submit(writer.finish)
                 writers[table.name] = _TableWriter(self, table)
             writers[table.name].add(batch)
-            if sum(writer.buffered_bytes for writer in (*writers.values(), *whole)) > BUFFER_BYTES:
-                wait(whole.values())
             if sum(writer.buffered_bytes for writer in writers.values()) > BUFFER_BYTES:
                 fullest = max(writers.values(), key=lambda writer: writer.buffered_bytes)
                 self.database_thread.submit(fullest.flush).result()
-        done = {writer.table.name for writer in whole}
-        rest = [writers.get(t.name) or _TableWriter(self, t) for t in tables if t.name not in done]
-        return rows, self.database_thread.submit(_finish, whole.values(), rest)
+        every = [writers.get(table.name) or _TableWriter(self, table) for table in tables]
+        return rows, self.database_thread.submit(_finish, every)
 
 
 @contextmanager
@@ -76,19 +72,10 @@ def writing(connection: Connection, folder: Path) -> Iterator[Writer]:
             connection.interrupt()
 
 
-def _finish(
-    whole: Iterable[Future[TableRecord]], rest: Sequence["_TableWriter"]
-) -> list[TableRecord]:
+def _finish(writers: Sequence["_TableWriter"]) -> list[TableRecord]:
     # One width for the stage, so that padded digits compare across its tables.
-    width = max((w.longest_integer() for w in rest if not w.table.fingerprint), default=0)
-    return [record.result() for record in whole] + [writer.finish(width) for writer in rest]
-
-
-class _ArrowStream:
-    """Shows DuckDB a frame as a bare Arrow stream, which it can scan without pyarrow."""
-
-    def __init__(self, frame: pl.DataFrame) -> None:
-        self.__arrow_c_stream__ = frame.__arrow_c_stream__
+    shared = max((w.longest_integer() for w in writers if not w.table.fingerprint), default=0)
+    return [w.finish(w.longest_integer() if w.table.fingerprint else shared) for w in writers]
 
 
 class _TableWriter:
@@ -102,7 +89,7 @@ class _TableWriter:
         self.connection, self.csv_thread, self.table = writer.connection, writer.csv_thread, table
         csv, self.parquet = (writer.folder / name for name in file_names(table.name))
         self.integers = LongIntegers(c.name for c in table.columns if c.kind is Kind.DIGITS)
-        self.csv = CsvFile(csv, table, self.integers.lengths)
+        self.csv = _CsvFile(csv, table, self.integers.lengths)
         self.must_wait = bool(self.integers.lengths)
         self.is_created = False
         self.buffer: list[pl.DataFrame] = []
@@ -118,9 +105,8 @@ class _TableWriter:
             return
         frame = pl.DataFrame(batch[c.name].cast(TYPES[c.kind]) for c in self.table.columns)
         self.buffer.append(frame)
-        self.buffered_bytes += frame.estimated_size() * (
-            LONG_INTEGER_COPIES if self.must_wait else 1
-        )
+        copies = LONG_INTEGER_COPIES if self.must_wait else 1
+        self.buffered_bytes += copies * frame.estimated_size()
         if not self.must_wait:
             self._append_to_csv(frame)
 
@@ -138,22 +124,17 @@ class _TableWriter:
             self.integers.see(pl.concat(self.buffer))
         return self.integers.width
 
-    def finish(self, shared_width: int = 0) -> TableRecord:
-        width = self.longest_integer() if self.table.fingerprint else shared_width
+    def finish(self, width: int) -> TableRecord:
         self._create()
         for frame in self._remaining_rows(width):
             if self.must_wait:
                 self._append_to_csv(frame)
             self._insert(self.integers.typed(frame, width))
         csv = self.csv_thread.submit(self.csv.finish)
-        files = {self.parquet.name: self._write_parquet(), self.csv.path.name: csv.result()}
-        return TableRecord(
-            self.table,
-            self.csv.rows,
-            dict(sorted(files.items())),
-            self.integers.lengths,
-            self.integers.padded,
-        )
+        parquet = self._write_parquet()
+        files = {self.csv.path.name: csv.result(), self.parquet.name: parquet}
+        digits, padded = self.integers.lengths, self.integers.padded
+        return TableRecord(self.table, self.csv.rows, files, digits, padded)
 
     def _take_buffer(self) -> pl.DataFrame:
         frames, self.buffer, self.buffered_bytes = self.buffer, [], 0
@@ -180,7 +161,9 @@ class _TableWriter:
         self._create()
         for name in self.totals:
             self.totals[name] += float(frame[name].cast(pl.Float64).abs().sum())
-        self.connection.register("next rows", _ArrowStream(frame))
+        # As a bare Arrow stream, which DuckDB can scan without pyarrow.
+        stream = SimpleNamespace(__arrow_c_stream__=frame.__arrow_c_stream__)
+        self.connection.register("next rows", stream)
         self.connection.execute(f'insert into {identifier(self.table.name)} from "next rows"')
         self.connection.unregister("next rows")
         while self.appending:  # so that the CSV cannot fall behind and hold rows in memory
@@ -188,16 +171,57 @@ class _TableWriter:
 
     def _write_parquet(self) -> FileRecord:
         """polars and pandas let a sum of BIGINTs wrap round, so a column that could is widened."""
-        widened = {name for name, total in self.totals.items() if total >= 2**62}
-        columns = ", ".join(
-            f"{identifier(c.name)}::{SQL_TYPES[Kind.DIGITS]} as {identifier(c.name)}"
-            if c.name in widened
-            else identifier(c.name)
-            for c in self.table.columns
-        )
+        wide = [identifier(name) for name, total in self.totals.items() if total >= 2**62]
+        casts = ", ".join(f"{name}::decimal({DECIMAL_DIGITS}, 0) as {name}" for name in wide)
+        columns = f"* replace ({casts})" if casts else "*"
         self.connection.execute(
             f"copy (select {columns} from {identifier(self.table.name)})"
             f" to {literal(self.parquet.absolute())}"
             " (format parquet, compression zstd, compression_level 1)"
         )
         return FileRecord.of(self.parquet)
+
+
+class _CsvFile:
+    """A CSV that polars, pandas, DuckDB and spreadsheets open with no options."""
+
+    def __init__(self, path: Path, table: Table, digits: Mapping[str, int]) -> None:
+        self.path = path
+        self.names = [column.name for column in table.columns]
+        self.texts = [column.name for column in table.columns if column.kind is Kind.TEXT]
+        self.digits = digits
+        self.rows = 0
+        self.first_quoted_row: int | None = None
+        path.write_bytes(f"{','.join(self.names)}\n".encode())
+
+    def append(self, frame: pl.DataFrame) -> None:
+        texts = [self._as_text(frame[name]) for name in self.texts]
+        integers = [_marked(frame[name], longest) for name, longest in self.digits.items()]
+        with self.path.open("ab") as file:
+            frame.with_columns(*texts, *integers).write_csv(file, include_header=False)
+        self.rows += frame.height
+
+    def finish(self) -> FileRecord:
+        if (self.first_quoted_row or 0) > SNIFFED_ROWS:
+            self._quote_the_header()
+        return FileRecord.of(self.path)
+
+    def _as_text(self, column: pl.Series) -> pl.Series:
+        texts = column.unique().drop_nulls()
+        if self.first_quoted_row is None and texts.str.contains(_QUOTED).any():
+            self.first_quoted_row = self.rows + column.str.contains(_QUOTED).arg_true()[0]
+        marked = {text: safe for text in texts if (safe := as_text(text)) != text}
+        return column.replace(marked) if marked else column
+
+    def _quote_the_header(self) -> None:
+        with self.path.open("rb") as unquoted:
+            self.path.unlink()
+            unquoted.readline()
+            with self.path.open("wb") as quoted:
+                quoted.write(",".join(f'"{name}"' for name in self.names).encode() + b"\n")
+                shutil.copyfileobj(unquoted, quoted)
+
+
+def _marked(digits: pl.Series, longest: int) -> pl.Series:
+    before, after = marks(longest)
+    return (before + digits + after).alias(digits.name) if before or after else digits

@@ -29,7 +29,6 @@ from oddsbook.site.draft import Context, Draft
 from oddsbook.site.pages.downloads import offered
 from oddsbook.site.pages.plays import write_plays
 from oddsbook.stages.book_tables import tables_of
-from oddsbook.store import stored_mechanics
 
 BYTES_TO_A_FILE = 100_000  # before it is gzipped
 _NUMBER = re.compile("0|-?[1-9][0-9]*")
@@ -97,7 +96,7 @@ def mechanics(draft: Draft) -> Iterator[tuple[str, Context]]:
 def _built(draft: Draft) -> list[Entry]:
     record = draft.records["book"]
     tables = {table.table.name for table in record.tables if table.rows}
-    tables -= stored_mechanics.tables(record.held)
+    tables -= record.held_tables
     book = entries(record.settings["mechanics"], families=record.settings.get("families", {}))
     found = (it for it in book.values() if it.table in tables)
     return sorted(found, key=lambda entry: entry.title.casefold())
