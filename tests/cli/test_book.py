@@ -178,3 +178,22 @@ def test_one_page_reads_no_other_mechanic(run):
     listed.cache_clear()
     assert "75.00%" in run("book", "Blades").stdout
     assert listed.cache_info().currsize == 1
+
+
+def test_a_page_says_its_note_once(run):
+    assert run("book", "vampire", "--for", "dice=2").stdout.count(listed("vampire").note) == 1
+
+
+def test_a_page_leads_with_the_case_that_is_nearest_to_the_usual_one(run, refused):
+    page = run("book", "risk", "--for", "attackers=1..3", "--for", "defenders=1,2").stdout
+    assert "With attackers = 1, defenders = 2\n" in page
+    assert "give its name" in refused("book", "5e", "--for", "ac=15")
+
+
+@pytest.mark.parametrize("command", ["book", "roll"])
+def test_a_label_of_the_book_that_looks_like_a_number_needs_no_quotes(run, refused, command):
+    asked = command, "models_slain", "--format=json", "--for", "attacks=1", "--for"
+    rows = run(*asked, "damage=2,D3").rows
+    assert {row["damage"] for row in rows} == {"2", "D3"}
+    assert rows == run(*asked, 'damage="2",D3').rows
+    assert 'one of "1", "2", "3", D3, D6' in refused(*asked, "damage=4")

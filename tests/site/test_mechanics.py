@@ -162,6 +162,11 @@ def test_a_parameter_takes_labels_where_the_rule_can_use_them():
         assert typed.strip('"') in lead(reply)["series"]
 
 
+def test_a_label_of_the_book_that_looks_like_a_number_needs_no_quotes():
+    reply = ask("models_slain", for_attacks="1", for_damage="2, D3")
+    assert ["damage", ["2", "D3"]] in reply["cases"]["axes"]
+
+
 def test_several_results_are_listed_and_take_no_bound():
     typed = "a = d2\nb = a + d2\na, b"
     assert str(ask(typed)["blocks"]).count("25.00%") == 4

@@ -13,7 +13,7 @@ import pytest
 from oddsbook import InputError, roll_odds
 from oddsbook.dice.questions.book import listed_names
 from oddsbook.inputs.config import load_config, to_settings
-from oddsbook.stages import book, book_rows
+from oddsbook.stages import book, book_tables
 from oddsbook.stages.schema import Run
 from tests.book import brute_force
 from tests.store.bare_readers import assert_opens_bare
@@ -300,8 +300,8 @@ def test_a_config_reads_the_same_from_any_editor(tmp_path, encoding):
 
 
 def test_the_limits_on_a_table_hold_from_both_sides(monkeypatch):
-    monkeypatch.setattr(book_rows, "MAX_ROWS", 10)
-    monkeypatch.setattr(book_rows, "MAX_DIGITS", 100)
+    monkeypatch.setattr(book_tables, "MAX_ROWS", 10)
+    monkeypatch.setattr(book_tables, "MAX_DIGITS", 100)
     assert counted(roll="d(n)", **{"for": {"n": "1..4"}})[0].height == 10
     with pytest.raises(InputError, match=r"mine with n = 5: .* limit of 10 rows"):
         counted(roll="d(n)", **{"for": {"n": [2, 4, 5]}})

@@ -10,7 +10,7 @@ from oddsbook import InputError, plays, roll_odds
 from oddsbook.dice.budget import Budget
 from oddsbook.dice.questions.book import read_entries
 from oddsbook.inputs.mechanics import read_mechanics
-from oddsbook.stages.book_rows import batches
+from oddsbook.stages.book_tables import batches
 from oddsbook.store.checks import failed_checks
 from oddsbook.store.records import read_records
 from tests.stages.test_book import HOSTILE, sql

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 from oddsbook.answers import columns, display
@@ -62,11 +63,13 @@ class _Readings:
 
 def plain(column: Column, read: Callable[[R], Any], heading: str | None = None) -> Measure[R]:
     """A name or a whole number, which people and programs get alike."""
+    heading = heading or column.name.replace("_", " ")
+    return Measure({column: read}, {heading: lambda row: display.as_cell(read(row))})
 
-    def cell(row: R) -> str:
-        return "" if (value := read(row)) is None else str(value)
 
-    return Measure({column: read}, {heading or column.name.replace("_", " "): cell})
+def attributes(*named: Column) -> list[Measure[Any]]:
+    """Plain columns, each of which is the attribute of a row that has its name."""
+    return [plain(column, attrgetter(column.name)) for column in named]
 
 
 def chance(of: str, read: Callable[[R], Any], heading: str = "chance") -> Measure[R]:

@@ -1,6 +1,6 @@
 """`oddsbook book`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -13,6 +13,7 @@ from oddsbook.cli.options import (
     GigabytesOption,
     SecondsOption,
 )
+from oddsbook.cli.roll import ForOption, by_name
 from oddsbook.dice.budget import Budget
 from oddsbook.errors import InputError, quoted, suggestion
 
@@ -24,6 +25,7 @@ def book(
             metavar="NAME", help="A name, or a game such as 5e. Without it, all are listed."
         ),
     ] = None,
+    values: ForOption = None,
     config: ConfigOption = None,
     seconds: SecondsOption = SECONDS,
     gigabytes: GigabytesOption = GIGABYTES,
@@ -33,29 +35,34 @@ def book(
 
     oddsbook book risk
     """
+    from oddsbook.answers.answer import Answer
     from oddsbook.cli.output import print_answer, print_with_notes
+    from oddsbook.dice.questions import roll_odds
     from oddsbook.dice.questions.book import as_a_name, entries, listed, listed_names
     from oddsbook.dice.questions.pages import contents, page
     from oddsbook.inputs.mechanics import read_book
 
-    if name is None:
-        print_answer(contents((read_book(config) if config else entries()).values()), output)
-        return
-    if not config and as_a_name(name) in listed_names():  # the others need not be read
-        known = {as_a_name(name): listed(as_a_name(name))}
+    key = as_a_name(name or "")
+    if key in listed_names() and not config:  # the others need not be read
+        known = {key: listed(key)}
     else:
-        known = entries() | (read_book(config) if config else {})
-    found = [entry for entry in known.values() if entry.is_about(name)]
-    if as_a_name(name) in known or len(found) == 1:
-        entry = known.get(as_a_name(name)) or found[0]
-        print_with_notes(page(entry, Budget(seconds, gigabytes)), output)
-        if entry.plays and output is Format.TABLE:
-            own = " --config FILE" if config else ""
-            print(f"`oddsbook roll {entry.name}{own} --plays` shows the best play.")
-    elif found:
-        print_answer(contents(found), output)
-    else:
+        known = read_book(config) if config else entries()
+        known = known if name is None else entries() | known
+    found = [it for it in known.values() if name is None or it.is_about(name)]
+    entry = known.get(key) or (found[0] if name and len(found) == 1 else None)
+    if name is not None and not (entry or found):
         own = "" if config else " (one of your own needs --config FILE)"
-        raise InputError(
-            f"the book has no {quoted(name)}{own}: {suggestion(name, known, 'mechanics')}"
-        )
+        hint = suggestion(name, known, "mechanics")
+        raise InputError(f"the book has no {quoted(name)}{own}: {hint}")
+    if not entry:
+        if values:
+            raise InputError("--for is about one mechanic: give its name")
+        print_answer(contents(found), output)
+        return
+    table: Answer[Any] = Answer([], [], "", ["It is only for calling, and has no table."], 0)
+    if entry.has_table or values:
+        table = roll_odds(entry, values=by_name(values or []), budget=Budget(seconds, gigabytes))
+    print_with_notes(page(entry, table) if output.is_for_people else table, output)
+    if entry.plays and output is Format.TABLE:
+        own = " --config FILE" if config else ""
+        print(f"`oddsbook roll {entry.name}{own} --plays` shows the best play.")

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
+from typer import Argument, Option
 from typer.core import TyperCommand
 
 from oddsbook.cli.options import (
@@ -29,6 +29,12 @@ if TYPE_CHECKING:
     from oddsbook.dice.notation.symbols import Families
     from oddsbook.dice.questions.asked import Decimals
     from oddsbook.dice.questions.book import Entry
+
+Texts = list[str] | None  # of an option that may be repeated
+ForOption = Annotated[
+    Texts,
+    Option("--for", metavar="NAME=VALUES", help="As in ac=15, ac=10..20 or ac=10,15. Repeatable."),
+]
 
 _NEGATIVE = re.compile(r"-[0-9dDm({]")
 _TAKES_VALUE = re.compile(r"--[a-z-]+")
@@ -57,70 +63,59 @@ class RollCommand(TyperCommand):
 
 def roll(
     expressions: Annotated[
-        list[str] | None,
-        typer.Argument(
+        Texts,
+        Argument(
             metavar="EXPR", help="A roll such as 8d6, a whole mechanic, or a name in the book."
         ),
     ] = None,
     files: Annotated[
-        list[str] | None,
-        typer.Option(
+        Texts,
+        Option(
             "-f", "--file", metavar="FILE", help="Read a mechanic from a file, or - for a pipe."
         ),
     ] = None,
-    values: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--for", metavar="NAME=VALUES", help="As in ac=15, ac=10..20 or ac=10,15. Repeatable."
-        ),
-    ] = None,
+    values: ForOption = None,
     cases: Annotated[
-        list[str] | None,
-        typer.Option(
+        Texts,
+        Option(
             "--case",
             metavar="VALUES",
             help="Values that go together, as in dice=2,sides=6. Repeatable.",
         ),
     ] = None,
     at_least: Annotated[
-        str | None,
-        typer.Option(metavar="N", help="The chance of N or more, or of a label or better."),
+        str | None, Option(metavar="N", help="The chance of N or more, or of a label or better.")
     ] = None,
     at_most: Annotated[
-        str | None,
-        typer.Option(metavar="N", help="The chance of N or less, or of a label or worse."),
+        str | None, Option(metavar="N", help="The chance of N or less, or of a label or worse.")
     ] = None,
     means: Annotated[
-        bool, typer.Option("--means", help="One row of the mean and the spread for each case.")
+        bool, Option("--means", help="One row of the mean and the spread for each case.")
     ] = False,
     versus: Annotated[
-        str | None, typer.Option(metavar="EXPR", help="The chances of higher, tie and lower.")
+        str | None, Option(metavar="EXPR", help="The chances of higher, tie and lower.")
     ] = None,
     where: Annotated[
-        list[str] | None,
-        typer.Option(metavar="CONDITION", help='On symbols, as in "hits-evades>=2". Repeatable.'),
+        Texts, Option(metavar="CONDITION", help='On symbols, as in "hits-evades>=2". Repeatable.')
     ] = None,
     amount: Annotated[
-        str | None,
-        typer.Option(metavar="SYMBOLS", help='What to count, as in "max(0,hits-evades)".'),
+        str | None, Option(metavar="SYMBOLS", help='What to count, as in "max(0,hits-evades)".')
     ] = None,
     plays: Annotated[
-        bool, typer.Option("--plays", help="Show the best play in every situation.")
+        bool, Option("--plays", help="Show the best play in every situation.")
     ] = False,
     at: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME=VALUE", help="Best play at total=19, or at p=1,5,6. Repeatable."
-        ),
+        Texts,
+        Option(metavar="NAME=VALUE", help="Best play at total=19, or at p=1,5,6. Repeatable."),
     ] = None,
     decimals: Annotated[
-        bool, typer.Option("--decimals", help="Count in decimals, with a proven bound.")
+        bool, Option("--decimals", help="Count in decimals, with a proven bound.")
     ] = False,
     exact: Annotated[
-        bool, typer.Option("--exact", help="Refuse what is too large for fractions.")
+        bool, Option("--exact", help="Refuse what is too large for fractions.")
     ] = False,
     explain: Annotated[
-        bool, typer.Option("--explain", help="Print the program that it compiles to.")
+        bool, Option("--explain", help="Print the program that it compiles to.")
     ] = False,
     chart: Annotated[
         Path | None, path_option("--chart", metavar="FILE", help="Also draw it, as .svg or .png.")
@@ -149,7 +144,7 @@ def roll(
     rolls = [_meant(typed, named) for typed in _joined(expressions or [])]
     rolls += map(_from_file, files or ())
     given: dict[str, Any] = {
-        "values": _by_name(values or []),
+        "values": by_name(values or []),
         "cases": list(map(_case, cases or [])),
         "families": families,
         "book": Book({name: one for name, one in named.items() if isinstance(one, Entry)}),
@@ -213,7 +208,7 @@ def _joined(arguments: list[str]) -> list[str]:
     return [" ".join(arguments)] if _ONE_ROLL.search("\n".join([*on_one_line, ""])) else arguments
 
 
-def _by_name(options: list[str]) -> dict[str, str]:
+def by_name(options: list[str]) -> dict[str, str]:
     values: dict[str, str] = {}
     for option in options:
         name, equals, typed = option.partition("=")
@@ -255,7 +250,7 @@ def _from_file(typed: str) -> "Entry":
         name, text = typed, read_text(from_home(Path(typed)))
     if section := _SECTION.search(text):
         raise InputError(f"{name} is a config: ask for `{section[1]} --config {name}`")
-    return Entry(name, text, values={}, meanings={}, title=name, takes_own_dice=True)
+    return Entry(name, text, title=name, takes_own_dice=True)
 
 
 def _meant(typed: str, named: "Mapping[str, str | Entry]") -> "str | Entry":

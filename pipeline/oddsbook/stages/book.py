@@ -13,8 +13,7 @@ from oddsbook.dice.questions.book import Entry, entries
 from oddsbook.errors import InputError, TooLargeError, about
 from oddsbook.progress import Say
 from oddsbook.stages.aside import aside
-from oddsbook.stages.book_rows import batches
-from oddsbook.stages.book_tables import tables_of
+from oddsbook.stages.book_tables import batches, tables_of
 from oddsbook.stages.schema import Batch, Run, Stage, StageSettings, Table
 
 MAX_MECHANICS = 500
@@ -60,9 +59,8 @@ def count(settings: Settings, run: Run) -> Iterator[Batch]:
     large = large if len(large) < len(stale) else []
     with aside(partial(_counted_aside, settings, large)) if large else nullcontext() as later:
         for entry in run.track([it for it in stale if it.name not in large], "book"):
-            yield from (
-                it for it in _counted(settings, entry, run.say) if it[0].name not in run.kept
-            )
+            found = _counted(settings, entry, run.say)
+            yield from (batch for batch in found if batch[0].name not in run.kept)
         found, news = later() if later else ([], [])
         for line in news:
             run.say(line)

@@ -12,15 +12,16 @@ from oddsbook.dice.budget import Budget
 from oddsbook.dice.chart import OR_LESS, OR_MORE
 from oddsbook.dice.distribution import RESULT, Distribution
 from oddsbook.dice.questions import roll
+from oddsbook.dice.questions.answers import MEAN_COLUMNS, SPREAD
+from oddsbook.dice.questions.values import MAX_VALUE
 from oddsbook.errors import InputError, TooLargeError, about
 from oddsbook.figures import digits
 from oddsbook.progress import Track
-from oddsbook.stages.listings import check_label, listing_columns
+from oddsbook.stages.listings import check_label, listing_columns, mean_columns
 from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
 MAX_NAMED = 1000
 MAX_DIGITS = 20_000_000  # in the ways of all the rows of one roll
-LARGEST_INTEGER = 2**31 - 1
 
 _EXPLODING = [f"d{sides}!" for sides in (4, 6, 8, 10, 12, 20)]
 _SUCCESSES = [f"{n}{die}" for die in ("d6cs>=5", "d6cs>=6", "d10cs>=8") for n in range(1, 21)]
@@ -46,30 +47,19 @@ class Settings(StageSettings, frozen=True):
 
 NAME = Column("name", Kind.TEXT, "The name of a roll.")
 EXPRESSION = Column("expression", Kind.TEXT, "The roll in dice notation.")
+_CHANCES = *chance("to get this result", Kind.DIGITS), *at_least(Kind.DIGITS)
 ROLLS = Table(
     "rolls",
     "The chance of each result of each named roll.",
     key=(NAME, RESULT),
-    values=(
-        EXPRESSION,
-        OR_MORE,
-        OR_LESS,
-        *chance("to get this result", Kind.DIGITS),
-        *at_least(Kind.DIGITS),
-    ),
+    values=(EXPRESSION, OR_MORE, OR_LESS, *_CHANCES),
     distribution_per=(NAME,),
 )
 ROLL_MEANS = Table(
     "roll_means",
     "The mean and spread of each named roll, with every explosion counted.",
     key=(NAME,),
-    values=(
-        EXPRESSION,
-        Column("result_sum", Kind.DIGITS, "The numerator of the mean, in lowest terms."),
-        Column("out_of", Kind.DIGITS, "The denominator of the mean, in lowest terms."),
-        Column("mean", Kind.DOUBLE, "result_sum / out_of, correctly rounded."),
-        Column("standard_deviation", Kind.DOUBLE, "The square root of the exact variance."),
-    ),
+    values=(EXPRESSION, *MEAN_COLUMNS),
 )
 
 
@@ -78,31 +68,18 @@ def count(settings: Settings, track: Track) -> Iterator[Batch]:
     for name, expression in track(sorted((LISTED | settings.named).items()), "rolls"):
         with about(f"roll {name!r}"):
             distribution = _storable(roll(expression))
-        labels, mean = {"name": name, "expression": expression}, distribution.mean
-        yield ROLLS, _rows(distribution, labels)
-        means.append(
-            labels
-            | {"result_sum": digits(mean.numerator), "out_of": digits(mean.denominator)}
-            | {"mean": float(mean), "standard_deviation": distribution.standard_deviation}
-        )
+        labels, spread = {"name": name, "expression": expression}, distribution.standard_deviation
+        yield ROLLS, pl.DataFrame(labels | listing_columns(RESULT, distribution.listing()))
+        means.append(labels | mean_columns(distribution.mean) | {SPREAD.name: spread})
     yield ROLL_MEANS, pl.DataFrame(means)
-
-
-def _rows(distribution: Distribution[int], labels: dict[str, str]) -> pl.DataFrame:
-    listing = distribution.listing()
-    ends = {
-        OR_MORE.name: [listing.or_more and n == listing.values[-1] for n in listing.values],
-        OR_LESS.name: [listing.or_less and n == listing.values[0] for n in listing.values],
-    }
-    return pl.DataFrame(labels | ends | listing_columns(RESULT, listing))
 
 
 def _storable(distribution: Distribution[int]) -> Distribution[int]:
     listing = distribution.listing()
     if any(isinstance(result, str) for result in listing.values):
         raise InputError("a result that is a label belongs under [book.mechanics.NAME]")
-    if max(-listing.values[0], listing.values[-1]) > LARGEST_INTEGER:
-        raise InputError(f"a table holds results of up to {LARGEST_INTEGER:,}")
+    if max(-listing.values[0], listing.values[-1]) > MAX_VALUE:
+        raise InputError(f"a table holds results of up to {MAX_VALUE:,}")
     if len(listing.values) * len(digits(listing.tails[0])) > MAX_DIGITS:
         raise InputError(
             f"its rows need more than the limit of {MAX_DIGITS:,} digits, which 200d100 fits; "

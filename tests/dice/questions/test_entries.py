@@ -114,6 +114,11 @@ def test_a_page_opens_on_a_case_of_its_table():
     assert mine.opening == {"n": 2, "s": 6, "k": 3}
 
 
+def test_a_usual_label_that_looks_like_a_number_needs_no_quotes():
+    mine = entry('if size == "2" then d4 else d6', ranges={"size": '"2", big'}, usual={"size": 2})
+    assert mine.opening == {"size": "2"}
+
+
 def test_means_of_plain_rolls_and_of_symbols():
     assert [row["mean"] for row in roll_odds("2d6", "d6!", means=True).records()] == [7, 4.2]
     dice = {"red": [{"hits": 2}, {"hits": 1, "keys": 1}]}

@@ -167,3 +167,12 @@ def test_a_card_merges_along_every_name_and_drops_those_that_do_not_matter():
 def test_a_value_says_so_only_if_it_may_leave_out_points(text, value, leaves_out):
     answer = plays(text, at={"p": 1})
     assert (answer[0].value, "already" in str(answer)) == (value, leaves_out)
+
+
+@pytest.mark.parametrize(("goal", "shown"), [("-p", "p"), ("-(p + 0)", "(p + 0)")])
+@pytest.mark.parametrize("decimals", [False, True])
+def test_people_get_the_value_of_what_is_to_be_lowest_without_its_minus(goal, shown, decimals):
+    answer = plays(f"p = d6; reroll p; play for {goal}; p", at={"p": 6}, decimals=decimals)
+    assert answer.blocks()[1].cells == [["keep none", "3.5000", "keep 6", "2.5000"]]
+    assert f"A value is the mean of {shown}," in str(answer)
+    assert answer[0].value == pytest.approx(-3.5)

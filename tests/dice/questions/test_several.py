@@ -30,6 +30,12 @@ def test_a_label_among_several_results_is_text_and_has_no_mean():
     assert "The mean of top:" in str(answer)
 
 
+def test_several_labels_head_a_column_as_words_and_stay_apart():
+    text = 'a = d(n) == 1; x = if a then "a" else "a, b"; y = if a then "b, c" else "c"; x, y'
+    grid = roll_odds(text, values={"n": [1, 2]}).blocks()[-1]
+    assert grid.headings == ["n", 'a, "b, c"', '"a, b", c']
+
+
 @pytest.mark.parametrize("asked", [{"at_least": 2}, {"versus": "d4"}])
 def test_several_results_are_not_compared(asked):
     with pytest.raises(InputError, match="has several results"):

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oddsbook.dice.questions.sweeps import Sweep
 from oddsbook.dice.questions.values import (
     MAX_COMBINATIONS,
     MAX_VALUE,
+    Sweep,
     read_values,
     spell_values,
 )

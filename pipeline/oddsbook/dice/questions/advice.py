@@ -1,11 +1,13 @@
-"""How the best plays are laid out: a row for each situation, and a strategy card for people."""
+"""The best plays: a row for each situation, and a strategy card for people."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from oddsbook.answers import display, measures
@@ -13,14 +15,22 @@ from oddsbook.answers.answer import Answer, LazyRows
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.display import Block, Figure, Grid
 from oddsbook.answers.plots import Plot
-from oddsbook.dice.questions import answers, cards
-from oddsbook.dice.questions.cards import Card, Rule, Shown, Span, say, say_situation
-from oddsbook.dice.questions.values import Ranges, Values
-from oddsbook.errors import InputError
-from oddsbook.figures import decimal
+from oddsbook.arguments import from_numpy
+from oddsbook.dice.distribution import Distribution
+from oddsbook.dice.notation.parameters import set_names
+from oddsbook.dice.notation.tree import RuleCall, nodes
+from oddsbook.dice.questions import cards
+from oddsbook.dice.questions.answers import Measures, parameter_measures
+from oddsbook.dice.questions.asked import Asked, Score
+from oddsbook.dice.questions.cards import Rule, Shown, Span, say, say_situation
+from oddsbook.dice.questions.question import Question
+from oddsbook.dice.questions.values import Ranges, Value, Values, items_of, read_values, say_values
+from oddsbook.errors import InputError, about, quoted, suggestion
+from oddsbook.figures import decimal, percent
 
 if TYPE_CHECKING:
     from oddsbook.dice.mechanics.plays import Plays
+    from oddsbook.dice.mechanics.program import Choice
 
 CHOICE = Column("choice", Kind.TEXT, "The name that the choice sets, or the pool that is rerolled.")
 PLAYER = Column("player", Kind.TEXT, "Who chooses: you, or the opponent.")
@@ -28,8 +38,10 @@ VALUE = Column("value", Kind.DOUBLE, "The mean of what is played for, with best 
 MARGIN = Column("margin", Kind.DOUBLE, "The value lost by taking the next best.", nullable=True)
 NUMBER = Column("choice_number", Kind.INTEGER, "Which choice of the rule this is, from 1.")
 _BEST = {"best": "The best option. For a reroll, the dice to keep.", "next_best": "The next best."}
+FIGURES = *_BEST, VALUE.name, MARGIN.name  # the columns that are fields of `Plays`
 
 _SCORED = " Points that are already scored count only if the situation shows them."
+_SPACED_NUMBERS = re.compile(r"[-+0-9\s]+")
 
 MOST_LINES = 40  # of one card, or of situations that are shown one by one
 MOST_CARDS = 12
@@ -61,18 +73,14 @@ class Decision:
     def player(self) -> str:
         return "opponent" if self.plays.choice.is_opponents else "you"
 
-    @cached_property
-    def card(self) -> Card:
-        return cards.card_of(self.plays.situation, self.plays.best)
-
     def __len__(self) -> int:
         return len(self.plays.best)
 
     def play(self, row: int) -> Play:
-        choice, _, situation, *columns = self.plays
-        seen = {name: values[row] for name, values in situation.items()}
-        figures: list[Any] = [column[row] for column in columns]  # type: ignore[index]
-        return Play(self.values, choice.name, self.player, seen, *figures, self.number)  # type: ignore[call-arg]
+        plays = self.plays
+        seen = {name: values[row] for name, values in plays.situation.items()}
+        figures = plays.best[row], plays.next_best[row], plays.value[row], plays.margin[row]
+        return Play(self.values, plays.choice.name, self.player, seen, *figures, self.number)
 
     def say(self, option: Any) -> str:
         """As an instruction, such as "hold" or "keep 5, 6"."""
@@ -89,6 +97,7 @@ class PlaysAnswer(Answer[Play]):
     decisions: Sequence[Decision] = ()
     at: Mapping[str, Shown] | None = None
     goal: str = ""  # the name whose mean is played for, or "" for a chance
+    sign: int = 1  # -1 if the lowest mean is wanted, so that a row's value is the mean negated
     may_leave_out_points: bool = False  # those of a running total that changes no play
 
     @cached_property
@@ -98,8 +107,8 @@ class PlaysAnswer(Answer[Play]):
         varying = [n for n in first if any(it.values[n] != first[n] for it in self.decisions)]
         alike: dict[object, list[Decision]] = {}
         for one in self.decisions:
-            choice, source, *_ = one.plays
-            key = one.number, source, choice.name, choice.situation
+            choice = one.plays.choice
+            key = one.number, one.plays.source, choice.name, choice.situation
             alike.setdefault(key, []).append(one)
         return [_joined(some, varying) for some in alike.values()] if varying else [*self.decisions]
 
@@ -119,50 +128,93 @@ class PlaysAnswer(Answer[Play]):
         raise InputError("plays have no chart: ask for the odds, or for the plays alone")
 
     def heading(self, one: Decision) -> str:
-        choice, source = one.plays.choice, one.plays.source
-        whose = "The opponent's" if choice.is_opponents else "Your"
-        words = f"{whose} {'reroll' if choice.verb == 'reroll' else 'choice'} of {choice.name}"
+        words = say_choice(one.plays.choice)
         if NUMBER in self.columns:
-            words += f" (choice {one.number}, on line {source.place.line})"
+            words += f" (choice {one.number}, on line {one.plays.source.place.line})"
         return f"{words}, with {say_situation(self.at)}:" if self.at else f"{words}:"
 
     def figures(self, one: Decision) -> Grid:
         """A line for each situation, with its value and its margin."""
 
         def figure(amount: Fraction | float) -> Figure:
-            return (
-                Figure.of(amount, decimal(amount, 4)) if self.goal else display.percentage(amount)
-            )
+            return Figure.of(amount, decimal(amount, 4) if self.goal else percent(amount))
 
-        names = [name for name in one.plays.situation if name not in (self.at or {})]
-        lines = [
-            [*(say(it.situation[name]) for name in names), one.say(it.best), figure(it.value)]
-            + (["", ""] if it.margin is None else [one.say(it.next_best), figure(it.margin)])
-            for it in map(one.play, range(len(one)))
-        ]
+        names, lines = [name for name in one.plays.situation if name not in (self.at or {})], []
+        for it in map(one.play, range(len(one))):
+            best = one.say(it.best), figure(self.sign * it.value + 0)  # which makes 0.0 of -0.0
+            second = ("", "") if it.margin is None else (one.say(it.next_best), figure(it.margin))
+            lines.append([*(say(it.situation[name]) for name in names), *best, *second])
         return Grid([*names, "best", "value", "next best", "margin"], lines)
+
+
+def plays_answer(question: Question, at: Mapping[str, object]) -> PlaysAnswer:
+    (one, *rivals), sweep, seen = question.rolls, question.sweep, _read_situation(at)
+    rows, of_rival = sweep.rows, 0.0
+    scores = [one.score(question.aim)] * len(rows)
+    if rivals:
+        theirs = rivals[0].distributions(rows)
+        scores, of_rival = [*map(to_beat, theirs)], 2 * max(it.error_bound for it in theirs)
+        one.decimals = bool(of_rival) or one.decimals
+    decisions: list[Decision] = []
+    bounds = []  # on the error of any value or margin
+    for row, score in zip(rows, scores, strict=True):
+        counted, found = one.plays(row, score, seen)
+        spelled = {name.lower(): name for it in found for name in it.choice.situation}
+        if (fitted := {spelled.get(n.lower(), n): v for n, v in seen.items()}) != seen:
+            counted, found = one.plays(row, score, seen := fitted)
+        decisions += numbered(row, found)
+        bounds.append((counted.error_bound or 0) + of_rival)
+    shown = [it for it in decisions if len(it)]
+    if seen and not shown:
+        with about(one.subject, "at"):
+            raise _no_such_situation(one, decisions, seen)
+    title = (
+        f"{question.title()}\nWith {say_values(sweep.fixed)}" if sweep.fixed else question.title()
+    )
+    (layout, _), notes = plays_layout(sweep.ranges, decisions), question.notes([one])
+    details = shown, seen, *goal_of(question), _may_leave_out_points(one, decisions)
+    answer = PlaysAnswer(
+        LazyRows(shown, Decision.play), layout, title.strip(), notes, None, *details
+    )
+    return question.with_bound(answer, bounds)
+
+
+def numbered(values: Values, found: "Sequence[Plays]") -> list[Decision]:
+    return [Decision(values, number, plays) for number, plays in enumerate(found, start=1)]
+
+
+def to_beat(rival: Distribution[int]) -> Score:
+    """Neither side sees the other's dice."""
+    return cache(lambda result: Fraction(*rival.at_most(result - 1).as_integer_ratio()))
+
+
+def goal_of(question: Question) -> tuple[str, int]:
+    """The `goal` and the `sign` of a `PlaysAnswer`."""
+    one = question.rolls[0]
+    is_a_chance = question.aim or question.is_contest or one.gives == "condition"
+    return one.played_for if one.goal or is_a_chance else ("the result", 1)
+
+
+def say_choice(choice: "Choice") -> str:
+    whose = "The opponent's" if choice.is_opponents else "Your"
+    return f"{whose} {'reroll' if choice.verb == 'reroll' else 'choice'} of {choice.name}"
 
 
 def _joined(decisions: Sequence[Decision], parameters: Sequence[str]) -> Decision:
     each = [one.plays for one in decisions]
-    situation: dict[str, list[Shown]] = {
-        f"{name} at first" if name in each[0].situation else name: [
-            it.values[name] for it in decisions for _ in range(len(it))
-        ]
-        for name in parameters
-    }
+    situation: dict[str, list[Shown]] = {}
+    for name in parameters:
+        heading = f"{name} at first" if name in each[0].situation else name
+        situation[heading] = [it.values[name] for it in decisions for _ in range(len(it))]
     for name in each[0].situation:
         situation[name] = [value for plays in each for value in plays.situation[name]]
-    columns: dict[str, Any] = {
-        field: [value for plays in each for value in getattr(plays, field)]
-        for field in (*_BEST, VALUE.name, MARGIN.name)
-    }
+    columns: Any = {name: [it for plays in each for it in getattr(plays, name)] for name in FIGURES}
     return Decision({}, decisions[0].number, each[0]._replace(situation=situation, **columns))
 
 
 def drawn(one: Decision, most_lines: int = MOST_LINES) -> list[Block]:
     """Its strategy card. If the options are words, the last name's ranges become a sentence."""
-    names, rules = one.card
+    names, rules = cards.card_of(one.plays.situation, one.plays.best)
     rows = [list(row) for _, row in groupby(rules, lambda rule: rule.spans[:-1])]
     lines: Sequence[Sequence[object]]
     if not names:
@@ -202,58 +254,88 @@ def _ties(one: Decision) -> str:
     return f'The option "{one.say(play.next_best)}" is just as good{where and " at "}{where}.'
 
 
-def plays_answer(
-    title: str,
-    ranges: Ranges,
-    decisions: Sequence[Decision],
-    notes: Sequence[str],
-    **details: Any,
-) -> PlaysAnswer:
-    """The columns are those of every decision, including any that has no situation to show."""
-    keys: list[measures.Measure[Play]] = [
-        *answers.parameter_measures(ranges),
-        measures.plain(CHOICE, lambda row: row.choice),
-        measures.plain(PLAYER, lambda row: row.player),
-    ]
+def plays_layout(ranges: Ranges, decisions: Sequence[Decision]) -> tuple[Measures, dict[str, str]]:
+    """The columns of every decision, even one that has no situation to show.
+
+    With them comes the column that holds each name of a situation.
+    """
     options = [one.plays.best for one in decisions] + [one.plays.next_best for one in decisions]
-    figures = [
-        *(
-            _column(name, means, options, lambda row, name: getattr(row, name), name)
-            for name, means in _BEST.items()
-        ),
-        measures.Measure[Play]({VALUE: lambda row: row.value, MARGIN: lambda row: row.margin}, {}),
-    ]
+    figures = [_column(name, words, options, attrgetter(name)) for name, words in _BEST.items()]
+    figures += measures.attributes(VALUE, MARGIN)
     alike = Counter((*one.values.values(), one.plays.choice.name, one.player) for one in decisions)
     if max(alike.values(), default=0) > 1:
-        figures.append(measures.plain(NUMBER, lambda row: row.choice_number))
-    answers.check_names(ranges, [*keys, *figures])
+        figures += measures.attributes(NUMBER)
+    keys = measures.attributes(CHOICE, PLAYER)
+    keys = parameter_measures(ranges, [*keys, *figures]) + keys
     taken = {it.name.lower() for measure in [*keys, *figures] for it in measure.values}
-    for name in dict.fromkeys(name for one in decisions for name in one.plays.situation):
-        heading = name
-        while heading.lower() in {*taken, measures.ERROR_BOUND.name}:
-            heading += "_now"
-        taken.add(heading.lower())
+    headings = {name: name for one in decisions for name in one.plays.situation}
+    for name in headings:
+        while headings[name].lower() in {*taken, measures.ERROR_BOUND.name}:
+            headings[name] += "_now"
+        taken.add(headings[name].lower())
         values = [one.plays.situation.get(name, ()) for one in decisions]
         meaning = f"The value of {name} at the choice, if it matters there."
-        keys.append(_column(heading, meaning, values, lambda row, it: row.situation.get(it), name))
-    shown = [one for one in decisions if len(one)]
-    rows = LazyRows(shown, Decision.play)
-    return PlaysAnswer(rows, [*keys, *figures], title, notes, None, shown, **details)
+        keys.append(
+            _column(headings[name], meaning, values, lambda row, it=name: row.situation.get(it))
+        )
+    return keys + figures, headings
 
 
 def _column(
-    heading: str,
-    meaning: str,
-    values: Sequence[Sequence[object]],
-    read: Callable[[Play, str], Any],
-    name: str,
+    name: str, meaning: str, values: Sequence[Sequence[object]], read: Callable[..., Any]
 ) -> measures.Measure[Play]:
     """A column of integers if all its values are integers, and otherwise of text."""
     is_text = any({str, tuple} & set(map(type, some)) for some in values)
 
     def cell(row: Play) -> Any:
-        value = read(row, name)
+        value = read(row)
         return say(value) if is_text and value is not None else value
 
-    column = Column(heading, Kind.TEXT if is_text else Kind.INTEGER, meaning, nullable=True)
-    return measures.plain(column, cell)
+    return measures.plain(Column(name, Kind.TEXT if is_text else Kind.INTEGER, meaning, True), cell)
+
+
+def _may_leave_out_points(one: Asked, decisions: Sequence[Decision]) -> bool:
+    """Whether a running total could be in some name that a situation does not show."""
+    if RuleCall in map(type, nodes((one.mechanic.statements, one.tree))):
+        return True  # a rule has names of its own
+    choices = (decision.plays.choice for decision in decisions)
+    return any({*set_names(one.mechanic)} - {it.name, *it.situation} for it in choices)
+
+
+def _read_situation(at: Mapping[str, object]) -> dict[str, Shown]:
+    seen: dict[str, Shown] = {}
+    for typed, given in at.items():
+        name = typed.strip()
+        if name.lower() in map(str.lower, seen):
+            raise InputError(f"{name} is given twice, as case does not matter")
+        with about(name if name.isidentifier() else quoted(name), "at", name):
+            faces = _faces(from_numpy(given))
+        seen[name] = faces[0] if len(faces) == 1 else faces
+    return seen
+
+
+def _faces(given: object) -> tuple[Value, ...]:
+    """One value, or the faces of a pool in any order."""
+    if isinstance(given, str):
+        text = "" if given.strip() == "none" else given.strip(" {}[]()")
+        given = text.split() if _SPACED_NUMBERS.fullmatch(text) else items_of(text)
+    each = [read_values([it]) for it in (given if isinstance(given, Iterable) else [given])]
+    if any(values[1:] for values in each):
+        raise InputError("a situation has one value for a name: leave it out to see them all")
+    return tuple(values[0] for values in each)
+
+
+def _no_such_situation(
+    one: Asked, decisions: Sequence[Decision], seen: Mapping[str, Shown]
+) -> InputError:
+    each = list(dict.fromkeys(it.plays.choice.situation for it in decisions))
+    names = dict.fromkeys(name for some in each for name in some)
+    for name in (name for name in seen if name not in names):
+        if name.lower() in map(str.lower, one.parameters):
+            return InputError(f"{name} is a parameter, so give it with the values instead")
+        hint = suggestion(name, names, "names that matter") if names else "no name matters"
+        return InputError(f"no choice depends on {quoted(name)}: {hint}")
+    if not any(seen.keys() <= set(some) for some in each):
+        offered = ", or by ".join(cards.listed(some) for some in each if some)
+        return InputError(f"no one choice has all those names: a choice goes by {offered}")
+    return InputError(f"no play reaches a choice with {say_situation(seen)}")

@@ -1,6 +1,6 @@
-"""How the answers about rolls are laid out."""
+"""How the answers about plain rolls and contests are laid out, and the columns that all share."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from operator import attrgetter
@@ -14,7 +14,8 @@ from oddsbook.dice import chart
 from oddsbook.dice.chance import Chance
 from oddsbook.dice.chart import Outcome
 from oddsbook.dice.distribution import RESULT, Contest, Distribution
-from oddsbook.dice.plots import Named, of_distributions
+from oddsbook.dice.plots import of_distributions
+from oddsbook.dice.questions.question import Question
 from oddsbook.dice.questions.values import Ranges, Value, Values
 from oddsbook.errors import InputError
 from oddsbook.figures import decimal
@@ -24,8 +25,14 @@ OPPONENT = Column("versus", Kind.TEXT, "The roll that it is set against.")
 SYMBOL = Column("symbol", Kind.TEXT, "The symbol, or the amount that was asked for.")
 PART = Column(RESULT.name, Kind.TEXT, "The name of one of several results.")
 AMOUNT = Column("amount", Kind.INTEGER, "How much of it is rolled.")
-RESULT_SUM = Column("result_sum", Kind.DIGITS, "The numerator of the mean, in lowest terms.")
-SPREAD = Column("standard_deviation", Kind.DOUBLE, "The square root of the exact variance.")
+MEAN_COLUMNS = RESULT_SUM, _, MEAN, SPREAD = (
+    Column("result_sum", Kind.DIGITS, "The numerator of the mean, in lowest terms."),
+    Column("out_of", Kind.DIGITS, "The denominator of the mean, in lowest terms."),
+    quotient("mean", "result_sum"),
+    Column("standard_deviation", Kind.DOUBLE, "The square root of the exact variance."),
+)
+
+Measures = list[measures.Measure[Any]]
 
 
 class Case(NamedTuple):
@@ -61,44 +68,54 @@ class RollContest(NamedTuple):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class RollChart(Answer[Outcome]):
-    """A chart that keeps its distributions, each with its name."""
+    """A chart that keeps its distributions."""
 
-    distributions: Named = ()
-    headings: tuple[Column, Column] = (ROLL, RESULT)  # of those names, and of the outcomes
+    cases: Sequence[Case] = ()
+    headings: tuple[Column, Column] = (ROLL, RESULT)  # of their names, and of their outcomes
 
     def blocks(self) -> list[display.Block]:
-        summary, *drawn = pictures(self.distributions, *self.headings)
+        summary, *drawn = pictures(self.cases, *self.headings)
         return self.with_notes(f"{self.title}\n{summary}".strip(), *drawn)
 
     def plots(self) -> list[Plot]:
-        return of_distributions(self.distributions, self.headings[1].name)
+        return of_distributions(
+            [(it.roll, it.distribution) for it in self.cases], self.headings[1].name
+        )
 
 
-def charts(title: str, rolls: Named) -> Answer[Outcome]:
-    keys: list[measures.Measure[Outcome]] = [
-        measures.plain(ROLL, lambda row: row.name),
-        measures.plain(RESULT, lambda row: row.value),
-        *chart.endless_ends(),
-    ]
-    return _chart(title, rolls, keys, ROLL, RESULT)
+def charts(title: str, cases: Sequence[Case], pool: str, only_means: bool) -> Answer[Any]:
+    """Of some plain rolls, or of the symbols of a `pool`."""
+    names, outcomes = headings = (SYMBOL, AMOUNT) if pool else (ROLL, RESULT)
+    if only_means:
+        return _means(title, cases, names)
+    keys = [roll_measure(names), measures.plain(outcomes, attrgetter("value"))]
+    keys = [measures.plain(ROLL, lambda _: pool), *keys] if pool else keys + chart.endless_ends()
+    rows = chart.Outcomes([case.distribution.listing(case.roll) for case in cases])
+    return RollChart(rows, chart.layout(*keys), title, cases=cases, headings=headings)
 
 
-def symbol_charts(title: str, pool: str, symbols: Named) -> Answer[Outcome]:
-    keys: list[measures.Measure[Outcome]] = [
-        measures.plain(ROLL, lambda row: pool),
-        measures.plain(SYMBOL, lambda row: row.name),
-        measures.plain(AMOUNT, lambda row: row.value),
-    ]
-    return _chart(title, symbols, keys, SYMBOL, AMOUNT)
+def pictures(cases: Sequence[Case], names: Column, outcomes: Column) -> list[display.Block]:
+    """A line to go under the title, and then the chart of some distributions."""
+    listings = [case.distribution.listing(case.roll) for case in cases]
+    if len(cases) == 1:
+        return [cases[0].distribution.summary().capitalize(), chart.draw(listings, outcomes.name)]
+    # An exploding roll goes on beside the others, for as long as any of them has rows.
+    ends = [end for listing in listings for end in (listing.values[0], listing.values[-1])]
+    beside = [it.distribution.listing(it.roll, range(min(ends), max(ends) + 1)) for it in cases]
+    caption = f"The chance of each {outcomes.name}, and of at least that:"
+    return ["", _means("", cases, names).grid(), caption, chart.draw(beside, outcomes.name)]
 
 
-def means(title: str, named: Named, names: Column = ROLL) -> Answer[Case]:
-    """A table of the means of some plain rolls, or of the symbols of one."""
-    cases = [Case(name, {}, distribution) for name, distribution in named]
-    return Answer(cases, [measures.plain(names, lambda case: case.roll), *mean_measures()], title)
+def _means(title: str, cases: Sequence[Case], names: Column) -> Answer[Case]:
+    return Answer(cases, [roll_measure(names), *mean_measures()], title)
 
 
-def mean_measures() -> list[measures.Measure[Case]]:
+def roll_measure(column: Column = ROLL) -> measures.Measure[Any]:
+    """The name of a row's roll, or of its symbol or its result."""
+    return measures.plain(column, attrgetter("roll"))
+
+
+def mean_measures() -> Measures:
     """The columns of a table of means."""
 
     def in_lowest_terms(case: Case) -> Fraction:
@@ -107,16 +124,17 @@ def mean_measures() -> list[measures.Measure[Case]]:
 
     spread = attrgetter("standard_deviation")
     return [
-        measures.mean(RESULT_SUM, quotient("mean", RESULT_SUM.name), in_lowest_terms, "mean"),
+        measures.mean(RESULT_SUM, MEAN, in_lowest_terms, "mean"),
         measures.Measure({SPREAD: spread}, {"standard deviation": lambda it: decimal(spread(it))}),
     ]
 
 
 def chances(title: str, question: str, rows: Sequence[RollChance]) -> Answer[RollChance]:
-    layout: list[measures.Measure[RollChance]] = [
-        measures.plain(ROLL, lambda row: row.roll),
-        measures.chance("to roll what was asked", lambda row: row.chance),
-        measures.exactly(lambda row: row.chance),
+    read = attrgetter("chance")
+    layout = [
+        roll_measure(),
+        measures.chance("to roll what was asked", read),
+        measures.exactly(read),
     ]
     heading = f"{title}\nThe chance that {question}:".lstrip()
     if len(rows) > 1:
@@ -124,31 +142,21 @@ def chances(title: str, question: str, rows: Sequence[RollChance]) -> Answer[Rol
     return Answer(rows, layout, f"{heading}\n{rows[0].chance!r}", on_screen=0)
 
 
-def contests(
-    title: str,
-    rows: Sequence[RollContest],
-    ranges: Ranges,
-    notes: Sequence[str],
-    sides: tuple[str, str],
-) -> Answer[RollContest]:
-    """`sides` are what a heading calls the first roll and its opponent."""
-    names: list[measures.Measure[RollContest]] = [
-        measures.plain(ROLL, lambda row: row.roll),
-        measures.plain(OPPONENT, lambda row: row.versus),
-    ]
-    ends: measures.Measure[RollContest] = measures.chances(
-        {end: attrgetter(end) for end in Contest._fields}
-    )
-    keys, first = parameter_measures(ranges), rows[0]
-    check_names(ranges, [*keys, *names, ends])
+def contests(question: Question, rows: Sequence[RollContest]) -> Answer[RollContest]:
+    title, notes = question.title(question.amount), question.notes()
+    names, first = measures.attributes(ROLL, OPPONENT), rows[0]
+    ends = measures.chances({end: attrgetter(end) for end in Contest._fields})
+    keys = parameter_measures(question.sweep.ranges, [*names, ends])
     if any(row.roll != first.roll for row in rows):
         return Answer(rows, [*keys, *names, ends], title, notes)
     layout = [*keys, *(name.for_programs() for name in names), ends]
-    heading = f"The chance that {sides[0]} is higher than {sides[1]}, tied or lower:"
-    if ranges:
-        return Answer(rows, layout, f"{title}\n{heading}".lstrip(), notes)
+    mine = "the result" if question.rolls[0].is_long else first.roll
+    theirs = "its opponent" if question.rolls[-1].is_long else first.versus
+    title = f"{title}\nThe chance that {mine} is higher than {theirs}, tied or lower:".lstrip()
+    if keys:
+        return Answer(rows, layout, title, notes)
     lines = [f"{end:<6}  {getattr(first, end)!r}" for end in Contest._fields]
-    return Answer(rows, layout, "\n".join([title, heading, *lines]).lstrip(), notes, on_screen=0)
+    return Answer(rows, layout, "\n".join([title, *lines]), notes, on_screen=0)
 
 
 def parameter_column(name: str, values: Sequence[Value], meaning: str = "") -> Column:
@@ -156,43 +164,19 @@ def parameter_column(name: str, values: Sequence[Value], meaning: str = "") -> C
     return Column(name, kind, meaning or f"The value of {name}.")
 
 
-def parameter_measures(ranges: Ranges) -> list[measures.Measure[Any]]:
-    def measure(name: str) -> measures.Measure[Any]:
-        column = parameter_column(name, ranges[name])
-        return measures.plain(column, lambda row: row.values[name], name)
+def parameter_measures(ranges: Ranges, others: Measures) -> Measures:
+    """The columns of the parameters, none of which may have the name of one of the `others`."""
 
+    def measure(name: str) -> measures.Measure[Any]:
+        return measures.plain(
+            parameter_column(name, ranges[name]), lambda row: row.values[name], name
+        )
+
+    check_free(ranges, [column for other in others for column in other.values])
     return list(map(measure, ranges))
 
 
-def check_names(ranges: Ranges, layout: Sequence[measures.Measure[Any]]) -> None:
-    """Refuse a parameter that has the name of one of the columns after those of parameters."""
-    check_free(ranges, [column for measure in layout[len(ranges) :] for column in measure.values])
-
-
-def check_free(
-    parameters: Collection[str], others: Iterable[Column], noun: str = "parameter"
-) -> None:
-    names = {column.name.lower() for column in others} | {measures.ERROR_BOUND.name}
-    if taken := [name for name in parameters if name.lower() in names]:
-        raise InputError(f"{taken[0]} would name two columns: rename that {noun}")
-
-
-def pictures(named: Named, names: Column, values: Column) -> list[display.Block]:
-    """A line to go under the title, and then the chart of some distributions."""
-    listings = [distribution.listing(name) for name, distribution in named]
-    if len(named) == 1:
-        return [named[0][1].summary().capitalize(), chart.draw(listings, values.name)]
-    # An exploding roll goes on beside the others, for as long as any of them has rows.
-    ends = [end for listing in listings for end in (listing.values[0], listing.values[-1])]
-    beside = [one.listing(name, range(min(ends), max(ends) + 1)) for name, one in named]
-    caption = f"The chance of each {values.name}, and of at least that:"
-    return ["", means("", named, names).grid(), caption, chart.draw(beside, values.name)]
-
-
-def _chart(
-    title: str, named: Named, keys: list[measures.Measure[Outcome]], names: Column, values: Column
-) -> Answer[Outcome]:
-    rows = chart.Outcomes([distribution.listing(name) for name, distribution in named])
-    return RollChart(
-        rows, chart.layout(*keys), title, distributions=named, headings=(names, values)
-    )
+def check_free(names: Iterable[str], others: Iterable[Column], noun: str = "parameter") -> None:
+    taken = {column.name.lower() for column in others} | {measures.ERROR_BOUND.name}
+    if twice := [name for name in names if name.lower() in taken]:
+        raise InputError(f"{twice[0]} would name two columns: rename that {noun}")

@@ -1,8 +1,8 @@
 """A roll that is asked about: text, a mechanic of the book, or a distribution made earlier."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from copy import copy
 from dataclasses import replace
 from fractions import Fraction
@@ -19,35 +19,23 @@ from oddsbook.dice.distribution import (
     counted,
     counted_later,
 )
+from oddsbook.dice.notation import reading as notation
+from oddsbook.dice.notation import tree as t
 from oddsbook.dice.notation.counting import count_ways
 from oddsbook.dice.notation.parameters import fit_values
-from oddsbook.dice.notation.reading import (
-    parse_mechanic,
-    read_amount,
-    read_condition,
-    read_mechanic,
-)
 from oddsbook.dice.notation.refusals import PlacedError
 from oddsbook.dice.notation.spelling import say, spell
 from oddsbook.dice.notation.symbols import SymbolPool
-from oddsbook.dice.notation.tree import (
-    Mechanic,
-    Name,
-    NamedDie,
-    Place,
-    Sum,
-    Tree,
-    has_symbols,
-    is_plain,
-)
+from oddsbook.dice.questions.aims import Aim, Ranked
 from oddsbook.dice.questions.book import LISTED_RULES, Book, Entry, as_a_name, listed, listed_names
-from oddsbook.dice.questions.values import Value, Values, say_values
+from oddsbook.dice.questions.values import Values, say_values
 from oddsbook.dice.weights import lowest_terms
-from oddsbook.errors import InputError, TooLargeError, about, quoted, suggestion
+from oddsbook.errors import InputError, Place, TooLargeError, about, quoted, suggestion
 
 if TYPE_CHECKING:
     from oddsbook.dice.mechanics.counting import Counted, Precision
     from oddsbook.dice.mechanics.plays import Plays
+    from oddsbook.dice.mechanics.program import Choice
 
 T = TypeVar("T")
 
@@ -55,33 +43,29 @@ T = TypeVar("T")
 # book says otherwise.
 Decimals = Literal[False, True, "if_needed"] | None
 Score = Callable[[Any], int | Fraction]  # what an outcome is worth to the player
-
-_PRECISIONS: "dict[Decimals, Precision]" = {
-    False: "fractions",
-    True: "decimals",
-    "if_needed": "either",
-}
+Dice = Mapping[str, t.NamedDie]
 
 _BOOK_NAME = re.compile(r"[a-z_ -]{3,}", re.IGNORECASE)
+_NEGATED = re.compile(r"-(\w*(?:\([^()]*\))?)")  # as in -turns, or -(a + b)
+
+
+def _read(text: str, names: tuple[str, ...], dice: Dice, book: Book) -> t.Mechanic:
+    """A pool such as `(n) ram + (k) bow` has no result, until an amount of it is asked for."""
+    try:
+        return notation.read_mechanic(text, dice, names, book)
+    except PlacedError:
+        pool = notation.parse_mechanic(text, dice, names)
+        if pool.statements or t.is_plain(pool.result) or not t.has_symbols(pool.result):
+            raise
+    symbols = SymbolPool(pool.result, Meter(DEFAULT_BUDGET, "reading it"))
+    every = symbols.mechanic(t.Sum(tuple(("+", symbol) for symbol in symbols.symbols)))
+    return pool._replace(parameters=every.parameters, program=every.program)
 
 
 @lru_cache(maxsize=256)
-def read_once(text: str, names: tuple[str, ...] = ()) -> Mechanic:
+def read_once(text: str, names: tuple[str, ...] = ()) -> t.Mechanic:
     """Programs ask about one roll many times, and reading a small one takes as long as counting."""
-    return _read(text, {}, names, LISTED_RULES)
-
-
-def _read(text: str, dice: Mapping[str, NamedDie], names: tuple[str, ...], book: Book) -> Mechanic:
-    """A pool such as `(n) ram + (k) bow` has no result, until an amount of it is asked for."""
-    try:
-        return read_mechanic(text, dice, names, book)
-    except PlacedError:
-        pool = parse_mechanic(text, dice, names)
-        if pool.statements or is_plain(pool.result) or not has_symbols(pool.result):
-            raise
-    symbols = SymbolPool(pool.result, Meter(DEFAULT_BUDGET, "reading it"))
-    every = symbols.mechanic(Sum(tuple(("+", symbol) for symbol in symbols.symbols)))
-    return pool._replace(parameters=every.parameters, program=every.program)
+    return _read(text, names, {}, LISTED_RULES)
 
 
 class AmountError(InputError):
@@ -103,7 +87,7 @@ class Asked:
     def __init__(
         self,
         roll: str | Entry,
-        dice: Mapping[str, NamedDie],
+        dice: Dice,
         budget: Budget,
         decimals: Decimals = None,
         names: tuple[str, ...] = (),
@@ -118,18 +102,21 @@ class Asked:
             if self.entry and not self.entry.takes_own_dice:
                 self.mechanic = self.entry.mechanic
             elif dice or book.own:
-                self.mechanic = _read(self.text, dice, names, book)
+                self.mechanic = _read(self.text, names, dice, book)
             else:
                 self.mechanic = read_once(self.text, names)
         except InputError:
             with self.blamed():
                 raise
-        self.tree, self.gives = self.mechanic.result, self.mechanic.gives
-        self.parameters, self.labels = self.mechanic.parameters, self.mechanic.labels
-        self.has_symbols = not self.mechanic.statements and has_symbols(self.tree)
-        self.is_plain = not self.mechanic.program
-        if self.has_symbols:
-            self.gives, self.labels = "number", ()
+        self.tree, self.parameters = self.mechanic.result, self.mechanic.parameters
+        self.has_symbols = not self.mechanic.statements and t.has_symbols(self.tree)
+        self.gives = "number" if self.has_symbols else self.mechanic.gives
+        self.labels = () if self.has_symbols else self.mechanic.labels
+        self.ranks = self.entry.ranks if self.entry else {}
+        program = self.mechanic.program
+        self.is_plain = not program
+        self.choices: Sequence[Choice] = program.choices if program else ()
+        self.goal = program.goal if program else ""  # what the text says to play for, if it does
         # A whole mechanic with no name would be hard to read on one line.
         has_lines = bool(self.mechanic.statements) or "\n" in self.text.strip()
         self.is_long = has_lines and not (self.entry or self.is_plain)
@@ -140,8 +127,9 @@ class Asked:
     def subject(self) -> str:
         return self.entry.name if self.entry else quoted(self.text.strip())
 
-    def blamed(self, case: str = "") -> AbstractContextManager[None]:
-        """Name this roll in any error from within the block."""
+    def blamed(self, values: Values | None = None) -> AbstractContextManager[None]:
+        """Name this roll, and any values at fault, in an error from within the block."""
+        case = f" with {say_values(values)}" if values else ""
         return about(self.subject + case, "rolls", self.text)
 
     @cached_property
@@ -158,32 +146,28 @@ class Asked:
         return self.name if is_same else f"{self.name}: {words}"
 
     @property
-    def has_choices(self) -> bool:
-        return self.mechanic.has_choices
-
-    @property
-    def goal(self) -> str:
-        """What the text says to play for, if it does."""
-        return self.mechanic.program.goal if self.mechanic.program else ""
+    def played_for(self) -> tuple[str, int]:
+        """The goal as a player thinks of it, and its sign: `-turns` is to have the fewest turns."""
+        negated = _NEGATED.fullmatch(self.goal)
+        return (negated[1], -1) if negated else (self.goal, 1)
 
     @property
     def parts(self) -> list[Column]:
         """One for each result, if it has several."""
         results = self.mechanic.program.results if self.mechanic.program else ()
-        kinds = {"label": Kind.TEXT}
-        return [
-            Column(name, kinds.get(gives, Kind.INTEGER), f"The result called {name}.")
-            for name, gives in results
-            if name
-        ]
+        kinds = {name: Kind.TEXT if it == "label" else Kind.INTEGER for name, it in results if name}
+        return [Column(name, kind, f"The result called {name}.") for name, kind in kinds.items()]
 
     def check_parameters(self, supplied: Collection[str]) -> None:
         """Refuse a missing parameter, and a value for a name that is not a parameter."""
-        if isinstance(self.tree, Name) and not (self.mechanic.statements or supplied):
+        if isinstance(self.tree, t.Name) and not (self.mechanic.statements or supplied):
             hint = suggestion(self.tree.text, listed_names(), "mechanics")
             raise InputError(f"{self.subject} is not a roll, nor in the book: {hint}")
         with self.blamed():
             fit_values(self.mechanic, dict.fromkeys(supplied))
+
+    def score(self, aim: Aim | None) -> Score | None:
+        return aim and partial(aim.is_met, ranks=self.ranks)
 
     def distributions(
         self,
@@ -203,12 +187,12 @@ class Asked:
             return [one] * len(rows)
         if self.has_symbols:
             return self.counting(self.amount(amount)).distributions(rows)
-        keys = self._keys(rows)
-        distinct = {key: dict(zip(self.parameters, key, strict=True)) for key in keys}
+        own = self._own(rows)
+        distinct = {tuple(row.values()): row for row in own}
         found = dict(
-            zip(distinct, self._count(list(distinct.values()), score, needs_ways), strict=True)
+            zip(distinct, self._count([*distinct.values()], score, needs_ways), strict=True)
         )
-        return [found[key] for key in keys]
+        return [found[tuple(row.values())] for row in own]
 
     def distribution(self, amount: str | None) -> Distribution[int]:
         """Of a plain roll, or of an amount of its symbols."""
@@ -225,18 +209,18 @@ class Asked:
         with self.blamed():
             return SymbolPool(self.tree, self.meter)
 
-    def amount(self, typed: str | None) -> Tree:
+    def amount(self, typed: str | None) -> t.Tree:
         symbols = self.pool.symbols
         if typed is not None:
             with about(repr(typed), "amount", typed):
-                return read_amount(typed, symbols)
+                return notation.read_amount(typed, symbols)
         if len(symbols) > 1:
             raise AmountError(
                 f"{self.subject} has the symbols {', '.join(symbols)}: say which amount is meant"
             )
         return symbols[0]
 
-    def counting(self, amount: Tree, name: str = "") -> "Asked":
+    def counting(self, amount: t.Tree, name: str = "") -> "Asked":
         """The mechanic that gives this amount of its symbols, or this condition on them."""
         asked = copy(self)
         with self.blamed():
@@ -246,32 +230,45 @@ class Asked:
         asked.has_symbols = asked.is_plain = False
         return asked
 
-    def condition(self, typed: str) -> Tree:
+    def condition(self, typed: str) -> t.Tree:
         symbols = self.pool.symbols
         with about(repr(typed), "where", typed):
-            return read_condition(typed, symbols)
+            return notation.read_condition(typed, symbols)
 
     def plays(
         self, row: Values, score: Score | None, at: Mapping[str, Any]
     ) -> "tuple[Counted, list[Plays]]":
         from oddsbook.dice.mechanics.counting import best_plays
 
-        row = dict(zip(self.parameters, self._keys([row])[0], strict=True))
-        return self._solved(
-            lambda meter, how: best_plays(self.mechanic, row, meter, score, how, at)
-        )
+        [own] = self._own([row])
+        return self._solved(partial(best_plays, self.mechanic, own, score=score, at=at))
 
-    def explained(self, row: Values) -> str:
-        from oddsbook.dice.mechanics.counting import explain
+    def as_distributions(
+        self, counts: "Sequence[Counted]", rows: Sequence[Values], score: Score | None = None
+    ) -> list[Distribution[Any]]:
+        found = [self._as_distribution(*it, score) for it in zip(counts, rows, strict=True)]
+        return self.described(found, rows)
 
-        with self.blamed():
-            return explain(self.mechanic, row, self.meter)
+    def described(
+        self, found: list[Distribution[Any]], rows: Sequence[Values]
+    ) -> list[Distribution[Any]]:
+        """Give the distribution of each row its ladder, or the columns of its several results."""
+        if parts := self.parts:
+            for place, part in enumerate(parts):
+                if any(isinstance(outcome[place], str) for one in found for outcome in one):
+                    parts[place] = replace(part, kind=Kind.TEXT)
+            for one in found:
+                one.parts = parts
+        for place, row in enumerate(rows if self.ranks else ()):
+            with self.blamed(row):
+                found[place] = Ranked(found[place], self.ranks)
+        return found
 
-    def _keys(self, rows: Sequence[Values]) -> list[tuple[Value, ...]]:
-        """The values of its own parameters."""
+    def _own(self, rows: Sequence[Values]) -> list[Values]:
+        """The values of its own parameters, which another roll may spell in another case."""
         spelled = {name.lower(): name for name in rows[0]}
-        names = [spelled[name.lower()] for name in self.parameters]
-        return [tuple([row[name] for name in names]) for row in rows]
+        names = [(name, spelled[name.lower()]) for name in self.parameters]
+        return [{name: row[theirs] for name, theirs in names} for row in rows]
 
     def _count(
         self, rows: Sequence[Values], score: Score | None, needs_ways: bool
@@ -292,102 +289,81 @@ class Asked:
 
         return self.as_distributions(self._solved(count), rows, score)
 
-    def as_distributions(
-        self, counts: "Sequence[Counted]", rows: Sequence[Values], score: Score | None = None
-    ) -> list[Distribution[Any]]:
-        from oddsbook.dice.mechanics.counting import count_mechanic
-
-        def ways_in_decimals(row: Values) -> object:
-            [one] = count_mechanic(self.mechanic, [row], self.meter.afresh(), score, "decimals")
-            return one.ways()
-
-        each = zip(counts, rows, strict=True)
-        found = [self._as_distribution(one, partial(ways_in_decimals, row)) for one, row in each]
-        if self.parts:
-            parts = [
-                replace(part, kind=Kind.TEXT)
-                if any(isinstance(outcome[place], str) for one in found for outcome in one)
-                else part
-                for place, part in enumerate(self.parts)
-            ]
-            for one in found:
-                one.parts = parts
-        return found
-
-    def _solved(self, solve: "Callable[[Meter, Precision], T]") -> T:
-        try:
-            try:
-                return solve(self.meter, _PRECISIONS[self.decimals])
-            except TooLargeError as error:
-                if self.decimals or error.place or not self._has_a_graph:
-                    raise
-                raise _with_offer(error, lambda: solve(self.meter.afresh(), "decimals")) from None
-            except PlacedError:
-                if self.decimals is not True:
-                    raise
-                return solve(self.meter.afresh(), "fractions")  # decimals take no endless roll
-        except InputError as error:
-            with self.blamed(f" with {say_values(error.values)}" if error.values else ""):
-                raise
-
-    @property
-    def _has_a_graph(self) -> bool:
+    def _solved(self, solve: Callable[..., T]) -> T:
+        """`solve` takes a `meter` and a `precision`."""
         program = self.mechanic.program
-        return self.has_choices or bool(program and program.block.has_a_while)
+        has_a_graph = program and (program.choices or program.block.has_a_while)
+        precision = {False: "fractions", True: "decimals", "if_needed": "either"}[self.decimals]
+        in_decimals = partial(solve, meter=self.meter.afresh(), precision="decimals")
+        with self._refusing(in_decimals if has_a_graph and not self.decimals else None):
+            try:
+                return solve(meter=self.meter, precision=precision)
+            except PlacedError as error:  # decimals take no endless roll
+                if self.decimals is not True or isinstance(error, TooLargeError):
+                    raise
+                return solve(meter=self.meter.afresh(), precision="fractions")
 
     def _as_distribution(
-        self, one: "Counted", in_decimals: Callable[[], object]
+        self, one: "Counted", row: Values, score: Score | None
     ) -> Distribution[Any]:
         budget, bound = self.meter.budget, one.error_bound or 0
 
-        def blamed(count: Callable[[], T]) -> T:
-            with self.blamed():
-                try:
-                    return count()
-                except TooLargeError as error:
-                    raise (
-                        error if bound or error.place else _with_offer(error, in_decimals)
-                    ) from None
+        def in_decimals() -> object:
+            from oddsbook.dice.mechanics.counting import count_mechanic
+
+            [again] = count_mechanic(self.mechanic, [row], self.meter.afresh(), score, "decimals")
+            return again.ways()
+
+        def counted_now(count: Callable[[], Any]) -> Any:
+            with self._refusing(None if bound else in_decimals):
+                return count()
 
         def ways() -> Any:
-            found: Any = blamed(one.ways)
-            return as_ways(found) if bound else found
+            return as_ways(counted_now(one.ways)) if bound else counted_now(one.ways)
 
         if not one.mean:
             return counted(ways(), RESULT, budget, bound)
-        variance = one.variance and partial(blamed, one.variance)
-        return counted_later(
-            ways, partial(blamed, one.mean), variance, one.is_endless, budget, bound
+        mean, variance = (
+            partial(counted_now, one.mean),
+            one.variance and partial(counted_now, one.variance),
         )
+        return counted_later(ways, mean, variance, one.is_endless, budget, bound)
+
+    @contextmanager
+    def _refusing(self, in_decimals: Callable[[], object] | None) -> Iterator[None]:
+        """Name this roll in an error. If it is too large but `in_decimals` is not, say so."""
+        try:
+            yield
+        except InputError as error:
+            with self.blamed(error.values):
+                if not (in_decimals and isinstance(error, TooLargeError)) or error.place:
+                    raise
+                try:
+                    in_decimals()
+                except InputError:
+                    raise error from None
+                raise FractionsError(error) from None
 
 
 class Given(Asked):
     """A distribution, which has no text, and so is called by its place in the question."""
 
-    name = reading = ""
+    name = reading = text = goal = ""
+    entry, mechanic = None, t.Mechanic((), 0, Place(1, 1))
+    parameters = labels = choices = ()
+    is_plain, has_symbols, is_long = True, False, False
 
-    def __init__(self, distribution: Distribution[Any], name: str) -> None:
-        self.given, self.name, self.reading, self.subject = distribution, name, name, name
-        self.entry, self.parameters, self.has_symbols, self.is_plain = None, (), False, True
-        self.text, self.decimals, self.is_long = "", False, False
-        outcomes = [] if isinstance(distribution, EndlessDistribution) else list(distribution)
+    def __init__(self, given: Distribution[Any], name: str, decimals: Decimals) -> None:
+        self.given, self.name, self.reading, self.subject = given, name, name, name
+        self.tree, self.ranks, self.decimals = 0, {}, decimals or False
+        outcomes = [] if isinstance(given, EndlessDistribution) else given
         self.gives = "number" if all(isinstance(one, int) for one in outcomes) else "label"
-        self.mechanic, self.tree, self.labels = Mechanic((), 0, Place(1, 1)), 0, ()
 
     def distribution(self, amount: str | None) -> Distribution[int]:
         return self.given
 
 
-def _with_offer(error: TooLargeError, in_decimals: Callable[[], object]) -> TooLargeError:
-    """Offer decimals in the refusal, if a count in decimals does succeed."""
-    try:
-        in_decimals()
-    except InputError:
-        return error
-    return FractionsError(error)
-
-
-def _in_the_book(typed: str, dice: Mapping[str, NamedDie]) -> Entry | None:
+def _in_the_book(typed: str, dice: Dice) -> Entry | None:
     """The listed mechanic that the text names, unless one of the user's dice has that name."""
     name = as_a_name(typed) if _BOOK_NAME.fullmatch(typed.strip()) else ""
     return listed(name) if name and name not in dice and name in listed_names() else None

@@ -1,7 +1,7 @@
 """The book: mechanics that have a name and ranges of values, ours in `book/` and a user's own."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,19 +13,9 @@ from oddsbook.dice.notation.reading import parse_mechanic, read_mechanic
 from oddsbook.dice.notation.symbols import Families, named_dice
 from oddsbook.dice.notation.tree import Mechanic, Name, NamedDie, has_symbols, nodes
 from oddsbook.dice.own_dice import by_plain_name
-from oddsbook.dice.questions.aims import Aim
-from oddsbook.dice.questions.labels import check_labels
-from oddsbook.dice.questions.ladders import Ranks, on_ladder, read_ladder
-from oddsbook.dice.questions.sweeps import Sweep, read_sweep
-from oddsbook.dice.questions.values import (
-    Ranges,
-    Values,
-    check_numbers,
-    read_ranges,
-    read_values,
-    say_values,
-    spell_values,
-)
+from oddsbook.dice.questions import values as parameters
+from oddsbook.dice.questions.aims import Aim, Ranks, read_ladder
+from oddsbook.dice.questions.values import Ranges, Sweep, Values, agreeing, respelled, spell_values
 from oddsbook.errors import InputError, about, quoted, suggestion
 
 if TYPE_CHECKING:
@@ -48,7 +38,10 @@ _KEYS: dict[str, tuple[Any, str]] = {
     "plays": (bool | Mapping, "true, or the values to publish them for, as in plays = { ac = 15 }"),
     **dict.fromkeys(["table", "decimals"], (bool, "true or false")),
 }
-_ASKS = "chance", "mean", "at_least", "at_most"
+_ITEMS: dict[str, type] = {"cases": Mapping, "keywords": str}  # the type of what a list holds
+# The keys that `asks` may have together, for each kind of result.
+_BOUNDED = [{"chance", "at_least"}, {"chance", "at_most"}]
+_ASKS = {"condition": [{"chance"}], "number": [{"mean"}, *_BOUNDED], "label": _BOUNDED}
 
 
 class Asks(NamedTuple):
@@ -72,9 +65,8 @@ class Book(Mapping[str, "Callee"]):
         self.own = own
 
     def __getitem__(self, name: str) -> "Callee":
-        if name not in self.own and name not in listed_names():
-            raise KeyError(name)
-        return (self.own.get(name) or listed(name)).callee
+        is_ours = name not in self.own and name in listed_names()
+        return (listed(name) if is_ours else self.own[name]).callee
 
     def __iter__(self) -> Iterator[str]:
         return iter(dict.fromkeys([*self.own, *listed_names()]))
@@ -86,21 +78,20 @@ class Book(Mapping[str, "Callee"]):
 LISTED_RULES = Book()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Entry:
     """What a config says under `[book.mechanics.NAME]`."""
 
     name: str
     roll: str
-    values: Ranges  # in the order of its table's columns
-    meanings: Mapping[str, str]  # of its parameters, and perhaps of its result
     title: str
+    sweep: Sweep = field(default_factory=Sweep)  # the cases of its table
+    meanings: Mapping[str, str] = field(default_factory=dict)  # of its parameters and results
     about: str = ""
     rule: str = ""
     edition: str = ""
     leaves_out: str = ""
     note: str = ""  # shown with every answer, which would be misread without it
-    cases: Sequence[Values] = ()  # of its first parameters, if not all their combinations
     usual: Values = field(default_factory=dict)
     ranks: Ranks = field(default_factory=dict)
     asks: Asks = field(default_factory=Asks)
@@ -123,26 +114,23 @@ class Entry:
     def callee(self) -> "Callee":
         from oddsbook.dice.mechanics.lowering import Callee  # a plain roll need not load it
 
-        return Callee(
-            parse_mechanic(self.roll, self.dice, [*self.values, *self.usual]),
-            {name.lower(): value for name, value in {**self.sweep.fixed, **self.usual}.items()},
-            {name.lower(): values for name, values in self.values.items()},
-        )
+        parsed = parse_mechanic(self.roll, self.dice, [*self.values, *self.usual])
+        usual = {**self.sweep.fixed, **self.usual}
+        return Callee(parsed, respelled(usual, ()), respelled(self.values, ()))
 
     @property
     def table(self) -> str:
         return f"book_{self.name}"
 
     @property
-    def sweep(self) -> Sweep:
-        return Sweep(self.values, self.cases)
+    def values(self) -> Ranges:
+        return self.sweep.ranges
 
     @property
     def opening(self) -> Values:
         """The case that a page opens on: the first that has the usual values."""
-        agreeing = (it for it in self.cases if {**it, **self.usual} == {**self.usual, **it})
-        firsts = {name: values[0] for name, values in self.values.items()}
-        return {**firsts, **next(agreeing, {}), **self.usual}
+        case, *_ = agreeing(self.sweep.cases, self.usual) or [{}]
+        return {**{name: values[0] for name, values in self.values.items()}, **case, **self.usual}
 
     def is_about(self, words: str) -> bool:
         """Whether its name, its title or its keywords have each of these words."""
@@ -179,7 +167,7 @@ def read_entries(sections: Mapping[str, Any], families: Families | None = None) 
             book[name] = _parsed(name, sections[typed], dice, Book(book))
     for name, typed in names.items():
         with about(f"mechanic {name!r}"):
-            book[name] = _checked(book[name], sections[typed])
+            _complete(book[name], sections[typed])
     return book
 
 
@@ -211,64 +199,47 @@ def _parsed(name: str, section: object, dice: Mapping[str, NamedDie], rules: "Ru
     """An entry that can be called. Its parameters' names are still in lower case."""
     if not isinstance(section, Mapping):
         raise InputError(f'write it under [book.mechanics.{name}], as in roll = "2d6 >= 8"')
+    _check_keys(section, _KEYS)
     for key, value in section.items():
-        _check_key(key, value)
+        kind, expected = _KEYS[key]
+        items = value if key in _ITEMS else ()
+        if not (isinstance(value, kind) and all(isinstance(it, _ITEMS[key]) for it in items)):
+            raise InputError(f"{key}: expected {expected}")
     if "roll" not in section:
         raise InputError("missing key `roll`")
     with about("for"):
-        read_ranges(section.get("for", {}))
-    sweep = read_sweep(section.get("for", {}), section.get("cases", ()))
+        parameters.read_ranges(section.get("for", {}))
+    sweep = parameters.read_sweep(section.get("for", {}), section.get("cases", ()))
     words: dict[str, Any] = {key: _one_line(section[key]) for key in _WORDS if key in section}
+    entry = Entry(name, section["roll"], words.pop("title", name), sweep, **words)
+    entry.dice, entry.rules = dice, rules
+    entry.keywords = tuple(map(_one_line, section.get("keywords", ())))
+    entry.has_table, entry.decimals = section.get("table", True), section.get("decimals", False)
     with about("usual"):
-        usual = _usual(section.get("usual", {}), sweep)
-    entry = Entry(
-        name,
-        section["roll"],
-        sweep.ranges,
-        meanings={},
-        cases=sweep.cases,
-        usual=usual,
-        keywords=tuple(map(_one_line, section.get("keywords", ()))),
-        has_table=section.get("table", True),
-        decimals=section.get("decimals", False),
-        dice=dice,
-        rules=rules,
-        **{"title": name, **words},
-    )
+        entry.usual = _usual(section.get("usual", {}), sweep)
     with about("roll"):
         _ = entry.callee
     return entry
 
 
-def _checked(entry: Entry, section: Mapping[str, Any]) -> Entry:
+def _complete(entry: Entry, section: Mapping[str, Any]) -> None:
     """Add the keys that depend on its text, and spell each parameter as the text does."""
     with about("roll"):
         mechanic = entry.mechanic
-    spelled = {name.lower(): name for name in mechanic.parameters}
     _check_values(entry)
+    entry.sweep = entry.sweep.spelled_as(mechanic.parameters)
+    entry.usual = respelled(entry.usual, mechanic.parameters)
     with about("usual"):
-        for name in (name for name in entry.usual if name not in spelled):
-            raise InputError(f"the text has no parameter called {quoted(name)}")
-    with about("plays"):
-        plays, players = _plays(section.get("plays", False), entry)
-    sweep = entry.sweep.renamed(spelled)
+        _check_parameters(entry.usual, mechanic.parameters)
+    if (plays := section.get("plays", False)) is not False:
+        with about("plays"):
+            entry.plays, entry.players = _plays({} if plays is True else plays, entry)
     with about("ladder"):
-        ranks = _ranks(section.get("ladder", ()), mechanic, sweep.ranges)
-    with about("asks"):
-        asks = _asks(section.get("asks", {}), mechanic, ranks)
-    checked = replace(
-        entry,
-        values=sweep.ranges,
-        cases=sweep.cases,
-        usual={spelled[name]: value for name, value in entry.usual.items()},
-        meanings=_meanings(section.get("meanings", {}), mechanic),
-        players=players,
-        ranks=ranks,
-        plays=plays and plays.renamed(spelled),
-        asks=asks,
-    )
-    vars(checked).update(mechanic=mechanic, callee=entry.callee)  # to save reading them again
-    return checked
+        entry.ranks = _ranks(section.get("ladder", ()), entry)
+    if section.get("asks"):
+        with about("asks"):
+            entry.asks = _asks(section["asks"], entry)
+    entry.meanings = _meanings(section.get("meanings", {}), mechanic)
 
 
 def _check_values(entry: Entry) -> None:
@@ -280,113 +251,94 @@ def _check_values(entry: Entry) -> None:
         hint = f'as in for.{error.missing[0]} = "1..6", or table = false if it is only for calling'
         raise InputError(f"{error} ({hint})") from error
     entry.sweep.check_size()
-    for parameter, values in entry.values.items():
-        check_labels(parameter, values, [entry.mechanic])
+    for name, values in entry.values.items():
+        parameters.check_labels(name, values, [entry.mechanic])
 
 
 def _usual(given: Mapping[str, object], sweep: Sweep) -> Values:
     usual = {}
-    for name, values in read_ranges(given).items():
+    for name, values in parameters.read_ranges(given, sweep.labelled).items():
         in_the_table = sweep.ranges.get(name, values)
         if values[1:] or values[0] not in in_the_table:
             raise InputError(f"{name} takes one of its values: {spell_values(in_the_table)}")
         usual[name] = values[0]
-    if sweep.cases and not any({**it, **usual} == {**usual, **it} for it in sweep.cases):
-        raise InputError(f"no case has {say_values(usual)}")
+    if sweep.cases and not agreeing(sweep.cases, usual):
+        raise InputError(f"no case has {parameters.say_values(usual)}")
     return usual
 
 
-def _plays(
-    given: bool | Mapping[str, object], entry: Entry
-) -> tuple[Sweep | None, Collection[object]]:
-    if given is False:
-        return None, PLAYERS
+def _plays(given: Mapping[str, object], entry: Entry) -> tuple[Sweep, Collection[object]]:
+    """The cases and the players whose plays are published."""
     if not (entry.mechanic.has_choices and entry.has_table):
         raise InputError("only a mechanic with a choice and a table can publish them")
     known = {**entry.values, "player": PLAYERS}
-    ranges = dict(read_ranges({} if given is True else given))
+    ranges = respelled(parameters.read_ranges(given, entry.sweep.labelled), known)
+    _check_parameters(ranges, known)
     for name, values in ranges.items():
-        if name not in known:
-            raise InputError(f"the text has no parameter called {quoted(name)}")
         if not {*values} <= {*known[name]}:
             raise InputError(f"{name} takes some of its values: {spell_values(known[name])}")
     players = ranges.pop("player", PLAYERS)
     return Sweep(ranges).over(entry.sweep), players
 
 
-def _ranks(steps: Sequence[object], mechanic: Mechanic, ranges: Ranges) -> Ranks:
-    if steps and mechanic.gives != "label":
-        raise InputError(f"it ranks labels, and the result is a {mechanic.gives}")
-    given = [value for values in ranges.values() for value in values if isinstance(value, str)]
-    return read_ladder(steps, dict.fromkeys([*mechanic.labels, *given]))
+def _ranks(steps: Sequence[object], entry: Entry) -> Ranks:
+    if steps and entry.mechanic.gives != "label":
+        raise InputError(f"it ranks labels, and the result is a {entry.mechanic.gives}")
+    given = [it for values in entry.values.values() for it in values if isinstance(it, str)]
+    return read_ladder(steps, dict.fromkeys([*entry.mechanic.labels, *given]))
 
 
-def _asks(given: Mapping[str, Any], mechanic: Mechanic, ranks: Ranks) -> Asks:
-    for key in (key for key in given if key not in _ASKS):
-        raise InputError(f"unknown key `{key}`: {suggestion(key, _ASKS, 'keys')}")
-    forms = {
-        "condition": [{"chance"}],
-        "number": [{"mean"}, {"chance", "at_least"}, {"chance", "at_most"}],
-        "label": [{"chance", "at_least"}, {"chance", "at_most"}],
-    }.get(mechanic.gives, [])
-    if given and not forms:
+def _asks(given: Mapping[str, Any], entry: Entry) -> Asks:
+    _check_keys(given, ["chance", "mean", *Aim._fields])
+    if (gives := entry.mechanic.gives) == "several":
         raise InputError("it has several results, and a question is about one")
-    if given and set(given) not in forms:
-        offered = ", or ".join(" with ".join(sorted(form, reverse=True)) for form in forms)
-        raise InputError(f"the result is a {mechanic.gives}, so give {offered}")
+    if set(given) not in _ASKS[gives]:
+        offered = ", or ".join(" with ".join(sorted(form, reverse=True)) for form in _ASKS[gives])
+        raise InputError(f"the result is a {gives}, so give {offered}")
     chance, mean = (given.get(key, "") for key in ("chance", "mean"))
     if not (isinstance(chance, str) and isinstance(mean, str)):
         raise InputError('expected words in quotes, as in chance = "to hit"')
-    aims = [
-        Aim(**{end: bound})
-        for end in Aim._fields
-        if end in given
-        for bound in _bounds(end, given[end], mechanic, ranks)
-    ]
+    ends = [end for end in Aim._fields if end in given]
+    aims = [Aim(**{end: bound}) for end in ends for bound in _bounds(end, given[end], entry)]
     if len(aims) > MAX_AIMS:
         raise InputError(f"it has {len(aims)} bounds, and the limit is {MAX_AIMS}")
-    aims = [on_ladder(aim, ranks) for aim in aims] if ranks else aims
+    aims = [aim.on_ladder(entry.ranks) for aim in aims] if entry.ranks else aims
     return Asks(_one_line(chance), _one_line(mean), tuple(aims))
 
 
-def _bounds(end: str, given: object, mechanic: Mechanic, ranks: Ranks) -> Sequence[object]:
-    if ranks:
+def _bounds(end: str, given: object, entry: Entry) -> Sequence[object]:
+    if entry.ranks:
         return given if isinstance(given, list | tuple) else [given]
-    if mechanic.gives == "label":
+    if entry.mechanic.gives == "label":
         raise InputError("its labels need a ladder, to say which are better")
-    if mechanic.has_choices:
+    if entry.mechanic.has_choices:
         raise InputError(
             "the table is played for the highest mean: to play for a chance, make it the result"
         )
     with about(end):
-        bounds = read_values(given)
-    check_numbers(end, bounds)
+        bounds = parameters.read_values(given)
+    parameters.check_numbers(end, bounds)
     return bounds
 
 
 def _meanings(given: Mapping[str, object], mechanic: Mechanic) -> dict[str, str]:
     """A name that the text sets may be a column too: as one of several results, or in its plays."""
-    names = [
-        it.text for it in nodes((mechanic.statements, mechanic.result)) if isinstance(it, Name)
-    ]
-    names += [RESULT.name, *mechanic.parameters]
-    spelled, meanings = {name.lower(): name for name in names}, {}
+    trees = nodes((mechanic.statements, mechanic.result))
+    names = [*(it.text for it in trees if isinstance(it, Name)), RESULT.name, *mechanic.parameters]
     for name, meaning in given.items():
-        if name.lower() not in spelled or not isinstance(meaning, str):
+        if name.lower() not in map(str.lower, names) or not isinstance(meaning, str):
             raise InputError(f"meanings.{name}: expected a parameter or result, and text in quotes")
-        meanings[spelled[name.lower()]] = _one_line(meaning)
-    return meanings
+    return respelled({name: _one_line(str(meaning)) for name, meaning in given.items()}, names)
 
 
-def _check_key(key: str, value: Any) -> None:
-    if key not in _KEYS:
-        raise InputError(f"unknown key `{key}`: {suggestion(key, _KEYS, 'keys')}")
-    kind, expected = _KEYS[key]
-    of_items: Any = {"cases": Mapping, "keywords": str}.get(key)
-    if not isinstance(value, kind) or (
-        of_items and not all(isinstance(v, of_items) for v in value)
-    ):
-        raise InputError(f"{key}: expected {expected}")
+def _check_keys(given: Iterable[str], known: Collection[str]) -> None:
+    if unknown := [key for key in given if key not in known]:
+        raise InputError(f"unknown key `{unknown[0]}`: {suggestion(unknown[0], known, 'keys')}")
+
+
+def _check_parameters(given: Iterable[str], known: Collection[str]) -> None:
+    if unknown := [name for name in given if name not in known]:
+        raise InputError(f"the text has no parameter called {quoted(unknown[0])}")
 
 
 def _one_line(text: str) -> str:

@@ -9,12 +9,9 @@ from oddsbook.answers import measures
 from oddsbook.answers.answer import Answer, Illustrated
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.display import Block, Code, Grid, Prose
-from oddsbook.dice.budget import Budget
+from oddsbook.dice.questions.aims import say_ladder
 from oddsbook.dice.questions.book import Entry
 from oddsbook.dice.questions.grids import GridAnswer
-from oddsbook.dice.questions.ladders import say_ladder
-from oddsbook.dice.questions.rolls import roll_odds
-from oddsbook.dice.questions.summaries import of_aims
 from oddsbook.dice.questions.values import say_values, spell_values
 
 LINES_ON_A_PAGE = 40  # so that the table does not push the rule far off the screen
@@ -37,14 +34,19 @@ def contents(entries: Iterable[Entry]) -> Answer[Entry]:
     return Answer(sorted(entries, key=attrgetter("name")), layout)
 
 
-def page(entry: Entry, budget: Budget) -> Answer[Any]:
-    """Its rule in words, its text and its parameters, above its table. The rows are the table's."""
-    table: Answer[Any] = Answer(
-        [], [], notes=["It is only for calling, and has no table."], on_screen=0
-    )
-    if entry.has_table:
-        table = replace(roll_odds(entry, budget=budget), title="")
+def page(entry: Entry, table: Answer[Any]) -> Answer[Any]:
+    """The answer for its usual values, its rule, its text and its parameters, above its table."""
+    lead, notes = "", table.notes
     if isinstance(table, GridAnswer):
+        if entry.usual:
+            usual = entry.opening.items()
+            case = max(table.cases, key=lambda it: len(it.values.items() & usual))  # the nearest
+            lines = (
+                f"With {say_values(case.values)}",
+                table.lead.said(case.distribution),
+                entry.note,
+            )
+            lead, notes = "\n".join(lines).strip(), [it for it in notes if it != entry.note]
         table = replace(table, most_lines=LINES_ON_A_PAGE)
     limits = {
         "Edition": entry.edition,
@@ -52,24 +54,14 @@ def page(entry: Entry, budget: Budget) -> Answer[Any]:
         "From worst to best": say_ladder(entry.ranks),
     }
     blocks: list[Block] = [
-        _usual_answer(entry, table) if entry.usual and isinstance(table, GridAnswer) else "",
+        lead,
         Prose(entry.rule),
         Prose("\n".join(f"{heading}: {words}" for heading, words in limits.items() if words)),
         Code(entry.roll.strip("\n")),
         _parameters(entry) if entry.values else "",
-        *replace(table, notes=()).blocks(),
+        *replace(table, title="", notes=()).blocks(),
     ]
-    title = f"{entry.title}\n{entry.about}".strip()
-    return Illustrated(table.rows, table.measures, title, table.notes, pictures=blocks)
-
-
-def _usual_answer(entry: Entry, table: GridAnswer) -> str:
-    opening = entry.opening
-    [case] = (case for case in table.cases if case.values == opening)
-    summary = of_aims(entry.asks) if entry.asks.aims else table.summaries[0]
-    return "\n".join(
-        [f"With {say_values(opening)}", summary.said(case.distribution), entry.note]
-    ).strip()
+    return Illustrated([], [], f"{entry.title}\n{entry.about}".strip(), notes, pictures=blocks)
 
 
 def _parameters(entry: Entry) -> Grid:

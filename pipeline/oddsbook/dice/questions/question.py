@@ -1,82 +1,133 @@
-"""Reads the rolls of a question and their values, and refuses what cannot be asked of them."""
+"""A question about some rolls: how it is read, what is refused, and the words around its answer."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
+from oddsbook.answers.answer import Answer
 from oddsbook.dice.budget import Budget
+from oddsbook.dice.chance import say_bound
 from oddsbook.dice.distribution import Distribution
 from oddsbook.dice.notation.symbols import Families, named_dice
-from oddsbook.dice.notation.tree import Mechanic
 from oddsbook.dice.questions.aims import Aim
 from oddsbook.dice.questions.asked import Asked, Decimals, Given
-from oddsbook.dice.questions.book import Book, Entry
-from oddsbook.dice.questions.labels import check_labels
-from oddsbook.dice.questions.ladders import on_ladder
-from oddsbook.dice.questions.players import plays_for_what_is_asked
-from oddsbook.dice.questions.sweeps import Sweep, read_sweep
-from oddsbook.dice.questions.values import Value, check_numbers, spell_values
+from oddsbook.dice.questions.book import Asks, Book, Entry
+from oddsbook.dice.questions.cards import listed
+from oddsbook.dice.questions.values import (
+    Sweep,
+    check_labels,
+    check_numbers,
+    read_sweep,
+    spell_values,
+)
 from oddsbook.errors import InputError, WrongTypeError, about, quoted
 
-OWN_FAMILY = "own"  # that of dice given without one
-_NO_VALUES = Sweep({})
-
+A = TypeVar("A", bound=Answer[Any])
 Roll = str | Distribution[Any] | Entry
-OwnDice = Mapping[str, Sequence[object]]  # the faces of each die, written as in the config
+Named = Mapping[str, object]  # values by the names of their parameters, as they were given
+
+_PLAYERS = ("You", ""), ("The opponent", "s")  # with the ending of their verbs
 
 
+def read_rolls(
+    rolls: Sequence[Roll],
+    given: Sequence[Named],
+    families: Families,
+    book: Book,
+    budget: Budget,
+    decimals: Decimals = False,
+) -> list[Asked]:
+    """Any name that is `given` a value is a parameter, whatever else it looks like."""
+    dice = named_dice(families) if families else {}
+    names = tuple({name.strip().lower(): None for some in given for name in some})
+    return [
+        Given(one, f"roll {place}", decimals)
+        if isinstance(one, Distribution)
+        else Asked(one, dice, budget, decimals, names, book)
+        for place, one in enumerate(rolls, start=1)
+    ]
+
+
+def sweep_of(
+    rolls: Sequence[Asked], values: Named, cases: Sequence[Named] = (), plays: Sweep | None = None
+) -> Sweep:
+    """The values that are asked for. A mechanic of the book has its table's for the rest.
+
+    The cases of its table of `plays`, if that is given, are taken first.
+    """
+    parameters = [name for one in rolls for name in one.parameters]
+    tables = [one.entry.sweep.spelled_as(parameters) for one in rolls if one.entry]
+    known = Sweep({name: some for table in tables for name, some in table.ranges.items()})
+    sweep = read_sweep(values, cases, known.labelled).spelled_as(parameters)
+    for table in [*([plays.spelled_as(parameters)] if plays else []), *reversed(tables)]:
+        sweep = sweep.over(table)
+    for one in rolls:
+        of_others = {*map(str.lower, parameters)} - {*map(str.lower, one.parameters)}
+        one.check_parameters([name for name in sweep.ranges if name.lower() not in of_others])
+    for name, some in sweep.ranges.items():
+        with about(None, "values", name.lower()):
+            if not (in_table := known.ranges.get(name)):
+                check_labels(name, some, [one.mechanic for one in rolls])
+            elif isinstance(in_table[0], int):
+                check_numbers(name, some)
+            elif unknown := [value for value in some if value not in in_table]:
+                raise InputError(f"{name} is one of {spell_values(in_table)}, not {unknown[0]!r}")
+    return sweep
+
+
+def check_symbols(rolls: Sequence[Asked]) -> None:
+    for one in rolls:
+        if isinstance(one, Given) or not (one.is_plain or one.has_symbols):
+            raise InputError(
+                f"{one.subject} has no symbols to ask about: make what you ask its result"
+            )
+
+
+@dataclass
 class Question:
-    """Its arguments are those of `roll_odds`. The rival of a contest is the last of the rolls."""
+    """What `roll_odds` or `plays` is asked. In a contest, the last of the rolls is the rival."""
 
-    def __init__(
-        self,
-        rolls: Sequence[Roll],
-        values: Mapping[str, object],
-        cases: Sequence[Mapping[str, object]],
-        dice: OwnDice | None,
-        families: Families,
-        book: Book,
-        decimals: Decimals,
-        budget: Budget,
-    ) -> None:
-        self._given = read_sweep(values, cases) if values or cases else _NO_VALUES
-        families = {**families, OWN_FAMILY: dice} if dice else families
-        named = named_dice(families) if families else {}
-        self.rolls = [
-            Given(one, f"roll {place}")
-            if isinstance(one, Distribution)
-            else Asked(one, named, budget, decimals, tuple(self._given.ranges), book)
-            for place, one in enumerate(rolls, start=1)
-        ]
+    rolls: Sequence[Asked]
+    sweep: Sweep
+    aim: Aim | None = None
+    is_contest: bool = False
+    amount: str | None = None
+    where: Sequence[str] = ()
+    means: bool = False
 
-    def sweep(self, published: Sweep | None = None) -> Sweep:
-        """The values that are asked for. A mechanic of the book has its table's for the rest.
+    def __post_init__(self) -> None:
+        """Refuse what cannot be asked of these rolls."""
+        rolls = self.rolls
+        if self.where or (self.amount and not any(one.has_symbols for one in rolls)):
+            check_symbols(rolls)
+        for one in (one for one in rolls if one.gives == "several"):
+            if self.aim or self.is_contest:
+                raise InputError(
+                    f"{one.subject} has several results: end it with the one that is to be compared"
+                )
+            if (self.means and rolls[1:]) or any(other.parts != one.parts for other in rolls):
+                raise InputError(f"{one.subject} has several results: ask about it by itself")
+        for one in rolls:
+            if one.gives == "label" and (self.means or self.is_contest):
+                what = "have a mean" if self.means else "are higher or lower"
+                raise InputError(f"{one.subject} gives labels, and only numbers {what}")
+        self.aim = self.aim and self._fitted(self.aim)
+        # If both played to beat the other unseen, the best play might have to be random.
+        *mine, theirs = (one.choices and not one.goal for one in rolls)
+        if self.is_contest and theirs and any(mine):
+            raise InputError(
+                "both sides have choices, and the best play of each depends on the other's: say "
+                "what one plays for with `play for`, or write one mechanic in which `opponent:` "
+                "chooses"
+            )
 
-        For plays, `published` has the cases of the table of plays, and those are taken first.
-        """
-        asked = self._given
-        entries = [one.entry for one in self.rolls if one.entry]
-        tables = [it.sweep.renamed({name: name.lower() for name in it.values}) for it in entries]
-        known = {name: values for table in tables for name, values in table.ranges.items()}
-        if published:
-            asked = asked.over(published.renamed({it: it.lower() for it in published.ranges}))
-        for table in reversed(tables):
-            asked = asked.over(table)
-        spelled = {name.lower(): name for one in self.rolls for name in one.parameters}
-        for one in self.rolls:
-            of_others = spelled.keys() - map(str.lower, one.parameters)
-            one.check_parameters([name for name in asked.ranges if name not in of_others])
-        for name, values in asked.ranges.items():
-            with about(None, "values", name):
-                _check_values(name, values, known.get(name), [one.mechanic for one in self.rolls])
-        return asked.renamed(spelled)
-
-    def fitted(self, aim: Aim) -> Aim:
+    def _fitted(self, aim: Aim) -> Aim:
         """A bound is a label of every roll's ladder, or else a number."""
         fitted = aim
         for one in self.rolls:
-            if one.entry and one.entry.ranks:
+            if one.ranks:
                 with one.blamed():
-                    fitted = on_ladder(aim, one.entry.ranks)
+                    fitted = aim.on_ladder(one.ranks)
             elif one.gives == "label":
                 raise InputError(
                     f"{one.subject} gives labels, and only numbers are higher or lower, "
@@ -89,44 +140,61 @@ class Question:
             )
         return fitted
 
-    def check_symbols(self) -> None:
-        for one in self.rolls:
-            if isinstance(one, Given) or not (one.is_plain or one.has_symbols):
-                raise InputError(
-                    f"{one.subject} has no symbols to ask about: make what you ask its result"
-                )
+    @property
+    def asks(self) -> Asks:
+        """The question of the rolls' game, if it is the same for all."""
+        first, *others = (one.entry.asks if one.entry else Asks() for one in self.rolls)
+        return first if all(asks == first for asks in others) else Asks()
 
-    def check_several(self, is_compared: bool, means: bool) -> None:
-        for one in (one for one in self.rolls if one.gives == "several"):
-            if is_compared:
-                raise InputError(
-                    f"{one.subject} has several results: end it with the one that is to be compared"
-                )
-            if (means and self.rolls[1:]) or any(other.parts != one.parts for other in self.rolls):
-                raise InputError(f"{one.subject} has several results: ask about it by itself")
+    def title(self, amount: str | None = None, *, is_captioned: bool = False) -> str:
+        """How each roll was read. Among several, those that need no words are left to the grid."""
+        said = (it for it in self.rolls if not self.rolls[1:] or it.reading != it.name)
+        # A condition's `about` describes its chance, which a caption would repeat or contradict.
+        lines = (
+            one.entry.title
+            if is_captioned and one.entry and one.gives == "condition"
+            else one.reading
+            for one in said
+            if not one.is_long
+        )
+        return "\n".join([*dict.fromkeys(lines), *([f"Counting {amount}"] if amount else [])])
 
-    def check_numbers(self, as_only_they: str) -> None:
-        for one in self.rolls:
-            if one.gives == "label":
-                raise InputError(f"{one.subject} gives labels, and only numbers {as_only_they}")
+    def notes(self, rolls: Sequence[Asked] = ()) -> list[str]:
+        """The assumptions behind some rolls, or all: each entry's note, and who chose for what."""
+        rolls = rolls or self.rolls
+        lines = [one.entry.note for one in rolls if one.entry and one.entry.note]
+        for place, one in enumerate(rolls, start=1):
+            name = f"roll {place}" if one.is_long else one.name
+            said = self._who_chose(one, is_rival=self.is_contest and place == len(self.rolls))
+            lines += [
+                f"In {name}: {line}" if rolls[1 + self.is_contest :] else line for line in said
+            ]
+        return list(dict.fromkeys(lines))
 
-    def check_rivals(self) -> None:
-        """If both played to beat the other unseen, the best play might have to be random."""
-        *mine, theirs = map(plays_for_what_is_asked, self.rolls)
-        if theirs and any(mine):
-            raise InputError(
-                "both sides have choices, and the best play of each depends on the other's: say "
-                "what one plays for with `play for`, or write one mechanic in which `opponent:` "
-                "chooses"
+    def _who_chose(self, one: Asked, is_rival: bool) -> Iterator[str]:
+        """A sentence for each player who has a choice. The rival of a contest is the opponent."""
+        if one.goal:
+            goal, sign = one.played_for
+            goals = [f"the highest mean of {goal}", f"the lowest mean of {goal}"][::sign]
+        elif self.aim or self.is_contest or one.gives == "condition":
+            event = (
+                f" that the result is {self.aim}" if self.aim else " to be higher" * self.is_contest
             )
+            goals = [f"the best chance{event}", f"the lowest chance{event}"]
+        else:
+            goals = ["the highest mean", "the lowest mean"]
+        for is_opponents, (who, ending) in enumerate(_PLAYERS[::-1] if is_rival else _PLAYERS):
+            names: dict[str, dict[str, None]] = {}
+            for choice in (it for it in one.choices if it.is_opponents == is_opponents):
+                names.setdefault(choice.verb + ending, {})[choice.name] = None
+            if deeds := [f"{verb} {listed(list(some))}" for verb, some in names.items()]:
+                yield f"{who} {listed(deeds)}, for {goals[is_opponents]}."
 
-
-def _check_values(
-    name: str, values: Sequence[Value], known: Sequence[Value] | None, mechanics: Sequence[Mechanic]
-) -> None:
-    if known is None:
-        check_labels(name, values, mechanics)
-    elif isinstance(known[0], int):
-        check_numbers(name, values)
-    elif unknown := [value for value in values if value not in known]:
-        raise InputError(f"{name} is one of {spell_values(known)}, not {unknown[0]!r}")
+    def with_bound(self, answer: A, bounds: Iterable[float]) -> A:
+        """An answer says so if any of it is in decimals."""
+        asked = {one.decimals for one in self.rolls}
+        if not (bound := max(bounds, default=0)):
+            return answer.in_decimals(0) if True in asked else answer
+        why = "Fractions would be past the budget, so this" if asked == {"if_needed"} else "This"
+        note = f"{why} is counted in decimals, and proven to be within {say_bound(bound)}."
+        return replace(answer.in_decimals(bound), notes=[*answer.notes, note])

@@ -1,39 +1,32 @@
 """The questions that can be asked about any roll or mechanic."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from oddsbook.answers.answer import Answer
-from oddsbook.answers.columns import Column, Kind
 from oddsbook.arguments import checked
 from oddsbook.dice.budget import DEFAULT_BUDGET, Budget
-from oddsbook.dice.distribution import Distribution, counted
+from oddsbook.dice.distribution import Distribution
 from oddsbook.dice.notation.spelling import spell
 from oddsbook.dice.notation.symbols import Families
 from oddsbook.dice.notation.tree import Comparison, Logic, Tree
-from oddsbook.dice.questions import answers, captions
-from oddsbook.dice.questions.advice import PlaysAnswer, plays_answer
-from oddsbook.dice.questions.aims import Aim, Bound, read_aim, say_aim
+from oddsbook.dice.questions import answers
+from oddsbook.dice.questions.advice import PlaysAnswer, plays_answer, to_beat
+from oddsbook.dice.questions.aims import Aim, Bound, read_aim
 from oddsbook.dice.questions.answers import Case, RollChance, RollContest
 from oddsbook.dice.questions.asked import Asked, Decimals, Given
 from oddsbook.dice.questions.book import LISTED_RULES, Book, Entry
-from oddsbook.dice.questions.grids import GridAnswer, grid_answer
-from oddsbook.dice.questions.ladders import Ranked
-from oddsbook.dice.questions.players import (
-    decisions_of,
-    for_aim,
-    may_leave_out_points,
-    plays_for_what_is_asked,
-    to_beat,
-)
-from oddsbook.dice.questions.question import OwnDice, Question, Roll
-from oddsbook.dice.questions.sweeps import Sweep
-from oddsbook.dice.questions.values import Values, say_values
+from oddsbook.dice.questions.grids import GridAnswer, error_bound, grid_answer
+from oddsbook.dice.questions.question import Question, Roll, check_symbols, read_rolls, sweep_of
 from oddsbook.errors import InputError
 
 MAX_SIDE_BY_SIDE = 20
+OWN_FAMILY = "own"  # that of dice given without one
 _NOT_BOTH = "ask either for a contest or for the chance of a condition, not both"
+
+OwnDice = Mapping[str, Sequence[object]]  # the faces of each die, written as in the config
 
 
 @checked
@@ -55,18 +48,18 @@ def roll(
     The expression may name `dice` of your own. If they have several symbols, `amount` says what
     to count, such as "hits" or "max(0,hits-evades)".
     """
-    question = Question([expression], values or {}, (), dice, {}, LISTED_RULES, decimals, budget)
-    [asked] = question.rolls
+    values, families = values or {}, _families(dice)
+    [asked] = read_rolls([expression], [values], families, LISTED_RULES, budget, decimals)
     if amount:
-        question.check_symbols()
+        check_symbols([asked])
     if asked.is_plain and not values:
         return asked.distribution(amount or None)
-    sweep = question.sweep()
+    sweep = sweep_of([asked], values)
     if several := [name for name, some in sweep.ranges.items() if len(some) > 1]:
         raise InputError(
             f"{asked.subject}: give {several[0]} one value, or ask roll_odds about several"
         )
-    return _results(asked, sweep.rows, amount or None, needs_ways=decimals == "if_needed")[0]
+    return asked.distributions(sweep.rows, amount or None, needs_ways=decimals == "if_needed")[0]
 
 
 @checked
@@ -102,30 +95,22 @@ def roll_odds(
         raise InputError("ask either for means or for a chance, not both")
     if not 1 <= len(expressions) <= MAX_SIDE_BY_SIDE:
         raise InputError(f"ask about 1 to {MAX_SIDE_BY_SIDE} rolls, not {len(expressions)}")
-    rivals = [] if versus is None else [versus]
-    question = Question(
-        [*expressions, *rivals], values or {}, cases, dice, families or {}, book, decimals, budget
-    )
-    rolls, sweep = question.rolls, question.sweep()
-    if where or (amount and not any(one.has_symbols for one in rolls)):
-        question.check_symbols()
-    question.check_several(is_compared=bool(aim or rivals), means=means)
-    if means or rivals:
-        question.check_numbers("have a mean" if means else "are higher or lower")
-    aim = aim and question.fitted(aim)
-    decimals = True if any(one.decimals is True for one in rolls) else decimals
-    if rivals:
-        question.check_rivals()
-        return captions.with_bound(*_contests(rolls, sweep, amount), decimals)
+    every = [*expressions, *([] if versus is None else [versus])]
+    values, families = values or {}, _families(dice, families)
+    rolls = read_rolls(every, [values, *cases], families, book, budget, decimals)
+    sweep = sweep_of(rolls, values, cases)
+    question = Question(rolls, sweep, aim, versus is not None, amount, where, means)
+    if question.is_contest:
+        return _contests(question)
     if any(one.has_symbols and not one.is_plain for one in rolls):
-        return captions.with_bound(*_pools(rolls, sweep, aim, where, amount, means), decimals)
-    has_words = not (where or amount) and any(map(_has_words, rolls))
-    if has_words or not all(one.is_plain and one.gives == "number" for one in rolls):
-        return captions.with_bound(*_grid(rolls, sweep, aim, amount, means), decimals)
-    given_bounds = [
-        captions.error_bound(one.given, means) for one in rolls if isinstance(one, Given)
-    ]
-    return captions.with_bound(_plain(rolls, aim, where, amount, means), given_bounds, decimals)
+        return _pools(question)
+    # An entry of the book may have a note or a question of its own, which only a grid shows.
+    has_words = any(one.entry and (one.entry.note or one.entry.asks.words) for one in rolls)
+    are_plain = all(one.is_plain and one.gives == "number" for one in rolls)
+    if not are_plain or (has_words and not (where or amount)):
+        return grid_answer(question)
+    bounds = [error_bound(one.given, means) for one in rolls if isinstance(one, Given)]
+    return question.with_bound(_chances(question) if where or aim else _charts(question), bounds)
 
 
 @checked
@@ -152,212 +137,109 @@ def plays(
     aim, rivals = read_aim(at_least, at_most), [] if versus is None else [versus]
     if aim and rivals:
         raise InputError(_NOT_BOTH)
-    question = Question(
-        [expression, *rivals], values or {}, cases, dice, families or {}, book, decimals, budget
-    )
-    rolls, one = question.rolls, question.rolls[0]
-    sweep = question.sweep(one.entry.plays if one.entry else None)
-    if not one.has_choices:
+    values, families = values or {}, _families(dice, families)
+    rolls = read_rolls([expression, *rivals], [values, *cases], families, book, budget, decimals)
+    one = rolls[0]
+    sweep = sweep_of(rolls, values, cases, one.entry.plays if one.entry else None)
+    if not one.choices:
         raise InputError(f"{one.subject} has no choose, pick or reroll, and so it has no plays")
     if one.goal and (aim or rivals):
         raise InputError(f"{one.subject} says to play for {one.goal}, so ask for nothing else")
-    question.check_several(is_compared=bool(aim or rivals), means=False)
-    aim, rows = aim and question.fitted(aim), sweep.rows
-    scores, bounds = [for_aim(one, aim)] * len(rows), [0.0]
-    if rivals:
-        question.check_numbers("are higher or lower")
-        question.check_rivals()
-        theirs = rolls[1].distributions(rows)
-        scores, bounds = list(map(to_beat, theirs)), [2 * it.error_bound for it in theirs]
-        one.decimals = any(bounds) or one.decimals
-    decisions, seen, bound = decisions_of(one, rows, scores, at or {})
-    title = [captions.readings(rolls), f"With {say_values(sweep.fixed)}" if sweep.fixed else ""]
-    answer = plays_answer(
-        "\n".join(filter(None, title)),
-        sweep.ranges,
-        decisions,
-        captions.notes([one], aim, bool(rivals)),
-        at=seen,
-        may_leave_out_points=may_leave_out_points(one, decisions),
-        goal=one.goal or ("" if aim or rivals or one.gives == "condition" else "the result"),
-    )
-    return captions.with_bound(answer, [bound + max(bounds)], one.decimals)
+    return plays_answer(Question(rolls, sweep, aim, bool(rivals)), at or {})
 
 
 def explain(
     expression: str | Entry,
+    amount: str | None,
     values: Mapping[str, object],
     cases: Sequence[Mapping[str, object]],
-    amount: str | None,
-    families: Families,
-    book: Book,
-    budget: Budget,
+    **context: Any,
 ) -> str:
     """The program that would be run, for the first of the values."""
-    question = Question([expression], values, cases, None, families, book, False, budget)
-    [one], row = question.rolls, question.sweep().rows[0]
-    return (one.counting(one.amount(amount)) if one.has_symbols else one).explained(row)
+    from oddsbook.dice.mechanics import counting
 
-
-def _plain(
-    rolls: Sequence[Asked], aim: Aim | None, where: Sequence[str], amount: str | None, means: bool
-) -> Answer[Any]:
-    if where or aim:
-        return _chances(rolls, aim or Aim(), where, amount)
-    if len(rolls) == 1 and rolls[0].has_symbols:
-        return _symbols(rolls[0], amount, means)
-    charted = [(one.name, one.distribution(amount)) for one in rolls]
-    return (answers.means if means else answers.charts)(captions.readings(rolls, amount), charted)
-
-
-def _results(
-    one: Asked,
-    rows: Sequence[Values],
-    amount: str | None = None,
-    aim: Aim | None = None,
-    needs_ways: bool = True,
-) -> list[Distribution[Any]]:
-    found = one.distributions(rows, amount, for_aim(one, aim), needs_ways)
-    if not (one.entry and one.entry.ranks):
-        return found
+    [one] = read_rolls([expression], [values, *cases], **context)
+    row = sweep_of([one], values, cases).rows[0]
+    mechanic = (one.counting(one.amount(amount)) if one.has_symbols else one).mechanic
     with one.blamed():
-        return [Ranked(distribution, one.entry.ranks) for distribution in found]
+        return counting.explain(mechanic, row, one.meter)
 
 
-def _pools(
-    rolls: Sequence[Asked],
-    sweep: Sweep,
-    aim: Aim | None,
-    where: Sequence[str],
-    amount: str | None,
-    means: bool,
-) -> tuple[GridAnswer, list[float]]:
-    """The grid for a pool of symbol dice in which a number of dice is a parameter or a roll."""
-    if where:
-        each = [_required(one, aim or Aim(), where, amount) for one in rolls]
-        held = [
-            it.counting(Logic("and", (*all_of, 1))) for it, all_of in zip(rolls, each, strict=True)
-        ]
-        return _grid(held, sweep, None, None, False, f"The chance that {_spelled(each[0])}")
-    if aim or amount or rolls[1:] or not rolls[0].pool.symbols[1:]:
-        return _grid(rolls, sweep, aim, amount, means)
-    symbols = [rolls[0].counting(symbol, symbol) for symbol in rolls[0].pool.symbols]
-    return _grid(symbols, sweep, None, None, means, named=answers.SYMBOL)
+def _families(dice: OwnDice | None, families: Families | None = None) -> Families:
+    return {**(families or {}), OWN_FAMILY: dice} if dice else families or {}
 
 
-def _grid(
-    rolls: Sequence[Asked],
-    sweep: Sweep,
-    aim: Aim | None,
-    amount: str | None,
-    means: bool,
-    caption: str = "",
-    named: Column = answers.ROLL,
-) -> tuple[GridAnswer, list[float]]:
-    """The answer for every case, and the error bound of each."""
-    rows, kinds, asks = sweep.rows, {one.gives for one in rolls}, captions.shared_asks(rolls)
-    gives = next(kind for kind in ("several", "label", "number", "condition") if kind in kinds)
-    shows_means = means or (gives == "number" and len(rows) > 1 and not (aim or asks.aims))
-    found = [_results(one, rows, amount, aim, needs_ways=not shows_means) for one in rolls]
-    names = [one.name for one in rolls]
-    if aim:
-        gives, found = "condition", [[_holds(ways, aim) for ways in some] for some in found]
-    elif means and gives == "several":
-        parts = [it for it in enumerate(found[0][0].parts) if it[1].kind is not Kind.TEXT]
-        names, named = [part.name for _, part in parts], answers.PART
-        found = [[joint.part(place) for joint in found[0]] for place, _ in parts]
-        if not parts:
-            raise InputError(f"{rolls[0].subject} gives labels, and only numbers have a mean")
-    cases = [
-        Case(name, row, ways)
-        for row, *of_each in zip(rows, *found, strict=True)
-        for name, ways in zip(names, of_each, strict=True)
-    ]
-    answer = grid_answer(
-        captions.readings(rolls, amount, is_captioned=bool(aim or (asks.words and not means))),
-        sweep,
-        names,
-        cases,
-        gives="mean" if means else gives,
-        written=[label for one in rolls for label in one.labels],
-        asks=asks,
-        caption=caption or captions.caption(rolls, aim),
-        notes=captions.notes(rolls, aim),
-        named=named,
-    )
-    return answer, [captions.error_bound(case.distribution, shows_means) for case in cases]
+def _charts(question: Question) -> Answer[Any]:
+    """Of plain rolls side by side, or of the symbols of one."""
+    (first, *others), amount = question.rolls, question.amount
+    if others or not first.has_symbols:
+        pool, cases = "", [Case(one.name, {}, one.distribution(amount)) for one in question.rolls]
+    else:
+        amounts = [spell(first.amount(amount))] if amount else first.pool.symbols
+        pool, cases = first.name, [Case(it, {}, first.distribution(it)) for it in amounts]
+        amount = None if amounts[1:] else amounts[0]
+    return answers.charts(question.title(amount), cases, pool, question.means)
 
 
-def _holds(distribution: Distribution[Any], aim: Aim) -> Distribution[int]:
-    ways, out_of = aim.chance(distribution).as_integer_ratio()
-    return counted({0: out_of - ways, 1: ways}, error_bound=distribution.error_bound)
-
-
-def _chances(
-    rolls: Sequence[Asked], aim: Aim, where: Sequence[str], amount: str | None
-) -> Answer[RollChance]:
-    rows, question = [], f"the result is {say_aim(aim)}"
-    for one in rolls:
-        if where or amount or one.has_symbols:
-            question = _spelled(required := _required(one, aim, where, amount))
+def _chances(question: Question) -> Answer[RollChance]:
+    """Of a bound or a condition on plain rolls."""
+    aim = question.aim or Aim()
+    rows, words = [], f"the result is {aim}"
+    for one in question.rolls:
+        if question.where or question.amount or one.has_symbols:
+            words = _spelled(required := _required(one, question))
             with one.blamed():
                 rows.append(RollChance(one.name, one.pool.chance(required)))
         else:
             rows.append(RollChance(one.name, aim.chance(one.distribution(None))))
-    return answers.chances(captions.readings(rolls), question, rows)
+    return answers.chances(question.title(), words, rows)
 
 
-def _required(one: Asked, aim: Aim, where: Sequence[str], amount: str | None) -> list[Tree]:
-    bounds = [(sign, n) for sign, n in zip((">=", "<="), aim, strict=True) if n is not None]
-    return [*(Comparison(one.amount(amount), *it) for it in bounds), *map(one.condition, where)]
+def _pools(question: Question) -> GridAnswer:
+    """The grid for a pool of symbol dice in which a number of dice is a parameter or a roll."""
+    first, *others = rolls = question.rolls
+    if question.where:
+        held = [one.counting(Logic("and", (*_required(one, question), 1))) for one in rolls]
+        caption = f"The chance that {_spelled(_required(first, question))}"
+        return grid_answer(Question(held, question.sweep), caption=caption)
+    if question.aim or question.amount or others or not first.pool.symbols[1:]:
+        return grid_answer(question)
+    symbols = [first.counting(symbol, symbol) for symbol in first.pool.symbols]
+    return grid_answer(replace(question, rolls=symbols), named=answers.SYMBOL)
+
+
+def _required(one: Asked, question: Question) -> list[Tree]:
+    """The conditions on its symbols, with the bounds among them."""
+    ends = zip((">=", "<="), question.aim or Aim(), strict=True)
+    bounds = [Comparison(one.amount(question.amount), sign, n) for sign, n in ends if n is not None]
+    return [*bounds, *map(one.condition, question.where)]
 
 
 def _spelled(required: Sequence[Tree]) -> str:
     return spell(Logic("and", tuple(required)) if required[1:] else required[0])
 
 
-def _contests(
-    rolls: Sequence[Asked], sweep: Sweep, amount: str | None
-) -> tuple[Answer[RollContest], list[float]]:
+def _contests(question: Question) -> Answer[RollContest]:
     """The last roll is the opponent of all the others. Each is played to be the higher."""
+    rows, (*mine, opponent) = question.sweep.rows, question.rolls
 
     @cache
     def results(one: Asked) -> list[Distribution[int]]:
-        if amount and not any(other.has_symbols for other in rolls):
-            return [one.distribution(amount)]
-        return one.distributions(rows, amount)
+        if question.amount and not any(other.has_symbols for other in question.rolls):
+            return [one.distribution(question.amount)]
+        return one.distributions(rows, question.amount)
 
     def against(one: Asked, rival: Asked) -> list[Distribution[int]]:
-        if not plays_for_what_is_asked(one):
+        if one.goal or not one.choices:
             return results(one)
         each = zip(rows, results(rival), strict=True)
         return [one.distributions([row], None, to_beat(theirs))[0] for row, theirs in each]
 
-    rows, (*mine, opponent) = sweep.rows, rolls
     sides_of_each = [zip(against(it, opponent), against(opponent, it), strict=True) for it in mine]
     contests = [
         RollContest(one.name, opponent.name, *ways.versus(theirs))._replace(values=row)
         for row, *of_each in zip(rows, *sides_of_each, strict=True)
         for one, (ways, theirs) in zip(mine, of_each, strict=True)
     ]
-    sides = (
-        "the result" if mine[0].is_long else mine[0].name,
-        "its opponent" if opponent.is_long else opponent.name,
-    )
-    title, notes = captions.readings(rolls, amount), captions.notes(rolls, is_contest=True)
     bounds = [getattr(contest.higher, "error_bound", 0) for contest in contests]
-    return answers.contests(title, contests, sweep.ranges, notes, sides), bounds
-
-
-def _symbols(asked: Asked, amount: str | None, means: bool) -> Answer[Any]:
-    amounts = [spell(asked.amount(amount))] if amount else asked.pool.symbols
-    charted = [(one, asked.distribution(one)) for one in amounts]
-    title = captions.readings([asked], amounts[0] if len(amounts) == 1 else None)
-    if means:
-        return answers.means(title, charted, answers.SYMBOL)
-    return answers.symbol_charts(title, asked.name, charted)
-
-
-def _has_words(one: Asked) -> bool:
-    """Whether its entry in the book has a note or a question of its own."""
-    return bool(one.entry and (one.entry.note or one.entry.asks.words))
+    return question.with_bound(answers.contests(question, contests), bounds)

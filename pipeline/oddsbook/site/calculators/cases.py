@@ -7,26 +7,20 @@ from typing import Any
 
 from oddsbook.answers.answer import Answer
 from oddsbook.dice.chart import Outcomes
-from oddsbook.dice.questions import summaries
 from oddsbook.dice.questions.answers import Case, RollContest
-from oddsbook.dice.questions.grids import GridAnswer
-from oddsbook.dice.questions.summaries import Summary
+from oddsbook.dice.questions.grids import MEAN, GridAnswer
 from oddsbook.site.calculators import reply
 from oddsbook.site.calculators.reply import Json
 
 
 def of_grid(answer: GridAnswer, rolls: Sequence[str] = ()) -> Json:
     """Several `rolls` are a series each, unless each has several series of its own."""
-    shown, labels = _summaries(answer), list(map(str, answer.labels))
+    shown = list(answer.summaries)
+    if answer.asks.aims and answer.gives in ("label", "number"):  # the game's own question is first
+        shown = [answer.lead, *(shown if answer.gives == "label" else [MEAN])]
     described = [
-        {
-            "words": it.words,
-            "series": list(it.series),
-            "isMean": it.is_mean,
-            "isEachLabel": list(it.series) == labels
-            or (answer.gives == "several" and not it.is_mean),
-        }
-        for it in shown
+        {"words": words, "series": list(series), "isMean": is_mean, "isEachLabel": is_each_result}
+        for words, series, is_mean, is_each_result in shown
     ]
     cases = [
         [[_exact(read(case.distribution)) for read in it.series.values()] for it in shown]
@@ -53,15 +47,6 @@ def joint(answer: GridAnswer, case: Case) -> list[Json]:
     rows = Outcomes([case.distribution.listing()])
     _, *table = replace(answer, cases=[case], rows=rows, title="", notes=()).blocks()
     return reply.laid_out(table) if answer.summaries[0].is_mean else []
-
-
-def _summaries(answer: GridAnswer) -> list[Summary]:
-    """The game's own question comes first, and then what else is worth showing."""
-    if answer.asks.aims and answer.gives == "label":
-        return [summaries.of_aims(answer.asks), *answer.summaries]
-    if answer.asks.aims and answer.gives == "number":
-        return [*answer.summaries, summaries.of_means(answer.asks)]
-    return list(answer.summaries)
 
 
 def _by_roll(grid: Json, rolls: Sequence[str]) -> Json:

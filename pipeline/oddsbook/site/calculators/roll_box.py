@@ -1,20 +1,36 @@
-"""The box in which rolls are typed. It holds one mechanic of any length, or a roll on each line."""
+"""The two boxes in which a visitor types rolls and dice.
+
+The first holds one mechanic of any length, or a roll on each line. The second holds dice with
+symbols, one to a line, with commas between the faces:
+
+    ram: 2 wall, wall + harm, wall, -1 harm, blank
+"""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import product
 from typing import NamedTuple
 
 from oddsbook.dice.budget import Budget
-from oddsbook.dice.notation.tree import NamedDie
-from oddsbook.dice.questions.asked import Asked
+from oddsbook.dice.own_dice import read_dice
+from oddsbook.dice.questions.asked import Asked, Dice
 from oddsbook.dice.questions.values import say_values
 from oddsbook.errors import InputError, Place
-from oddsbook.site.calculators.question import details_of
+from oddsbook.site.calculators.question import details_of, in_field, refusal
 
-FIELD = "rolls"
+FIELD, DICE_FIELD = "rolls", "dice"
+BLANKS = ("blank", "nothing", "-")
+HOW = "write a die as in “ram: 2 wall, wall + harm, blank”"
+
+Face = int | dict[str, int]
 
 _VERSUS = re.compile(r'([^"#\n]+?)\s+(?:vs\.?|versus|against)\s+([^"#\n]+)', re.IGNORECASE)
+_NAME = re.compile(r"[a-z]\w*", re.ASCII)
+_SYMBOL = re.compile(rf"(?:\+\s*|and\s+)?(-?\d{{1,9}})?\s*({_NAME.pattern})\s*", re.ASCII)
+# "critical hit" may be one symbol or two, and "hit x2" does not mean a symbol x2.
+_TWO_WORDS = re.compile(r"\b(?!and\b)\d*[a-z]\w*\s+(?!and\b)[a-z]")
 
 
 class Box(NamedTuple):
@@ -23,7 +39,7 @@ class Box(NamedTuple):
     versus: str = ""  # as in "2d6 vs d12"
 
 
-def read_box(typed: str, dice: Mapping[str, NamedDie], budget: Budget) -> Box:
+def read_box(typed: str, dice: Dice, budget: Budget) -> Box:
     starts: dict[str, Place] = {}
 
     def read(text: str, line: int = 1, column: int = 1) -> Asked:
@@ -79,3 +95,52 @@ def placing(starts: Mapping[str, Place]) -> Iterator[None]:
             details_of(error).update(field=FIELD, line=start.line)
             error.subjects = f"line {start.line}", *error.subjects
         raise
+
+
+def read_families(typed: str) -> dict[str, dict[str, list[Face]]]:
+    """The visitor's dice, as one family if there are any."""
+    with in_field(DICE_FIELD):
+        if dice := _dice(typed):
+            read_dice(dice)
+    return {"own": dice} if dice else {}
+
+
+def _dice(typed: str) -> dict[str, list[Face]]:
+    dice: dict[str, list[Face]] = {}
+    for number, line in enumerate(typed.lower().splitlines(), start=1):
+        if not line.strip():
+            continue
+        name, colon, listed = (part.strip() for part in line.partition(":"))
+        if not colon:
+            raise refusal(f"line {number} has no colon: {HOW}", line=number)
+        if not _NAME.fullmatch(name):
+            raise refusal(f"on line {number}, name the die in one word", line=number)
+        if name in dice:
+            raise refusal(f"there are two dice called {name}", line=number)
+        dice[name] = [_face(face.strip(), number) for face in listed.split(",")]
+    faces = (face for die in dice.values() for face in die if isinstance(face, dict))
+    symbols = {symbol for face in faces for symbol in face}
+    for symbol, ending in product(sorted(symbols), ("s", "es")):
+        if symbol + ending in symbols:
+            raise refusal(
+                f"“{symbol}” and “{symbol}{ending}” would be two symbols: spell them alike"
+            )
+    return dice
+
+
+def _face(typed: str, line: int) -> Face:
+    if typed in BLANKS:
+        return 0
+    if re.fullmatch(r"[+-]?[0-9]{1,9}", typed):
+        return int(typed)
+    amounts: Counter[str] = Counter()
+    for amount, symbol in _SYMBOL.findall(typed):
+        amounts[symbol] += int(amount or 1)
+    # "2 blank" may mean two faces, and a stray comma may or may not mean one.
+    if not amounts or _SYMBOL.sub("", typed) or amounts.keys() & BLANKS:
+        problem = f"cannot read the face “{typed}”" if typed else "a face is missing"
+        raise refusal(f"{problem} on line {line}: {HOW}", line=line)
+    if _TWO_WORDS.search(typed):
+        words = f"the face “{typed}” on line {line} is unclear: a symbol is one word, so {HOW}"
+        raise refusal(words, line=line)
+    return dict(amounts)

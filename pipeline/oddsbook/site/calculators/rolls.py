@@ -1,6 +1,5 @@
 """The calculator of any roll or mechanic."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -13,16 +12,15 @@ from oddsbook.answers.measures import ERROR_BOUND
 from oddsbook.dice.budget import Budget
 from oddsbook.dice.notation.parameters import MissingValueError
 from oddsbook.dice.notation.symbols import named_dice
-from oddsbook.dice.notation.tree import Comparison, Label, Name, nodes
-from oddsbook.dice.own_dice import read_dice
+from oddsbook.dice.notation.tree import nodes
 from oddsbook.dice.questions import plays, roll_odds
 from oddsbook.dice.questions.advice import PlaysAnswer
 from oddsbook.dice.questions.asked import AmountError, Asked, Decimals, FractionsError
 from oddsbook.dice.questions.grids import GridAnswer
-from oddsbook.dice.questions.values import read_values, spell_values
+from oddsbook.dice.questions.values import compared_labels, read_values, spell_values
 from oddsbook.errors import InputError, TooLargeError, quoted
 from oddsbook.figures import decimal
-from oddsbook.site.calculators import cases, charts, reply, roll_box, symbol_dice
+from oddsbook.site.calculators import cases, charts, reply, roll_box
 from oddsbook.site.calculators.question import (
     Question,
     command,
@@ -38,7 +36,6 @@ PARAMETER = "for_"  # starts the name of a parameter's field
 SITUATION = "now_"  # and that of a field of a situation
 CHANCES, MEANS, RESULTS, PLAYS = "the chances", "the means", "every result", "every play"
 HOW = "write one such as 5, a list such as 3,5,7, or a range such as 10..20"
-_TO = re.compile(r"(?<=[0-9])\s+to\s+(?=[+-]?[0-9][^\"]*$)", re.IGNORECASE)  # as in 10 to 20
 UNASKED_SECONDS = 2  # of work on plays that nobody has asked for
 NO_NUMBER = {
     "label": "labels are neither high nor low",
@@ -73,17 +70,17 @@ class _Roll:
 
     def __init__(self, question: Question) -> None:
         self.question, self.amount = question, question.text("amount")
-        self.families = question.house["families"] | _own_dice(question)
+        own = roll_box.read_families(question.fields.get(roll_box.DICE_FIELD, ""))
+        self.families = question.house["families"] | own
         dice, typed = named_dice(self.families), question.fields.get(roll_box.FIELD, "")
         self.rolls, self.starts, versus = roll_box.read_box(typed, dice, question.budget)
         self.downloads: dict[str, Callable[[], Answer[Any]]] = {}  # one for each part on screen
         self.condition = _condition(question, versus)
-        for gives in (it.gives for it in self.rolls if self.condition and it.gives != "number"):
+        for why in (NO_NUMBER[it.gives] for it in self.rolls if it.gives != "number"):
             if versus:
-                raise refusal(
-                    f"it can have no opponent, as {NO_NUMBER[gives]}", field=roll_box.FIELD
-                )
-            raise refusal(f"clear it, as {NO_NUMBER[gives]}", field=min(self.condition))
+                raise refusal(f"it can have no opponent, as {why}", field=roll_box.FIELD)
+            if self.condition:
+                raise refusal(f"clear it, as {why}", field=min(self.condition))
         self.everyone = everyone = list(self.rolls)
         if "versus" in self.condition:
             with in_field("versus"):
@@ -91,27 +88,32 @@ class _Roll:
         self.parameters = list(dict.fromkeys(name for it in everyone for name in it.parameters))
         if self.parameters == [typed.strip()]:  # a lone word is a slip, which is refused later
             self.parameters = []
-        self.usual = {name for it in everyone if it.entry for name in it.entry.values}
-        fields = {PARAMETER + name: name for name in self.parameters}
-        filled = (it for it in question.fields if it in fields and question.text(it))
-        # In the page's order.
-        self.values = {fields[it]: _TO.sub("..", question.text(it)) for it in filled}
+        self.values = {
+            name: text for name, text in self._filled(PARAMETER).items() if name in self.parameters
+        }
         self.names = _names(self.rolls)
         self.decimals: Decimals = "if_needed"
-        self.has_choices = self.rolls[0].has_choices and not self.rolls[1:]
-        seen = (it for it in question.fields if it.startswith(SITUATION) and question.text(it))
-        self.at = {it.removeprefix(SITUATION): question.text(it) for it in seen}
+        self.has_choices = bool(self.rolls[0].choices) and not self.rolls[1:]
+        self.at = self._filled(SITUATION)
         self.asks_for_plays = self.has_choices and bool(self.at or "plays" in question)
 
+    def _filled(self, prefix: str) -> dict[str, str]:
+        """The fields that have this prefix and some text, in the page's order."""
+        names = [
+            it for it in self.question.fields if it.startswith(prefix) and self.question.text(it)
+        ]
+        return {name.removeprefix(prefix): self.question.text(name) for name in names}
+
     def missing_values(self) -> list[str]:
+        tables = [it.entry.sweep for it in self.everyone if it.entry]
         for name, text in self.values.items():
             with in_field(PARAMETER + name):
-                first, *_ = read_values(text)
-                if isinstance(first, str) and not any(
-                    _may_be_a_label(name, text, it) for it in self.everyone
-                ):
+                first, *_ = read_values(text, any(name.lower() in it.labelled for it in tables))
+                may_be = (_may_be_a_label(name, text, it) for it in self.everyone)
+                if isinstance(first, str) and not any(may_be):
                     raise InputError(f"{quoted(first)} is not a number: {HOW}")
-        missing = [name for name in self.parameters if name not in {*self.values, *self.usual}]
+        given = {*self.values, *(name for table in tables for name in table.ranges)}
+        missing = [name for name in self.parameters if name not in given]
         for roll, name in product(self.everyone, missing):
             others = [it for it in roll.parameters if it != name]
             try:
@@ -231,7 +233,7 @@ class _Roll:
     def _chances(self, answer: Any, words: str) -> Json:
         blocks = [reply.rows(answer)] if answer[1:] or "versus" in self.condition else []
         # The chart may be too large, or lack an amount. And one who rerolls plays otherwise for it.
-        if self.condition and not any(it.has_choices for it in self.everyone):
+        if self.condition and not any(it.choices for it in self.everyone):
             with suppress(InputError):
                 blocks += self._charted(self.odds(self.everyone), self.everyone)["blocks"]
         chances = {
@@ -247,9 +249,7 @@ class _Roll:
 
     def _charted(self, answer: Any, rolls: Sequence[Asked] = ()) -> Json:
         rolls = rolls or self.rolls
-        named: charts.Named = getattr(answer, "distributions", None) or [
-            (case.roll, case.distribution) for case in answer.cases
-        ]
+        named = [(case.roll, case.distribution) for case in answer.cases]
         if is_by_roll := len(named) == len(rolls):  # and not by the symbols of one roll
             named = [(name, one) for name, (_, one) in zip(_names(rolls), named, strict=True)]
         figures = reply.blocks(answer, None)
@@ -284,15 +284,6 @@ class _Roll:
         return " and ".join(bounds + needs) or "is true"
 
 
-def _own_dice(question: Question) -> dict[str, Any]:
-    """The visitor's dice, as a family."""
-    if not (own := symbol_dice.read_dice(question.fields.get(symbol_dice.FIELD, ""))):
-        return {}
-    with in_field(symbol_dice.FIELD):
-        read_dice(own)
-    return {"own": own}
-
-
 def _condition(question: Question, versus: str) -> dict[str, Any]:
     """The keywords of `roll_odds` that ask something of the rolls."""
     if versus and question.text("versus"):
@@ -323,9 +314,7 @@ def _situation(answer: PlaysAnswer) -> list[str]:
 
 def _may_be_a_label(name: str, typed: str, roll: Asked) -> bool:
     """Any word reads as a label, but then a rule that adds it up would get the blame."""
-    tests = ((it.left, it.right) for it in nodes(roll.mechanic) if isinstance(it, Comparison))
-    compared = (side for sides in tests if Label in map(type, sides) for side in sides)
-    is_compared = any(isinstance(it, Name) and it.text.lower() == name.lower() for it in compared)
+    is_compared = bool(compared_labels(name, nodes(roll.mechanic)))
     return is_compared or '"' in typed or typed.split(",")[0].strip() in roll.labels
 
 

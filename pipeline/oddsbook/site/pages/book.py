@@ -7,9 +7,7 @@ from math import ceil
 from typing import Any, NamedTuple
 
 import msgspec
-import polars as pl
 
-from oddsbook.answers.columns import Kind
 from oddsbook.answers.measures import ERROR_BOUND
 from oddsbook.dice.budget import Budget
 from oddsbook.dice.chart import OR_MORE, Outcomes
@@ -17,11 +15,9 @@ from oddsbook.dice.distribution import RESULT, Distribution, as_ways, counted
 from oddsbook.dice.questions.answers import Case
 from oddsbook.dice.questions.asked import Asked
 from oddsbook.dice.questions.book import Entry, entries, listed, listed_names
-from oddsbook.dice.questions.grids import GridAnswer, grid_answer
-from oddsbook.dice.questions.ladders import Ranked
-from oddsbook.dice.questions.players import who_chose
-from oddsbook.dice.questions.sweeps import Axis
-from oddsbook.dice.questions.values import Values, spell_values
+from oddsbook.dice.questions.grids import GridAnswer, error_bound, grid_answer
+from oddsbook.dice.questions.question import Question
+from oddsbook.dice.questions.values import Axis, Values, spell_values
 from oddsbook.site.calculators import cases, charts, reply
 from oddsbook.site.calculators.reply import Json
 from oddsbook.site.calculators.rolls import PARAMETER
@@ -108,26 +104,15 @@ def _file(entry: Entry) -> str:
 
 def _answer(draft: Draft, entry: Entry, asked: Asked) -> GridAnswer:
     """What the command would answer for the whole table."""
-    rows, gives = entry.sweep.rows, entry.mechanic.gives
-    found = _distributions(draft, entry, asked)
-    means = [it.mean for it in found if gives == "number" and it.error_bound]
-    found = [Ranked(it, entry.ranks) for it in found] if entry.ranks else found
-    parts = (it.name for it in asked.parts if it.name in entry.meanings)
-    notes = [entry.note, *(f"{name}: {entry.meanings[name]}" for name in parts)]
-    notes += who_chose(asked, None, False, False)
-    if bound := max(getattr(it, "error_bound", 0) for it in [*found, *means]):
-        notes.append(reply.in_decimals(bound))
-    return grid_answer(
-        entry.title,
-        entry.sweep,
-        [entry.name],
-        [Case(entry.name, *case) for case in zip(rows, found, strict=True)],
-        gives=gives,
-        written=entry.mechanic.labels,
-        asks=entry.asks,
-        caption=entry.asks.words or entry.about.rstrip(".") or "The chance that it is true",
-        notes=notes,
+    question, found = Question([asked], entry.sweep), _distributions(draft, entry, asked)
+    parts = (
+        f"{it.name}: {entry.meanings[it.name]}" for it in asked.parts if it.name in entry.meanings
     )
+    notes = [*dict.fromkeys([entry.note, *parts, *question.notes()])]
+    if bound := max(error_bound(it, asked.gives == "number") for it in found):
+        notes.append(reply.in_decimals(bound))
+    caption = entry.asks.words or entry.about.rstrip(".") or "The chance that it is true"
+    return replace(grid_answer(question, [found], caption), notes=notes)
 
 
 def _distributions(draft: Draft, entry: Entry, asked: Asked) -> Sequence[Distribution[Any]]:
@@ -138,10 +123,10 @@ def _distributions(draft: Draft, entry: Entry, asked: Asked) -> Sequence[Distrib
     is_exact = ERROR_BOUND.name not in table.columns
     has_numbers_as_text = asked.gives == "label" and not entry.ranks
     ways: dict[tuple[Any, ...], dict[Any, Any]] = {}
-    bounds = {}
+    bounds, parts = {}, [part.name for part in asked.parts]
     for row in table.iter_rows(named=True):
-        key = tuple(row[name] for name in entry.values)
-        outcome: Any = tuple(row[it.name] for it in asked.parts) or row.get(RESULT.name, 1)
+        key = tuple([row[name] for name in entry.values])
+        outcome: Any = tuple([row[name] for name in parts]) or row.get(RESULT.name, 1)
         if has_numbers_as_text and _NUMBER.fullmatch(outcome) and outcome not in asked.labels:
             outcome = int(outcome)
         some = int(row["ways"]) if is_exact else row["probability"]
@@ -152,12 +137,7 @@ def _distributions(draft: Draft, entry: Entry, asked: Asked) -> Sequence[Distrib
     found = [
         counted(ways[it] if is_exact else as_ways(ways[it]), error_bound=bounds[it]) for it in keys
     ]
-    for one in found:
-        one.parts = [
-            replace(it, kind=Kind.TEXT) if table[it.name].dtype == pl.String else it
-            for it in asked.parts
-        ]
-    return found
+    return asked.described(found, rows)
 
 
 def _results(answer: GridAnswer, case: Case) -> list[Json]:
@@ -187,7 +167,7 @@ def _lists(entry: Entry) -> list[List]:
     lists = []
     for axis in entry.sweep.axes:
         names = axis.name.split(", ")
-        each = entry.cases if names[1:] else [{axis.name: value} for value in axis.values]
+        each = entry.sweep.cases if names[1:] else [{axis.name: value} for value in axis.values]
         each = [{name: case[name] for name in names} for case in each]
         means = [*(_spelled([case]) for case in each), _spelled(each)]
         words = [*map(str, axis.values), "every value"]

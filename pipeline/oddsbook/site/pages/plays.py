@@ -12,6 +12,7 @@ from oddsbook.dice.questions import advice
 from oddsbook.dice.questions.asked import Asked
 from oddsbook.dice.questions.book import Entry
 from oddsbook.dice.questions.cards import Shown
+from oddsbook.dice.questions.question import Question
 from oddsbook.dice.questions.values import spell_values
 from oddsbook.errors import Place
 from oddsbook.site.calculators import reply
@@ -31,7 +32,8 @@ def write_plays(draft: Draft, entry: Entry, asked: Asked) -> Json | None:
     table = draft.scan(f"{entry.table}_plays").collect() if entry.plays else pl.DataFrame()
     if table.is_empty():
         return None
-    columns = table.columns
+    goal, sign = advice.goal_of(Question([asked], entry.sweep))
+    table, columns = table.with_columns(pl.col("value") * sign), table.columns
     every = columns[columns.index(advice.PLAYER.name) + 1 : columns.index("best")]
     keys = [it.name for it in (advice.CHOICE, advice.PLAYER, advice.NUMBER) if it.name in columns]
     choices: dict[str, Json] = {}
@@ -61,26 +63,20 @@ def write_plays(draft: Draft, entry: Entry, asked: Asked) -> Json | None:
         }
         for name in every
     ]
-    goal = asked.goal or ("" if asked.gives == "condition" else "the result")
     layout = {"prefix": SITUATION, "goal": goal, "outOf": 2 * STEPS, "fields": fields}
     return layout | {"choices": list(choices.values()), "parts": parts}
 
 
 def _choice(asked: Asked, row: Json) -> Choice:
     wanted = row[advice.CHOICE.name], row[advice.PLAYER.name] == "opponent"
-    every = asked.mechanic.program.choices if asked.mechanic.program else ()
-    return next(it for it in every if (it.name, it.is_opponents) == wanted)
+    return next(it for it in asked.choices if (it.name, it.is_opponents) == wanted)
 
 
 def _words(choice: Choice, number: int | None, options: pl.Series) -> Json:
     """For a heading, and in `short` for a list of the choices."""
-    whose = "The opponent's" if choice.is_opponents else "Your"
-    words = f"{whose} {'reroll' if choice.verb == 'reroll' else 'choice'} of {choice.name}"
-    if not number:
-        return {"words": words, "short": words}
-    is_few = choice.verb == "choose" and len(options) <= MOST_OPTIONS
+    words = advice.say_choice(choice) + (f" (choice {number})" if number else "")
+    is_few = number and choice.verb == "choose" and len(options) <= MOST_OPTIONS
     short = f"{number}. {choice.name}: {', '.join(map(str, options))}"
-    words = f"{words} (choice {number})"
     return {"words": words, "short": short if is_few else words}
 
 
