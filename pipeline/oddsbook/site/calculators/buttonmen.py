@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
+from math import inf
 from typing import Any
 
 from oddsbook import buttonmen
+from oddsbook.answers.answer import Answer
 from oddsbook.buttonmen.notation.button import find_button
 from oddsbook.buttonmen.notation.positions import read_score
 from oddsbook.buttonmen.questions.solvers import FIXED_LIMIT
@@ -18,9 +21,10 @@ from oddsbook.site.calculators.reply import Json
 
 SCORES = "score", "their_score"
 AN_OPPONENT = "Avis"
+# The command answers a large opening in a second or two, where a browser would take minutes.
+OPENING_SECONDS = 4
 _OTHER_SIDE = {"score": "their_score", "special": "their_special"}
 _OTHER_SIDE |= {theirs: mine for mine, theirs in _OTHER_SIDE.items()}
-SIDES = "swing", "their_swing", "special", "their_special"
 
 
 def move(question: Question) -> Json:
@@ -44,9 +48,20 @@ def move(question: Question) -> Json:
         swapped = {_OTHER_SIDE.get(name, name): it for name, it in options.items()}
         written = command("bm solve", theirs, mine, **swapped)
     solve = partial(buttonmen.solve, mine, theirs, **score, **given, their_turn=their_turn)
+
+    def ranked(seconds: float) -> Answer[buttonmen.RankedMove]:
+        """The whole budget is spent only where no command can be offered."""
+        budget = replace(question.budget, seconds=min(seconds, question.budget.seconds))
+        try:
+            with or_else(written), _in_its_field():  # a browser cannot compile the decimal solver
+                return solve(solver="exact", budget=budget, track=question.track)
+        except buttonmen.UnsolvedError as unsolved:
+            if budget == question.budget or "command" in details_of(unsolved):
+                raise
+        return ranked(inf)
+
     try:
-        with or_else(written), _in_its_field():
-            moves = solve(solver="exact", **question.work)  # a browser cannot compile the other
+        moves = ranked(OPENING_SECONDS if "opening" in question else inf)
     except buttonmen.UnsolvedError as unsolved:
         listed = reply.text(unsolved.moves.title), *reply.blocks(unsolved.moves)
         if offered := details_of(unsolved).get("command"):
@@ -74,13 +89,11 @@ def field(question: Question) -> Json:
 
 def matchup_command(button: buttonmen.Button) -> str:
     """A command that ranks the button's sizes in a match, or "" if it would be refused."""
-    from oddsbook.buttonmen.questions.matchups.question import pinned_recipes
-    from oddsbook.buttonmen.questions.matchups.results import matchups
+    from oddsbook.buttonmen.questions.matchups import question, results
 
-    opponent = find_button(AN_OPPONENT)
     try:
-        mine, theirs = pinned_recipes(button, opponent)
-        [middling] = matchups(mine.at_middle_sizes(), theirs.at_middle_sizes()).values()
+        mine, theirs = question.pinned_recipes(button, find_button(AN_OPPONENT))
+        [middling] = results.matchups(mine.at_middle_sizes(), theirs.at_middle_sizes()).values()
         middling.forecast(MATCHUP_BUDGET)
     except InputError:
         return ""
@@ -90,7 +103,8 @@ def matchup_command(button: buttonmen.Button) -> str:
 
 
 def initiative(question: Question) -> Json:
-    mine, theirs, given = question.text("mine"), question.text("theirs"), _given(question, *SIDES)
+    mine, theirs = question.text("mine"), question.text("theirs")
+    given = _given(question, "swing", "their_swing", "special", "their_special")
     written = _command(question, "bm initiative", mine, theirs, **given)
     with or_else(written), _in_its_field():
         roster = _roster(question)
@@ -126,9 +140,7 @@ def _command(question: Question, name: str, *buttons: str, **options: object) ->
 
 
 def _roster(question: Question) -> dict[str, buttonmen.Button]:
-    return {
-        name: buttonmen.Button(name, *button) for name, button in question.house["roster"].items()
-    }
+    return {name: buttonmen.Button(name, *it) for name, it in question.house["roster"].items()}
 
 
 def _typed(dice: Iterable[buttonmen.Die]) -> str:
