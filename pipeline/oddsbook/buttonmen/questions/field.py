@@ -1,7 +1,8 @@
 """What can my dice capture? The question, its rows, and how people see them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from oddsbook.answers import measures
@@ -135,16 +136,18 @@ def _means(name: str, rows: Sequence[FieldMean], notes: Sequence[str]) -> Answer
 
 
 def _chances(charts: list[_Chart], notes: Sequence[str], by_value: bool) -> Answer[FieldChance]:
+    number = VALUE if by_value else FIELD_SIZE
     longest = Chance(int(charts[0].ways.max()), charts[0].of.mean.out_of)
     layout: list[measures.Measure[FieldChance]] = [
         settings.measure(settings.SETTING, shown=len(charts) > 1),
-        measures.plain(VALUE if by_value else FIELD_SIZE, lambda row: row.number),
+        measures.plain(number, lambda row: row.number),
         measures.chance(OF_A_VALUE if by_value else OF_A_SIZE, lambda row: row.chance),
         measures.exactly(lambda row: row.chance),
         measures.bar(lambda row: row.chance, longest),
     ]
-    title = _summary([chart.of for chart in charts])
-    return _ChancesBySetting(LazyRows(charts, _Chart.row), layout, title, notes, charts=charts)
+    rows, title = LazyRows(charts, _Chart.row), _summary([chart.of for chart in charts])
+    grid = partial(_side_by_side, number, charts, notes) if charts[1:] else None
+    return settings.BySetting(rows, layout, title, notes, side_by_side=grid)
 
 
 def _summary(ranked: Sequence[FieldMean]) -> str:
@@ -158,27 +161,17 @@ def _summary(ranked: Sequence[FieldMean]) -> str:
     return f"{widest}, and narrowest at {ranked[-1].setting}, with {worst}."
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class _ChancesBySetting(Answer[FieldChance]):
-    """Several settings stand side by side, from the widest field to the narrowest."""
-
-    charts: Sequence[_Chart] = ()
-
-    def top(self, count: int) -> "_ChancesBySetting":
-        return replace(super().top(count), charts=())
-
-    def blocks(self) -> list[Block]:
-        if len(self.charts) <= 1:
-            return super().blocks()
-        charts = {chart.of.setting: chart for chart in self.charts}
-        shown = settings.as_columns(list(charts))
-        rows = LazyRows([charts[setting] for setting in shown], _Chart.row)
-        chances = {(row.setting, row.number): row.chance for row in rows}
-        cells = [
-            [str(number), *(percentage(chances.get((it, number), Chance(0))) for it in shown)]
-            for number in sorted({number for _, number in chances})
-        ]
-        some = f"These are {len(shown)} of the {len(charts):,} settings. Pick one to see its chart."
-        notes = "\n".join([*self.notes, *[some] * (len(shown) < len(charts))])
-        grid = Grid([self.columns[1].name.replace("_", " "), *shown], cells)
-        return [self.title, grid, notes] if notes else [self.title, grid]
+def _side_by_side(number: Column, charts: Sequence[_Chart], notes: Sequence[str]) -> list[Block]:
+    """The settings go across, from the widest field to the narrowest."""
+    by_setting = {chart.of.setting: chart for chart in charts}
+    shown = settings.as_columns(list(by_setting))
+    rows = LazyRows([by_setting[setting] for setting in shown], _Chart.row)
+    chances = {(row.setting, row.number): row.chance for row in rows}
+    cells = [
+        [str(down), *(percentage(chances.get((it, down), Chance(0))) for it in shown)]
+        for down in sorted({down for _, down in chances})
+    ]
+    if len(shown) < len(charts):
+        some = f"These are {len(shown)} of the {len(charts):,} settings."
+        notes = [*notes, f"{some} Pick one to see its chart."]
+    return [Grid([number.name.replace("_", " "), *shown], cells), "\n".join(notes)]

@@ -1,9 +1,10 @@
 """Who goes first? The question, its rows, and how people see them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from math import isqrt
 from operator import attrgetter
@@ -137,10 +138,10 @@ def _answer(rows: Sequence[Initiative], notes: Sequence[str]) -> Answer[Initiati
         measures.exactly(lambda row: row.first, "first, exactly"),
         reacted if reacts else reacted.for_programs(),
     ]
-    kind = _InitiativeGrid if 1 < len(by_theirs) < len(rows) > settings.ROWS_ON_SCREEN else Answer
-    by_mine = _mine_by_worst_case(rows)
-    title, headline = _summary(by_mine, reacts), _headline(by_mine)
-    return kind(ranked, layout, title, notes, settings.ROWS_ON_SCREEN, headline=headline)
+    by_mine, on_screen = _mine_by_worst_case(rows), settings.ROWS_ON_SCREEN
+    answer = settings.BySetting(ranked, layout, _summary(by_mine, reacts), notes, on_screen)
+    grids = partial(_grids, ranked, notes) if 1 < len(by_theirs) < len(rows) > on_screen else None
+    return replace(answer, headline=_headline(by_mine), side_by_side=grids)
 
 
 def _headline(ranked: Groups) -> Headline:
@@ -186,26 +187,20 @@ def _summary(ranked: Groups, reacts: bool) -> str:
     return f"{start}\nfrom {least} against {worst.their_setting} to {most}."
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class _InitiativeGrid(Answer[Initiative]):
+def _grids(rows: Sequence[Initiative], notes: Sequence[str]) -> Iterator[Block]:
     """My settings go down and theirs across, each from its best to its worst."""
+    ranked, by_pair = _mine_by_worst_case(rows), {row[:2]: row for row in rows}
+    down = settings.evenly([some[0].setting for some in ranked], settings.ROWS_ON_SCREEN)
+    across = settings.as_columns([row.their_setting for row in sorted(ranked[0], key=_score)])
 
-    def blocks(self) -> list[Block]:
-        if self.on_screen is None:  # only the top rows are left, so they make no grid
-            return super().blocks()
-        ranked = _mine_by_worst_case(self.rows)
-        down = settings.evenly(ranked, settings.ROWS_ON_SCREEN)
-        across = settings.as_columns([row.their_setting for row in sorted(ranked[0], key=_score)])
+    def grid(read: Callable[[Initiative], Fraction]) -> Grid:
+        cells = [[my, *(percentage(read(by_pair[my, it])) for it in across)] for my in down]
+        return Grid(["my setting", *across], cells)
 
-        def grid(read: Callable[[Initiative], Fraction]) -> Grid:
-            lines = [(it[0].setting, {row.their_setting: row for row in it}) for it in down]
-            cells = [[my, *(percentage(read(by[their])) for their in across)] for my, by in lines]
-            return Grid(["my setting", *across], cells)
-
-        blocks: list[Block] = [self.title, "First on the roll, ties apart, by their setting:"]
-        blocks.append(grid(lambda row: row.first))
-        if ASSUMED_PLAY in self.notes:
-            blocks += ["First after reactions:", grid(_score)]
-        count = f"These are {len(down) * len(across):,} of {len(self):,} pairs of settings."
-        hint = "Pick sizes to see any other, with its ties."
-        return [*blocks, "\n".join([*self.notes, f"{count} {hint}"])]
+    yield "First on the roll, ties apart, by their setting:"
+    yield grid(lambda row: row.first)
+    if ASSUMED_PLAY in notes:
+        yield "First after reactions:"
+        yield grid(_score)
+    count = f"These are {len(down) * len(across):,} of {len(rows):,} pairs of settings."
+    yield "\n".join([*notes, f"{count} Pick sizes to see any other, with its ties."])

@@ -1,11 +1,14 @@
 """What answers say about buttons and their settings, and how they fit many settings on a screen."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from oddsbook.answers import measures
+from oddsbook.answers.answer import Answer
 from oddsbook.answers.columns import Column, Kind
+from oddsbook.answers.display import Block
 from oddsbook.buttonmen.notation.recipes import NO_CHOICE, Recipe
 from oddsbook.buttonmen.rules.specials import EFFECTS
 
@@ -19,6 +22,21 @@ ROWS_ON_SCREEN = 30  # every size of any one swing letter
 _GRID_WIDTH = 88  # characters, for all the columns of settings
 _NARROWEST_COLUMN = len("50.00%")
 _GUTTER = 4
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class BySetting(Answer[T]):
+    """An answer whose settings can stand side by side, in place of its rows and its notes."""
+
+    side_by_side: Callable[[], Iterable[Block]] | None = None
+
+    def top(self, count: int) -> Self:
+        return replace(super().top(count), side_by_side=None)
+
+    def blocks(self) -> list[Block]:
+        if not self.side_by_side:
+            return super().blocks()
+        return [block for block in (self.title, *self.side_by_side()) if block]
 
 
 def measure(column: Column, *, shown: bool, heading: str | None = None) -> measures.Measure[Any]:

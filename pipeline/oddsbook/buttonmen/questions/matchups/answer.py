@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
 from oddsbook.answers import measures
-from oddsbook.answers.answer import Answer, Headline
+from oddsbook.answers.answer import Headline
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.display import Block, grid, percentage
 from oddsbook.answers.measures import ERROR_BOUND, Measure
@@ -61,9 +62,8 @@ class SettingPair(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class MatchupAnswer(Answer[SettingPair]):
+class MatchupAnswer(settings.BySetting[SettingPair]):
     game_value: DecimalChance | None
-    table: tuple[Block, ...] = ()  # shown in place of the rows when both sides have a choice
 
     @property
     def is_partial(self) -> bool:
@@ -76,12 +76,6 @@ class MatchupAnswer(Answer[SettingPair]):
         if self.game_value is None:
             raise InputError("the answer is partial, so it has no value: its rows say what is left")
         return self.game_value
-
-    def top(self, count: int) -> "MatchupAnswer":
-        return replace(super().top(count), table=())
-
-    def blocks(self) -> list[Block]:
-        return self.with_notes(self.title, *self.table) if self.table else super().blocks()
 
 
 def describe(
@@ -137,8 +131,8 @@ def describe(
     rows = _ranked(chances, reasons, None if missing else plans)
     layout = _layout(value, match, sides)
     answer = MatchupAnswer(rows, layout, "\n".join(title), notes, game_value=value)
-    table = tuple(_table(chances, sides)) if both_pick else ()
-    return replace(answer, on_screen=None if rows[1:] else 0, headline=headline, table=table)
+    table = partial(_table, chances, sides, notes) if both_pick else None
+    return replace(answer, on_screen=None if rows[1:] else 0, headline=headline, side_by_side=table)
 
 
 def with_the_match(one_round: MatchupAnswer, table: MatchTable) -> MatchupAnswer:
@@ -202,7 +196,7 @@ def _ranked(chances: Chances, reasons: Reasons, plans: Plans | None) -> list[Set
     return list(map(row, [*counted, *reasons]))
 
 
-def _table(chances: Chances, sides: strategies.Settings) -> Iterator[Block]:
+def _table(chances: Chances, sides: strategies.Settings, notes: list[str]) -> Iterator[Block]:
     """Every chance, in as many grids as it takes to fit a screen."""
     yield "My chance, with my settings down and theirs across:"
     cells = {pair: percentage(chance) for pair, chance in chances.items()}
@@ -211,6 +205,7 @@ def _table(chances: Chances, sides: strategies.Settings) -> Iterator[Block]:
     for start in range(0, len(theirs), fit):
         across = theirs[start : start + fit]
         yield grid(["", *across], ([a, *map(cells.get, product([a], across))] for a in mine))
+    yield "\n".join(notes)
 
 
 def _what_is_left_out(reasons: Reasons) -> Iterator[str]:
