@@ -63,9 +63,7 @@ SKIPPED = Table(
     "The buttons of the roster that could not be computed.",
     (_BUTTON,),
     (
-        Column(
-            "recipe", Kind.TEXT, "The recipe, as the roster has it, if it has one.", nullable=True
-        ),
+        Column("recipe", Kind.TEXT, "The recipe, as the roster has it, if it has one.", True),
         Column("reason", Kind.TEXT, "Why the button was skipped."),
     ),
 )

@@ -11,7 +11,7 @@ import polars as pl
 from msgspec import Meta
 from numpy.typing import NDArray
 
-from oddsbook.answers.columns import Column, Kind, chance
+from oddsbook.answers.columns import Column, Kind, chance, quotient
 from oddsbook.buttonmen.exact.chances import RoundOdds
 from oddsbook.buttonmen.exact.tablebase import Endgame, Tablebase
 from oddsbook.buttonmen.notation.positions import read_side
@@ -87,17 +87,10 @@ ENDGAMES = Table(
         Column("best_move", Kind.TEXT, "A move of the highest value, or pass if there is none."),
         *chance("to win, plus half the ways to draw: the position's value", Kind.DIGITS),
         *(
-            Column(
-                f"{ending}_ways", Kind.DIGITS, f"Ways to end in a {ending}, over the same out_of."
-            )
-            for ending in ENDINGS
+            Column(f"{it}_ways", Kind.DIGITS, f"Ways to end in a {it}, over the same out_of.")
+            for it in ENDINGS
         ),
-        *(
-            Column(
-                f"{ending}_probability", Kind.DOUBLE, f"{ending}_ways / out_of, correctly rounded."
-            )
-            for ending in ENDINGS
-        ),
+        *(quotient(f"{it}_probability", f"{it}_ways") for it in ENDINGS),
     ),
 )
 
@@ -107,8 +100,9 @@ def count(settings: Settings, track: Track) -> Iterator[Batch]:
     for name, endgame in sorted(endgames.items()):
         with _about_matchup(name):
             tablebases = endgame.tablebases(settings.budget, track)
-            if (digits := sum(map(_digits, tablebases))) > MAX_DIGITS:
-                raise InputError(f"it has {digits:,} digits in all: the limit is {MAX_DIGITS:,}")
+            length = sum(int(_lengths(it)[it.odds_at].sum()) for it in tablebases)
+            if length > MAX_DIGITS:
+                raise InputError(f"it has {length:,} digits in all: the limit is {MAX_DIGITS:,}")
         leads = endgame.lead + 0.0, 0.0 - endgame.lead  # never -0
         for to_move, lead, tablebase in zip(TO_MOVE, leads, tablebases, strict=True):
             for frame in _positions(tablebase):
@@ -119,10 +113,6 @@ def count(settings: Settings, track: Track) -> Iterator[Batch]:
 def _lengths(tablebase: Tablebase) -> NDArray[np.float64]:
     """The digits in each of its odds, near enough."""
     return np.array([sum(map(int.bit_length, each)) * log10(2) for each in tablebase.odds])
-
-
-def _digits(tablebase: Tablebase) -> int:
-    return int(_lengths(tablebase)[tablebase.odds_at].sum())
 
 
 def _positions(tablebase: Tablebase) -> Iterator[pl.DataFrame]:

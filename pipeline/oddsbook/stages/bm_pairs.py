@@ -96,14 +96,9 @@ def _duels(pairs: Pairs) -> pl.DataFrame:
     ways = np.vstack([pairs.captures(), pairs.trips()[regular]])[:, regular]
     out_of = np.outer(np.append(pairs.out_of, pairs.out_of[regular]), pairs.out_of[regular])
     attacker, target = np.indices(ways.shape).reshape(2, -1)
-    frame = pl.DataFrame(
-        {
-            "attacker": attackers.gather(attacker),
-            "target": targets.gather(target),
-            "legal": (attacker < len(pairs.dice)) | (ways.ravel() > 0),
-            **chance_columns(ways.ravel(), out_of.ravel()),
-        }
-    )
+    legal = (attacker < len(pairs.dice)) | (ways.ravel() > 0)
+    keys = {"attacker": attackers.gather(attacker), "target": targets.gather(target)}
+    frame = pl.DataFrame({**keys, "legal": legal, **chance_columns(ways.ravel(), out_of.ravel())})
     return frame.sort("attacker", "target")
 
 
@@ -125,10 +120,8 @@ def _pair_tables(pairs: Pairs, firsts: range) -> Iterator[Batch]:
     yield PMF, rows(FIELD_SIZE, by_size, by_size > 0)
     by_value = np.concatenate([pairs.reach(first) for first in firsts])
     value, size = np.arange(by_value.shape[1]), np.array([die.size for die in pairs.dice])
-    yield (
-        REACH,
-        rows(VALUE, by_value, (value > 0) & (value <= (size[die_a] + size[die_b])[:, None])),
-    )
+    in_reach = (value > 0) & (value <= (size[die_a] + size[die_b])[:, None])
+    yield REACH, rows(VALUE, by_value, in_reach)
 
 
 STAGE = Stage(

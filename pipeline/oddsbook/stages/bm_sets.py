@@ -7,14 +7,14 @@ import numpy as np
 import polars as pl
 from msgspec import Meta
 
-from oddsbook.answers.columns import Column, Kind
+from oddsbook.answers.columns import Column, Kind, quotient
 from oddsbook.buttonmen.fields.sets import MixedSets, mixes
 from oddsbook.buttonmen.rules.dice import MAX_SIDES
-from oddsbook.dice.long_integers import quotients
 from oddsbook.dice.pools.sorted_rolls import number_of_sorted_rolls
 from oddsbook.errors import InputError
 from oddsbook.progress import Track
 from oddsbook.stages.bm_columns import FIELD, field_columns
+from oddsbook.stages.columns import ratio_columns
 from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
 MAX_DICE = 8
@@ -26,16 +26,11 @@ class Settings(StageSettings, frozen=True):
     max_dice: Annotated[int, Meta(ge=1, le=MAX_DICE)] = 5
 
     def __post_init__(self) -> None:
-        fitting = (
-            n
-            for n in range(MAX_SIDES, 0, -1)
-            if number_of_sorted_rolls(n, self.max_dice) <= MAX_ROLLS
-        )
-        if self.max_sides > (limit := next(fitting)):
-            raise InputError(
-                f"sets of {self.max_dice} dice go up to {limit} sides, "
-                f"not {self.max_sides}: lower max_sides or max_dice"
-            )
+        sizes = range(1, MAX_SIDES + 1)
+        limit = max(n for n in sizes if number_of_sorted_rolls(n, self.max_dice) <= MAX_ROLLS)
+        if self.max_sides > limit:
+            most = f"sets of {self.max_dice} dice go up to {limit} sides"
+            raise InputError(f"{most}, not {self.max_sides}: lower max_sides or max_dice")
 
 
 SETS = Table(
@@ -51,7 +46,7 @@ SETS = Table(
         Column("dice", Kind.INTEGER, "Dice in the set."),
         *FIELD,
         Column("in_range_sum", Kind.BIGINT, "As field_sum, counting only values up to sides."),
-        Column("expected_in_range", Kind.DOUBLE, "in_range_sum / out_of, correctly rounded."),
+        quotient("expected_in_range", "in_range_sum"),
     ),
 )
 
@@ -65,14 +60,8 @@ def count(settings: Settings, track: Track) -> Iterator[Batch]:
     keys = [(n, *mix, sum(mix)) for n in range(1, settings.max_sides + 1) for mix in every_mix]
     frame = pl.DataFrame(keys, ["sides", "regular", "shadow", "queer", "dice"], orient="row")
     out_of = frame["sides"].to_numpy() ** frame["dice"].to_numpy()
-    yield (
-        SETS,
-        frame.with_columns(
-            **field_columns(field_sum, out_of),
-            in_range_sum=in_range_sum,
-            expected_in_range=quotients(in_range_sum, out_of),
-        ),
-    )
+    in_range = ratio_columns("in_range_sum", "expected_in_range", in_range_sum, out_of)
+    yield SETS, frame.with_columns(**field_columns(field_sum, out_of) | in_range)
 
 
 STAGE = Stage(

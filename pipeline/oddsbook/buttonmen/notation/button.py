@@ -103,11 +103,10 @@ def find_pairing(
 
 def facing(mine: Button, theirs: Button) -> tuple[Recipe, Recipe]:
     """The recipes of two buttons in a game against each other."""
-    recipes = []
-    for whose, own, other in (("my", mine, theirs), ("their", theirs, mine)):
-        with about(own.name or f"{whose} recipe", "mine" if whose == "my" else "theirs"):
-            recipes.append(recipe_of(_dice_against(own, other), own.special))
-    return recipes[0], recipes[1]
+    with about(mine.name or "my recipe", "mine"):
+        own = recipe_of(_dice_against(mine, theirs), mine.special)
+    with about(theirs.name or "their recipe", "theirs"):
+        return own, recipe_of(_dice_against(theirs, mine), theirs.special)
 
 
 def pinned_pair(

@@ -7,8 +7,6 @@ from itertools import compress
 from oddsbook.buttonmen.rules.dice import MAX_SIDES, SWING_RANGES, Die, Skill, choice_sizes
 from oddsbook.errors import InputError, quoted
 
-WILDCARD = "C"
-
 # A space or a comma inside brackets, as in (4, 6), does not end a die.
 _DIE_TEXT = re.compile(r"(?:\([^()]{0,40}\)|\{[^{}]{0,40}\}|:\s(?=[0-9])|[^\s,;])+")
 _VALUE = r"(?::(?P<value>.*?)(?P<dizzy>(?<=[0-9])d)?)?"
@@ -50,9 +48,8 @@ def read_dice(text: str) -> list[WrittenDie]:
             "old notation bracketed shadow dice: bracket every die or none, and write shadow as s"
         )
     if bare and len(texts) > 2 and (twin := _BARE_TWIN.search(text)):
-        raise InputError(
-            f"{quoted(twin[0].strip())} could be one twin or two dice: bracket every die"
-        )
+        text = quoted(twin[0].strip())
+        raise InputError(f"{text} could be one twin or two dice: bracket every die")
     return dice
 
 
@@ -156,8 +153,8 @@ def _read_half(text: str) -> tuple[str, int | None]:
         if not re.fullmatch("[0-9]+/[0-9]+", name):
             raise InputError("an option is between two numbers, as in (4/8)")
         return "/".join(str(_read_sides(option)) for option in name.split("/")), size
-    if name == WILDCARD:
-        raise InputError(f"the wildcard ({WILDCARD}) is not supported")
+    if name == "C":
+        raise InputError("the wildcard (C) is not supported")
     if name in SWING_RANGES:
         return name, size
     if name[:1].isalpha():

@@ -7,13 +7,9 @@ from itertools import product
 from math import prod
 
 from oddsbook.buttonmen.notation.notation import WrittenDie, mistake, read_number
+from oddsbook.buttonmen.rules import specials
 from oddsbook.buttonmen.rules.dice import MAX_SIDES, SWING_RANGES, Die, Skill, choice_sizes
-from oddsbook.buttonmen.rules.specials import (
-    EFFECTS,
-    SWINGS_DIFFER,
-    SWINGS_DIFFER_FROM_EVERY_DIE,
-    Special,
-)
+from oddsbook.buttonmen.rules.specials import EFFECTS, Special
 from oddsbook.errors import InputError, about, quoted
 
 MAX_DICE = 20
@@ -22,7 +18,6 @@ PICK_A_SIZE = "pick the size of a swing or option die"
 
 # The size picked for each of a recipe's choices, in order.
 Setting = tuple[int, ...]
-
 
 # Dice with these skills change size by themselves, and only these can pass their largest size.
 _GROWS = Skill.MIGHTY, Skill.MORPHING
@@ -55,57 +50,6 @@ class SizeChoice:
         return SizeChoice(self.name, tuple(sorted(set(sizes))))
 
 
-def choices_of(dice: Sequence[WrittenDie]) -> tuple[tuple[SizeChoice, ...], tuple[int | None, ...]]:
-    """The choices of some dice, and the index of each die's choice, if it has one.
-
-    Dice with the same swing letter share a choice. But in play a die changes size alone, so
-    `(X=12)?:3 (X=4)?:2` has two, and `h(X=4):1` says nothing of the size of another X die.
-    """
-    is_mid_round = any(written.die.value is not None for written in dice)
-    choices: list[SizeChoice] = []
-    shared: dict[str, int] = {}  # the index of each swing letter's choice
-    picks: list[int | None] = []
-    for written in dice:
-        with about(f"die {quoted(written.text)}"):
-            may_differ = written.is_sized and (is_mid_round or written.die.has(*_RESIZES))
-            _check_size(written, may_differ)
-            own = SizeChoice(written.die.choice, written.sizes)
-            stands_apart = is_mid_round and written.is_sized and written.die.has(*_RESIZES)
-            if not own.sizes:
-                picks.append(None)
-            elif not stands_apart and _narrowed(choices, shared.get(own.name), own, may_differ):
-                picks.append(shared[own.name])
-            else:
-                if own.is_swing and not stands_apart:
-                    shared.setdefault(own.name, len(choices))
-                picks.append(len(choices))
-                choices.append(own)
-    return tuple(choices), tuple(picks)
-
-
-def _narrowed(
-    choices: list[SizeChoice], index: int | None, own: SizeChoice, may_differ: bool
-) -> bool:
-    """Narrow an earlier choice to the sizes that also suit this die, if there are any."""
-    if index is None:
-        return False
-    if common := tuple(size for size in choices[index].sizes if size in own.sizes):
-        choices[index] = SizeChoice(own.name, common)
-    elif not may_differ:
-        raise InputError(f"no one size of {own.name} suits all its dice")
-    return bool(common)
-
-
-def _check_size(written: WrittenDie, may_differ: bool) -> None:
-    """Any die can shrink in play, by a split or a berserk attack, but few can grow."""
-    die = written.die
-    for name, size in zip(die.choices, die.sides, strict=False):
-        if name and not (may_differ and (die.has(*_GROWS) or size <= choice_sizes(name)[-1])):
-            SizeChoice(name, choice_sizes(name)).pinned(size)
-    if die.choice and not written.sizes and not may_differ:
-        raise InputError(f"{die.choice} must be the same in both halves")
-
-
 @dataclass(frozen=True)
 class Recipe:
     """The dice in play. `picks` holds the index of each die's choice, if it has one."""
@@ -131,7 +75,7 @@ class Recipe:
 
     def settings(self) -> list[Setting]:
         """The legal settings, of which there is at least one."""
-        if self.special not in SWINGS_DIFFER:
+        if self.special not in specials.SWINGS_DIFFER:
             return list(self.every_setting())
         if legal := list(filter(self._swings_differ, self.every_setting())):
             return legal
@@ -161,7 +105,10 @@ class Recipe:
         for name, sizes in _read_labels(text):
             named = [index for index in unpicked if unpicked[index] == name]
             if not named:
-                raise InputError(f"{quoted(name)} {self._why_not_open(name)}")
+                names = dict.fromkeys(choice.name for choice in choices)
+                have = ", ".join(names) or "none"
+                unknown = f"is not a swing or option of the dice in play: they have {have}"
+                raise InputError(f"{quoted(name)} {'is set twice' if name in names else unknown}")
             index = next((index for index in named if sizes[0] in choices[index].sizes), named[0])
             choices[index] = choices[index].pinned(*sizes)
             del unpicked[index]
@@ -180,27 +127,19 @@ class Recipe:
     def _swings_differ(self, setting: Setting) -> bool:
         swings = [size for it, size in zip(self.choices, setting, strict=True) if it.is_swing]
         taken = set()
-        if self.special in SWINGS_DIFFER_FROM_EVERY_DIE:
+        if self.special in specials.SWINGS_DIFFER_FROM_EVERY_DIE:
             taken = {die.size for die in self.dice(setting) if die.choice not in SWING_RANGES}
         return len(set(swings) - taken) == len(swings)
 
     def _thinned(self, choice: SizeChoice) -> SizeChoice:
         # Where sizes must differ, dice that share a largest size need those just below it too.
         top, rivals = choice.sizes[-1], 0
-        if self.special in SWINGS_DIFFER:
+        if self.special in specials.SWINGS_DIFFER:
             rivals = sum(it.sizes[-1] == top for it in self.choices if it is not choice)
-        if self.special in SWINGS_DIFFER_FROM_EVERY_DIE:
+        if self.special in specials.SWINGS_DIFFER_FROM_EVERY_DIE:
             rivals += any(it.die.size == top for it in self.written if not it.sizes)
         kept = {choice.sizes[0], choice.middle, *choice.sizes[-1 - rivals :]}
         return SizeChoice(choice.name, tuple(sorted(kept)))
-
-    def _why_not_open(self, name: str) -> str:
-        names = dict.fromkeys(choice.name for choice in self.choices)
-        if name in names:
-            return "is set twice"
-        return (
-            f"is not a swing or option of the dice in play: they have {', '.join(names) or 'none'}"
-        )
 
 
 def recipe_of(dice: Sequence[WrittenDie], special: Special | None = None) -> Recipe:
@@ -211,7 +150,50 @@ def recipe_of(dice: Sequence[WrittenDie], special: Special | None = None) -> Rec
         raise InputError("the recipe has only reserve and auxiliary dice, so none is in play")
     if len(written) > MAX_DICE:
         raise InputError(f"the recipe has {len(written)} dice in play: the limit is {MAX_DICE}")
-    return Recipe(written, *choices_of(written), special)
+    return _with_choices(written, special)
+
+
+def _with_choices(dice: tuple[WrittenDie, ...], special: Special | None) -> Recipe:
+    """Dice with the same swing letter share a choice, of the sizes that suit them all.
+
+    But in play a die changes size alone, so `(X=12)?:3 (X=4)?:2` has two choices, and `h(X=4):1`
+    says nothing of the size of another X die.
+    """
+    is_mid_round = any(written.die.value is not None for written in dice)
+    choices: list[SizeChoice] = []
+    shared: dict[str, int] = {}  # the index of each swing letter's choice
+    picks: list[int | None] = []
+    for written in dice:
+        own, resizes = SizeChoice(written.die.choice, written.sizes), written.die.has(*_RESIZES)
+        may_differ = written.is_sized and (is_mid_round or resizes)
+        shares = own.is_swing and not (written.is_sized and is_mid_round and resizes)
+        with about(f"die {quoted(written.text)}"):
+            _check_size(written, may_differ)
+            if not own.sizes:
+                picks.append(None)
+                continue
+            pick = shared.setdefault(own.name, len(choices)) if shares else len(choices)
+            if pick == len(choices):
+                choices.append(own)
+            elif common := tuple(size for size in choices[pick].sizes if size in own.sizes):
+                choices[pick] = SizeChoice(own.name, common)
+            elif may_differ:
+                pick = len(choices)
+                choices.append(own)
+            else:
+                raise InputError(f"no one size of {own.name} suits all its dice")
+            picks.append(pick)
+    return Recipe(dice, tuple(choices), tuple(picks), special)
+
+
+def _check_size(written: WrittenDie, may_differ: bool) -> None:
+    """Any die can shrink in play, by a split or a berserk attack, but few can grow."""
+    die = written.die
+    for name, size in zip(die.choices, die.sides, strict=False):
+        if name and not (may_differ and (die.has(*_GROWS) or size <= choice_sizes(name)[-1])):
+            SizeChoice(name, choice_sizes(name)).pinned(size)
+    if die.choice and not written.sizes and not may_differ:
+        raise InputError(f"{die.choice} must be the same in both halves")
 
 
 def is_in_play(written: WrittenDie) -> bool:

@@ -7,8 +7,6 @@ from oddsbook.buttonmen.rules.moves import Attack, Dice
 from oddsbook.buttonmen.rules.rerolls import keeps_value, resized, rolls
 from oddsbook.buttonmen.rules.rulebook import Spans, rule_of
 
-_NOTHING = range(0)
-
 
 def can_make(die: Die, attack: Attack) -> bool:
     """Whether the die's skills let it make such an attack, at some value."""
@@ -36,9 +34,9 @@ def reach(die: Die, value: int, attack: Attack) -> Spans:
     """
     match attack:
         case Attack.POWER:
-            return (_NOTHING if is_shadow(die, value) else range(value + 1),)
+            return (range(0) if is_shadow(die, value) else range(value + 1),)
         case Attack.SHADOW:
-            return (range(value, die.size + 1) if is_shadow(die, value) else _NOTHING,)
+            return (range(value, die.size + 1) if is_shadow(die, value) else range(0),)
         case Attack.SPEED | Attack.BERSERK | Attack.RUSH:
             return (range(value, value + 1),)
         case Attack.SKILL:

@@ -149,8 +149,7 @@ def _groupings(mine: int, theirs: int, takes_many: bool) -> list[tuple[Places, P
 
 
 def _groups(dice: int, fewest: int, most: int) -> list[Places]:
-    sizes = range(fewest, most + 1)
-    return [group for size in sizes for group in combinations(range(dice), size)]
+    return [it for size in range(fewest, most + 1) for it in combinations(range(dice), size)]
 
 
 def _within_limit(moves: Iterable[Move]) -> list[Move]:

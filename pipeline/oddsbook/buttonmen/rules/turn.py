@@ -147,20 +147,31 @@ _Fates = list[_Fate]
 
 
 def _my_fates(mine: Dice, move: Move, clash: _Clash) -> Iterator[_Fates]:
+    fired = dict(move.fire)
     for place, die in enumerate(mine):
         if place in move.attackers:
             yield from _fates_of_attacker(place, move, clash)
+        elif is_restless(die) and move.attack is not Attack.PASS:
+            yield _roll(resized(die))
+        elif place in fired and len(die.sides) == 1:  # whereas a twin springs back
+            yield [_Fate(die.showing(None), ways={fired[place]: 1})]
         else:
-            yield from _fates_of_bystander(die, place, move)
+            yield [_Fate(die)]
 
 
 def _their_fates(theirs: Dice, move: Move, clash: _Clash) -> Iterator[_Fates]:
     targets = dict(zip(move.targets, clash.targets, strict=True))
-    for place, die in enumerate(theirs):
-        if place in targets:
-            yield from _fates_of_target(targets[place], move, clash)
-        else:
-            yield [_Fate(die)]
+    for place, before in enumerate(theirs):
+        if (die := targets.get(place)) is None:
+            yield [_Fate(before)]
+        elif clash.captures:
+            if rule_of(die).comes_back:
+                yield _roll([without(die, lambda rule: rule.comes_back)])
+        elif move.attack is Attack.TRIP:
+            stable = without(die, lambda rule: rule.splits_attacker)
+            yield [_Fate(stable, tripped=not keeps_value(die))]
+        else:  # it was the target of a boom
+            yield [_Fate(die)] if keeps_value(die) else _roll(resized(die))
 
 
 def _fates_of_attacker(place: int, move: Move, clash: _Clash) -> list[_Fates]:
@@ -178,25 +189,6 @@ def _fates_of_attacker(place: int, move: Move, clash: _Clash) -> list[_Fates]:
         dice = (dice[0].with_choice(size),)
     at_full = rule_of(attacker).twin_attacks_at_full and len(attacker.sides) == 2 and not is_new
     return [_attacking_roll(resized(die, swing=swings), at_full=at_full) for die in dice]
-
-
-def _fates_of_bystander(die: Die, place: int, move: Move) -> list[_Fates]:
-    """One of the mover's dice that did not attack."""
-    if is_restless(die) and move.attack is not Attack.PASS:
-        return [_roll(resized(die))]
-    if (value := dict(move.fire).get(place)) is not None and len(die.sides) == 1:
-        return [[_Fate(die.showing(None), ways={value: 1})]]  # whereas a twin springs back
-    return [[_Fate(die)]]
-
-
-def _fates_of_target(die: Die, move: Move, clash: _Clash) -> list[_Fates]:
-    if clash.captures:
-        calmer = without(die, lambda rule: rule.comes_back)
-        return [_roll([calmer])] if rule_of(die).comes_back else []
-    if move.attack is Attack.TRIP:
-        stable = without(die, lambda rule: rule.splits_attacker)
-        return [[_Fate(stable, tripped=not keeps_value(die))]]
-    return [[_Fate(die)] if keeps_value(die) else _roll(resized(die))]
 
 
 def _roll(sizes: Dice) -> _Fates:
@@ -228,14 +220,10 @@ def _branch(clash: _Clash, chosen: Sequence[_Fate], mine: int) -> Branch:
     if tripped := [at for at, fate in enumerate(chosen) if fate.tripped]:
         rolls.append(_left_of_trip(clash, tripped, mine))
     jolts = any(rule_of(die).gives_extra_turn for die in (*clash.attackers, *clash.captured))
-    return Branch(
-        clash.chance * prod([fate.chance for fate in chosen if fate.chance != 1]),
-        dice[:mine],
-        dice[mine:],
-        tuple(rolls),
-        sum(if_captured(die, clash.attackers) for die in clash.captured),
-        jolts or clash.again or any(fate.again for fate in chosen),
-    )
+    again = jolts or clash.again or any(fate.again for fate in chosen)
+    chance = clash.chance * prod([fate.chance for fate in chosen if fate.chance != 1])
+    banked = sum(if_captured(die, clash.attackers) for die in clash.captured)
+    return Branch(chance, dice[:mine], dice[mine:], tuple(rolls), banked, again)
 
 
 def _left_of_trip(clash: _Clash, places: list[int], mine: int) -> RolledDice:

@@ -22,9 +22,7 @@ FIRST_MOVE = {
     "their_score": "21",
 }
 FIRST_INITIATIVE = {"mine": "Niles", "theirs": "(4) (6) (8) (12) (20)"}
-SPECIALS = {"": "no button"} | {
-    name: f"{name}, who {does}" for name, does in sorted(EFFECTS.items())
-}
+SPECIALS = {"": "no button"} | {name: f"{name}, who {EFFECTS[name]}" for name in sorted(EFFECTS)}
 BUTTONS_TO_A_FILE = 20
 FIELD_PLACES = 3
 

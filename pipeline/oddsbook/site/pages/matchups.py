@@ -7,21 +7,9 @@ from itertools import product
 import polars as pl
 
 from oddsbook.buttonmen import Button
-from oddsbook.buttonmen.questions.matchups.answer import (
-    Chances,
-    MatchupAnswer,
-    describe,
-    in_words,
-    with_the_match,
-)
-from oddsbook.buttonmen.questions.matchups.strategies import (
-    LEVEL,
-    ONE_ROUND,
-    Match,
-    MatchTable,
-    as_score,
-    settings_of,
-)
+from oddsbook.buttonmen.questions.matchups import answer, strategies
+from oddsbook.buttonmen.questions.matchups.answer import Chances
+from oddsbook.buttonmen.questions.matchups.strategies import ONE_ROUND, Match, as_score, settings_of
 from oddsbook.dice.chance import DecimalChance
 from oddsbook.figures import percent
 from oddsbook.site.calculators import reply
@@ -29,6 +17,7 @@ from oddsbook.site.calculators.reply import Json
 from oddsbook.site.draft import Context, Draft
 
 KEY = "In percent, with your sizes down and theirs across. Tap a figure for more digits."
+START = as_score(strategies.LEVEL)
 ROUND, UNSEEN = "round", ""  # as the form has them, in place of a score and of their setting
 
 
@@ -46,15 +35,15 @@ def matchups(draft: Draft) -> Context:
         sizes[button][opponent] = pairing.theirs if pairing.theirs[1:] else []
         figures[button][opponent] = [
             (score in replies and replies[score][UNSEEN]["headline"]["figure"]) or ""
-            for score in (as_score(LEVEL), ROUND)
+            for score in (START, ROUND)
         ]
     for number, button in enumerate(buttons):
         draft.write_data(f"matchups/{number}", _in_order(figures[button], buttons))
     scores = {as_score(it): f"You have won {it[0]}, and they {it[1]}" for it in match.scores}
-    scores[as_score(LEVEL)] = f"The start of a match to {match.first_to}"
+    scores[START] = f"The start of a match to {match.first_to}"
     scores[ROUND] = "One round alone"
     data = {"pairings": [(button, _in_order(sizes[button], buttons)) for button in buttons]}
-    first = as_score(LEVEL) if whole else ROUND
+    first = START if whole else ROUND
     return {"buttons": {it: it for it in buttons}, "scores": scores, "first": first, "data": data}
 
 
@@ -79,7 +68,7 @@ class _Pairing:
         self._rounds = {(mine, theirs): DecimalChance(*chance) for mine, theirs, *chance in rows}
         self.mine, self.theirs = settings = settings_of(self._rounds)
         self._buttons = Button(button, ""), Button(opponent, "")
-        self._table = MatchTable(match, settings, self._rounds) if match else None
+        self._table = strategies.MatchTable(match, settings, self._rounds) if match else None
 
     def replies(self) -> Iterator[tuple[str, dict[str, Json]]]:
         yield ROUND, self._at(ONE_ROUND, self._rounds)
@@ -108,37 +97,32 @@ class _Pairing:
             return reply.reply(words, None, _best_replies(chances, match, "your"))
         if other and theirs[1:]:
             words = "If they won the last round, they keep their size. Choose it, to rank yours."
-            blocks = [
-                _best_replies(chances, match, it) for it in ("their", "your")[: 1 + bool(own)]
-            ]
-            return reply.reply(words, None, *blocks)
-        answer = describe(chances, *self._buttons, match=match)
+            keepers = ["their", "your"] if own else ["their"]
+            return reply.reply(words, None, *(_best_replies(chances, match, it) for it in keepers))
+        found = answer.describe(chances, *self._buttons, match=match)
         if match == ONE_ROUND and self._table:
-            answer = with_the_match(answer, self._table)
-        blocks = [_ranking(answer)] if mine[1:] else []
+            found = answer.with_the_match(found, self._table)
+        blocks = [_ranking(found)] if mine[1:] else []
         if theirs[1:]:
-            plan = {row.their_setting: row.their_share for row in answer if row.their_share}
-            blocks.append(reply.note(f"Their best plan is to pick {in_words(plan)}."))
+            plan = {row.their_setting: row.their_share for row in found if row.their_share}
+            blocks.append(reply.note(f"Their best plan is to pick {answer.in_words(plan)}."))
             blocks.append(reply.fold("Every pair of sizes", _grid(chances, mine, theirs)))
-        notes = [*["Only these sizes were published."] * (not self._table), *answer.notes]
-        return reply.led_by(answer, *blocks, reply.note(" ".join(notes).replace("\n", " ")))
+        notes = [*["Only these sizes were published."] * (not self._table), *found.notes]
+        return reply.led_by(found, *blocks, reply.note(" ".join(notes).replace("\n", " ")))
 
 
-def _ranking(answer: MatchupAnswer) -> Json:
+def _ranking(found: answer.MatchupAnswer) -> Json:
     """My settings, against their one setting or else their best plan."""
-    is_unseen = len({row.their_setting for row in answer}) > 1
-    chances, shares = dict[str, float](), {row.setting: row.share or 0 for row in answer}
-    for row in answer:
+    is_unseen = len({row.their_setting for row in found}) > 1
+    chances, shares = dict[str, float](), {row.setting: row.share or 0 for row in found}
+    for row in found:
         against = (row.chance or 0) * (row.their_share or 0)
         chances[row.setting] = chances.get(row.setting, 0) + against
-    rows = [
-        [
-            setting,
-            reply.chance(DecimalChance(chances[setting], answer.value.error_bound)),
-            *[percent(shares[setting]) if shares[setting] else ""] * is_unseen,
-        ]
-        for setting in sorted(chances, key=lambda it: (-shares[it], -chances[it]))
-    ]
+    rows = []
+    for setting in sorted(chances, key=lambda it: (-shares[it], -chances[it])):
+        chance = reply.chance(DecimalChance(chances[setting], found.value.error_bound))
+        share = percent(shares[setting]) if shares[setting] else ""
+        rows.append([setting, chance, *[share] * is_unseen])
     headings = ["your size", "your chance", *["how often to pick it"] * is_unseen]
     title = "Your sizes" + ", against their best plan" * is_unseen
     return reply.section(title, reply.table(headings, rows) | {"id": "ranking"})
@@ -167,11 +151,8 @@ def _grid(chances: Chances, mine: list[str], theirs: list[str]) -> Json:
         if (chance := chances.get(pair)) is None:
             return ""
         short = "<1" if chance < 0.01 else ">99" if chance > 0.99 else f"{100 * chance:.0f}"
-        return reply.chance(chance) | {
-            "short": short,
-            "heat": float(chance),
-            "about": " v ".join(pair),
-        }
+        shading = {"short": short, "heat": float(chance), "about": " v ".join(pair)}
+        return reply.chance(chance) | shading
 
     starts = {setting.rstrip("0123456789") for setting in theirs}
     shared = starts.pop() if len(starts) == 1 else ""

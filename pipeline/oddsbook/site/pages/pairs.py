@@ -31,11 +31,8 @@ def trips(draft: Draft) -> Context:
     regular = draft.rows("select die from bm_dice where kind = 'regular' order by twin, sides")
     sizes = [row["die"] for row in regular]
     common = [f"d{size}" for size in COMMON_SIZES if f"d{size}" in sizes]
-    return {
-        "sizes": {die: die for die in sizes},
-        "first": {"trip": "d6", "target": common[-2:][0]},
-        "data": {"common": common},
-    }
+    first = {"trip": "d6", "target": common[-2:][0]}
+    return {"sizes": {die: die for die in sizes}, "first": first, "data": {"common": common}}
 
 
 def pairs(draft: Draft) -> Context:
@@ -56,22 +53,17 @@ def _pairs(draft: Draft) -> Context:
 
 
 def _equal_pairs(draft: Draft) -> Lines:
-    rows = draft.rows(
-        """
+    query = """
         select a.sides, a.kind, b.kind as other, pair.field_sum, pair.out_of
         from bm_pairs as pair
         join bm_dice as a on pair.die_a = a.die
         join bm_dice as b on pair.die_b = b.die
         where a.sides = b.sides and not (a.twin or b.twin)
         order by a.sides
-        """
-    )
+    """
+    rows = [row.values() for row in draft.rows(query)]
     return {
-        label: {
-            row["sides"]: Fraction(row["field_sum"], row["out_of"])
-            for row in rows
-            if (row["kind"], row["other"]) == kinds
-        }
+        label: {sides: Fraction(*mean) for sides, a, b, *mean in rows if (a, b) == kinds}
         for label, kinds in KINDS_OF_PAIR.items()
     }
 
@@ -89,26 +81,20 @@ def _conjectures(draft: Draft) -> dict[str, object]:
     if not first[1:]:
         return NO_SETS
     gains = {row["dice"]: decimal(row["mean_gain_percent"], 1) for row in (first[0], first[-1])}
-    questions = [_on_mixing(mixing, first), _on_queer_dice(mixing, second)]
+    questions = [_on_mixing(mixing, first[1:]), _on_queer_dice(mixing, second[1:])]
     return {"gains": gains, "questions": questions}
 
 
 def _on_mixing(mixing: Rows, counts: Rows) -> Json:
+    title = "More values captured by the best mix, counting"
+    charts = [_by_size(f"{title} {MEASURES[it]}", mixing, it, "gain_percent") for it in MEASURES]
     return {
         "title": "Does mixing regular and shadow dice help more as dice are added?",
-        "verdict": _verdict(counts[1:], "gains_more"),
+        "verdict": _verdict(counts, "gains_more"),
         "reason": "Joe Kisenwether's “Trip Dice and Shadow Dice” guessed that the gain would "
         "grow, and that half and half would always be the best mix.",
-        "charts": [
-            _by_size(
-                f"More values captured by the best mix, counting {words}",
-                mixing,
-                measure,
-                "gain_percent",
-            )
-            for measure, words in MEASURES.items()
-        ],
-        "details": [_tally(counts[1:], gains_more="gains more", half_is_best="half is best")],
+        "charts": charts,
+        "details": [_tally(counts, gains_more="gains more", half_is_best="half is best")],
     }
 
 
@@ -116,10 +102,10 @@ def _on_queer_dice(mixing: Rows, counts: Rows) -> Json:
     title = "Where a queer set stands, from unmixed (0%) to the best mix (100%)"
     return {
         "title": "Do larger sets of queer dice act more like mixed ones?",
-        "verdict": _verdict(counts[1:], "closer"),
+        "verdict": _verdict(counts, "closer"),
         "reason": "This was the article's second guess.",
         "charts": [_by_size(title, mixing, "overall", "queer_percent")],
-        "details": [_tally(counts[1:], closer="comes closer")],
+        "details": [_tally(counts, closer="comes closer")],
     }
 
 
@@ -135,19 +121,15 @@ def _tally(counts: Rows, **headings: str) -> Json:
         [str(row["dice"]), *(f"{row[column]} of {row['sizes']} sizes" for column in headings)]
         for row in counts
     )
-    return reply.fold(
-        "Each set against the one with a die fewer", reply.table(["dice", *headings.values()], rows)
-    )
+    table = reply.table(["dice", *headings.values()], rows)
+    return reply.fold("Each set against the one with a die fewer", table)
 
 
 def _by_size(title: str, mixing: Rows, measure: str, column: str) -> Json:
-    largest = max(row["sides"] for row in mixing)
+    rows = [row for row in mixing if row["measure"] == measure]
+    largest = max(row["sides"] for row in rows)
     lines = {
-        f"d{size}": {
-            row["dice"]: row[column]
-            for row in mixing
-            if (row["sides"], row["measure"]) == (size, measure)
-        }
+        f"d{size}": {row["dice"]: row[column] for row in rows if row["sides"] == size}
         for size in sorted({min(size, largest) for size in CHARTED_SIZES})
     }
     return _chart(title, "dice in the set", lines, "%")
