@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from oddsbook.site.offline import MANIFEST
+from oddsbook.site.build import MANIFEST
 from tests.site.visit import SAVED
 
 NOT_YET = "It will be tried again."

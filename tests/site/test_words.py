@@ -7,7 +7,7 @@ import pytest
 
 from oddsbook.dice.budget import Budget
 from oddsbook.errors import TooLargeError
-from oddsbook.site import calculators, engine
+from oddsbook.site import calculators, runtime
 from oddsbook.site.calculators.question import Question
 from oddsbook.site.draft import PACKAGE
 from tests.site.visit import NOT_A_VISITORS
@@ -36,7 +36,7 @@ def sentences_in(path):
 def test_no_sentence_in_the_engine_speaks_of_what_a_visitor_lacks():
     found = {
         (name, text)
-        for path in engine.sources()
+        for path in runtime.sources()
         if path.suffix == ".py"
         and (name := path.relative_to(PACKAGE).as_posix()) not in UNREACHABLE
         for text in sentences_in(path)

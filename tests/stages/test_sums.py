@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from oddsbook.stages import families
-from oddsbook.stages.own_dice import OwnFamily
+from oddsbook.stages.sums import OwnFamily
 from tests.stages.damage import notices
 
 ODD = """

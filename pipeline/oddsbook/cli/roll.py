@@ -260,8 +260,10 @@ def _meant(typed: str, named: "Mapping[str, str | Entry]") -> "str | Entry":
 
 
 def _declared(config: Path) -> "tuple[Families, Mapping[str, str | Entry]]":
-    from oddsbook.inputs.mechanics import read_mechanics  # a roll without a config needs no TOML
-    from oddsbook.inputs.own_dice import read_declared
+    from oddsbook.inputs.mechanics import (
+        read_declared,
+        read_mechanics,  # a roll without a config needs no TOML
+    )
 
     families, named = read_declared(config)
     mechanics = read_mechanics(config)

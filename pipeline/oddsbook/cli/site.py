@@ -33,9 +33,8 @@ def site(
     try:
         from oddsbook.site.build import build_site
     except ModuleNotFoundError as error:
-        raise InputError(
-            f"the site needs {error.name}: in the source folder, run `pip install '.[site]'`"
-        ) from error
+        advice = "in the source folder, run `pip install '.[site]'`"
+        raise InputError(f"the site needs {error.name}: {advice}") from error
     from oddsbook.site.preview import preview
 
     with preview(folder, port) if serve else nullcontext() as server:  # a busy port fails at once

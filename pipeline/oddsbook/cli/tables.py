@@ -3,7 +3,6 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterator
 from decimal import Decimal
 from functools import partial
 from itertools import islice
@@ -31,21 +30,18 @@ _UNLESS_NAMED = ["arcs", "bm-pairs", "bm-sets", "bm-buttons"]
 _WIDE_INTEGERS = {"BIGINT", "UBIGINT", "HUGEINT", "UHUGEINT", "BIGNUM", "DECIMAL(38,0)"}
 
 
+def _size(help: str) -> Any:
+    return typer.Option(metavar="N", help=help)
+
+
 def build(
     stages: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="STAGE", help="All of them, if none is named."),
+        list[str] | None, typer.Argument(metavar="STAGE", help="All of them, if none is named.")
     ] = None,
     config: ConfigOption = None,
-    max_per_die: Annotated[
-        int | None, typer.Option(metavar="N", help="Arcs dice of each kind: 6, or up to 10.")
-    ] = None,
-    max_dice: Annotated[
-        int | None, typer.Option(metavar="N", help="A cap on the dice in an Arcs pool.")
-    ] = None,
-    max_sides: Annotated[
-        int | None, typer.Option(metavar="N", help="The largest Button Men die: 30, or up to 99.")
-    ] = None,
+    max_per_die: Annotated[int | None, _size("Arcs dice of each kind: 6, or up to 10.")] = None,
+    max_dice: Annotated[int | None, _size("A cap on the dice in an Arcs pool.")] = None,
+    max_sides: Annotated[int | None, _size("The largest Button Men die: 30, or up to 99.")] = None,
     roster: RosterOption = None,
     defaults: Annotated[
         bool, typer.Option("--defaults", help="Forget the settings that earlier builds were given.")
@@ -181,16 +177,12 @@ def query(
     sql = _read_sql(sql, file)
     with open_tables(out) as connection, run_read_only(connection, sql) as (columns, rows):
         cells = (list(map(partial(_cell, output), row, columns.values())) for row in rows)
-        _print_rows(list(columns), cells, output)
-
-
-def _print_rows(columns: list[str], rows: Iterator[list[object]], output: Format) -> None:
-    if output is not Format.TABLE:
-        stream(columns, rows, output)
-        return
-    print(grid(columns, islice(rows, MAX_ROWS_ON_SCREEN)))
-    if next(rows, None) is not None:
-        say(f"these are the first {MAX_ROWS_ON_SCREEN:,} rows: --format csv prints them all")
+        if output is not Format.TABLE:
+            stream(list(columns), cells, output)
+            return
+        print(grid(list(columns), islice(cells, MAX_ROWS_ON_SCREEN)))
+        if next(rows, None) is not None:
+            say(f"these are the first {MAX_ROWS_ON_SCREEN:,} rows: --format csv prints them all")
 
 
 def _read_sql(sql: str | None, file: Path | None) -> str:

@@ -42,18 +42,20 @@ def _excess(family: Family) -> str | None:
     if max(span.stop - span.start for span in family.radix.spans) > MAX_SPAN:
         return f"a total ranges too widely, over more than {MAX_SPAN:,} values"
     if (bits := (family.radix.size - 1).bit_length()) > MAX_PACKED_BITS:
-        return (
-            f"its {len(family.symbols)} symbols range too widely: their totals need "
-            f"{bits} bits together, and the limit is {MAX_PACKED_BITS}"
-        )
+        need = f"their totals need {bits} bits together, and the limit is {MAX_PACKED_BITS}"
+        return f"its {len(family.symbols)} symbols range too widely: {need}"
     outcomes = dict(zip(pools, most_outcomes(family, pools), strict=True))
-    rows, products = sum(outcomes.values()), [_most_products(family, p, outcomes) for p in pools]
+    # Whichever die is added last, it multiplies each term of the pool without it by each face.
+    faces = [len(die) for die in family.dice.values()]
+    products = [
+        max(outcomes[*pool[:k], n - 1, *pool[k + 1 :]] * faces[k] for k, n in enumerate(pool) if n)
+        for pool in pools[1:]
+    ]
+    rows = sum(outcomes.values())
+    steps = rows * STEPS_PER_ROW + sum(products) * STEPS_PER_PRODUCT
+    memory = max(products, default=0) * BYTES_PER_PRODUCT
     try:
-        DEFAULT_BUDGET.check(
-            f"counting up to {rows:,} outcomes",
-            steps=rows * STEPS_PER_ROW + sum(products) * STEPS_PER_PRODUCT,
-            memory=max(products) * BYTES_PER_PRODUCT,
-        )
+        DEFAULT_BUDGET.check(f"counting up to {rows:,} outcomes", steps=steps, memory=memory)
     except TooLargeError as refusal:
         return str(refusal)
     return None
@@ -74,15 +76,6 @@ def most_outcomes(family: Family, pools: list[Counts]) -> list[int]:
         )
         for pool in pools
     ]
-
-
-def _most_products(family: Family, pool: Counts, outcomes: dict[Counts, int]) -> int:
-    """Whichever die is added last, it multiplies each term so far by each of its faces."""
-    last_dice = [(kind, die) for kind, die in enumerate(family.dice.values()) if pool[kind]]
-    return max(
-        (outcomes[*pool[:k], pool[k] - 1, *pool[k + 1 :]] * len(die) for k, die in last_dice),
-        default=0,
-    )
 
 
 def _largest(with_limit: Callable[[int], Family], most: int) -> int:

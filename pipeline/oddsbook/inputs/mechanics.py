@@ -1,28 +1,33 @@
-"""The user's own mechanics, read from the config without the rest of its settings."""
+"""The user's own dice, rolls and mechanics, read from the config without its other settings."""
 
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from oddsbook.dice.notation.symbols import Families
-from oddsbook.dice.questions.book import Entry, entries, read_entries
+from oddsbook.dice.questions.book import Entry, entries
 from oddsbook.errors import InputError, about
-from oddsbook.inputs.config import read_sections, with_families
+from oddsbook.inputs.config import dice_of, read_sections, with_families
+
+
+class Declared(NamedTuple):
+    families: dict[str, dict[str, object]]  # the dice of each
+    named: dict[str, str]  # the expression of each roll
+
+
+def read_declared(path: Path) -> Declared:
+    sections = read_sections(path)
+    named = sections.get("rolls", {}).get("named", {})
+    if not (isinstance(named, dict) and all(isinstance(roll, str) for roll in named.values())):
+        raise InputError(f'{path}: write each roll under [rolls.named], as in fireball = "8d6"')
+    with about(path):
+        return Declared(dice_of(sections.get("sums", {}).get("families", {})), named)
 
 
 def read_mechanics(path: Path) -> dict[str, Entry]:
-    mechanics, _, families = _read(path)
-    with about(path):
-        return read_entries(mechanics, families)
+    return read_book(path, with_ours=False)
 
 
-def read_book(path: Path) -> dict[str, Entry]:
+def read_book(path: Path, with_ours: bool = True) -> dict[str, Entry]:
     """All that a build would publish, which has ours unless the config leaves them out."""
-    mechanics, built_in, families = _read(path)
-    with about(path):
-        return entries(mechanics, built_in, families)
-
-
-def _read(path: Path) -> tuple[dict[str, Any], bool | list[str], Families]:
     sections = read_sections(path)
     section = sections.get("book", {})
     mechanics, built_in = section.get("mechanics", {}), section.get("built_in", True)
@@ -33,4 +38,5 @@ def _read(path: Path) -> tuple[dict[str, Any], bool | list[str], Families]:
         is_names = isinstance(built_in, list) and all(isinstance(name, str) for name in built_in)
         if not (is_names or isinstance(built_in, bool)):
             raise InputError("[book] built_in: expected true, false or a list")
-        return mechanics, built_in, with_families(sections).get("book", {}).get("families", {})
+        families = with_families(sections).get("book", {}).get("families", {})
+        return entries(mechanics, with_ours and built_in, families)

@@ -1,8 +1,8 @@
-"""What a page is, and what it may use while the site is being written."""
+"""What a page may use while the site is being written."""
 
 import gzip
 import hashlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
@@ -16,12 +16,11 @@ import polars as pl
 
 from oddsbook.site import calculators
 from oddsbook.site.calculators.question import Question
-from oddsbook.store.database import Connection
+from oddsbook.store.database import open_tables
 from oddsbook.store.records import Records
 
 PACKAGE = Path(str(files("oddsbook")))
 DOCS = Path(str(files("oddsbook.docs")))
-SQL = Path(str(files("oddsbook.sql")))
 DOWNLOADS = "downloads"
 
 Context = Mapping[str, object]
@@ -30,7 +29,6 @@ Context = Mapping[str, object]
 @dataclass(frozen=True)
 class Draft:
     root: Path
-    connection: Connection
     records: Records
 
     @cached_property
@@ -44,9 +42,9 @@ class Draft:
         return f"app/{digest.hexdigest()[:12]}"
 
     def rows(self, query: str) -> list[dict[str, Any]]:
-        result = self.connection.execute(query)
-        names = [name for name, *_ in result.description]
-        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+        with open_tables(self.root / DOWNLOADS) as connection:
+            result = connection.sql(query)
+            return [dict(zip(result.columns, row, strict=True)) for row in result.fetchall()]
 
     def scan(self, table: str) -> pl.LazyFrame:
         path = self.root / DOWNLOADS / f"{table}.parquet"
@@ -76,17 +74,14 @@ class Draft:
         self.file(f"{self.app}/data/{name}.bin").write_bytes(gzip.compress(text, 5, mtime=0))
 
     def calculator(
-        self,
-        name: str,
-        stored: Sequence[Mapping[str, str]] = (),
-        house: Mapping[str, Any] | None = None,
+        self, name: str, stored: Sequence[Mapping[str, str]] = (), house: Mapping[str, Any] = {}
     ) -> dict[str, object]:
         """What `static/calculator.js` needs. The `stored` questions are answered now, so that they
         need no engine. `house` is what the config adds to the game, such as a roster."""
         for number, fields in enumerate(stored):
-            reply = calculators.reply_to(name, Question(fields, house or {}))
+            reply = calculators.reply_to(name, Question(fields, house))
             self.write_data(f"{name}/stored-{number}", reply)
-        return {"calculator": name, "stored": stored, "house": house or {}}
+        return {"calculator": name, "stored": stored, "house": house}
 
 
 def _by_column(frame: pl.DataFrame) -> msgspec.Raw:
@@ -94,19 +89,3 @@ def _by_column(frame: pl.DataFrame) -> msgspec.Raw:
     exact = pl.selectors.by_dtype(pl.Int64) | pl.selectors.decimal()
     columns = frame.with_columns(exact.cast(pl.String)).select(pl.all().implode())
     return msgspec.Raw(columns.write_ndjson())
-
-
-@dataclass(frozen=True)
-class Page:
-    """A template, and the function that gathers its figures and writes the files it loads."""
-
-    name: str
-    title: str
-    summary: str
-    stages: tuple[str, ...]  # it appears if any of these is built, or if there are none
-    prepare: Callable[[Draft], Context]
-    command: str = ""  # that asks the same, so that the manual's pages about it link here
-
-    @property
-    def file(self) -> str:
-        return f"{self.name}.html"

@@ -14,7 +14,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from oddsbook.site.draft import DOCS, SQL, Context, Draft
+from oddsbook.site.draft import DOCS, Context, Draft
+from oddsbook.store.sql_files import SQL
 
 FRONT_PAGE = DOCS / "README.md"
 SQL_PAGES = "examples", "checks"  # the folders of SQL that the manual links to
@@ -70,10 +71,6 @@ def chapters() -> list[Chapter]:
     return [_chapter(*page) for page in written.items()]
 
 
-def pictures() -> list[Path]:
-    return list(DOCS.rglob("*.png"))
-
-
 def published(path: Path) -> str:
     """Where a file of the manual is on the site."""
     if path == FRONT_PAGE:
@@ -97,9 +94,7 @@ def _chapter(path: Path, markdown: str) -> Chapter:
     sections: list[Section] = []
     for before, token in pairwise(tokens):
         token.children = _relinked(token.children, path) if token.children else None
-        words = "".join(
-            child.content or " " * (not child.nesting) for child in token.children or ()
-        )
+        words = "".join(it.content or " " * (not it.nesting) for it in token.children or ())
         if before.type == "heading_open":
             earlier = sum(_anchor(it.title) == _anchor(words) for it in sections)
             anchor = _anchor(words) + f"-{earlier}" * bool(earlier)

@@ -1,4 +1,4 @@
-"""What the site takes from others: Pyodide and numpy to run the games, and a search library.
+"""The engine that a browser runs (Pyodide, numpy and the games), and the search library.
 
 npm and pip fetch the packages, from whichever registries the user has set. Each is kept in the
 user's cache, and is checked against its pinned hash whenever it is used.
@@ -15,6 +15,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from oddsbook.site.draft import PACKAGE, Draft
+
+PARTS = ("answers", "arcs", "buttonmen", "dice", "dnd", "site/calculators")  # of the engine
 PYODIDE_FILES = (
     "pyodide.mjs",
     "pyodide.asm.mjs",
@@ -67,14 +70,33 @@ NUMPY = Pin(
 FOLDER = f"runtime/{PYODIDE.sha256[:6]}{NUMPY.sha256[:6]}"
 
 
-def write_runtime(root: Path) -> None:
+def write_engine(draft: Draft) -> dict[str, object]:
+    """Write the engine's files, and give what `static/worker.js` needs in order to load them."""
     pyodide, numpy = fetched(PYODIDE), fetched(NUMPY)
-    folder = root / FOLDER
+    folder, games = draft.root / FOLDER, draft.file(f"{draft.app}/oddsbook.zip")
     _unpack(pyodide, {name: folder / name for name in PYODIDE_FILES})
     with zipfile.ZipFile(numpy) as wheel, zipfile.ZipFile(folder / "numpy.zip", "w") as slim:
         for entry in wheel.infolist():
             if _is_needed(entry.filename):
                 slim.writestr(entry, wheel.read(entry))
+    named = {path.relative_to(PACKAGE.parent).as_posix(): path for path in sources()}
+    write_zip(games, {name: path.read_bytes() for name, path in named.items()})
+    # Scripts are imported rather than fetched, so the progress bar cannot count them.
+    sizes = (path.stat().st_size for path in (*folder.iterdir(), games) if path.suffix != ".mjs")
+    return {"runtime": FOLDER, "bytes": sum(sizes)}
+
+
+def sources() -> list[Path]:
+    parts = (path for part in PARTS for path in (PACKAGE / part).rglob("*.py"))
+    book = PACKAGE.glob("book/*.toml")
+    return sorted([*PACKAGE.glob("*.py"), *book, PACKAGE / "site" / "__init__.py", *parts])
+
+
+def write_zip(path: Path, contents: Mapping[str, bytes]) -> None:
+    """With no dates, so that the same contents give the same file."""
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in contents.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
 
 def write_search(folder: Path) -> None:

@@ -1,4 +1,4 @@
-// Keeps one whole build of the site for use offline. `offline.py` writes BUILD above this line.
+// Keeps one whole build of the site for use offline. `build.py` writes BUILD above this line.
 //
 // Two builds never mix. An asset's folder is named for its content, so a page gets the assets that
 // it was built with, wherever they come from. Pages have fixed names, so they are kept only if they

@@ -30,8 +30,8 @@ def aside(call: Callable[[], T]) -> Iterator[Callable[[], T]]:
                 if process.wait():
                     raise InputError("a second process was stopped, perhaps for lack of memory")
                 answer.seek(0)
-                found: T | InputError = pickle.load(answer)
-                if isinstance(found, InputError):
+                found: T | InputError | OSError = pickle.load(answer)
+                if isinstance(found, InputError | OSError):
                     raise found
                 return found
 
@@ -44,5 +44,5 @@ def aside(call: Callable[[], T]) -> Iterator[Callable[[], T]]:
 if __name__ == "__main__":
     try:
         pickle.dump(pickle.load(sys.stdin.buffer)(), sys.stdout.buffer)
-    except InputError as error:
+    except (InputError, OSError) as error:
         pickle.dump(error, sys.stdout.buffer)

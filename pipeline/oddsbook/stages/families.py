@@ -13,6 +13,8 @@ from oddsbook.progress import Track
 from oddsbook.stages.columns import chance_columns
 from oddsbook.stages.schema import Batch, Table
 
+Counted = dict[Counts, ArrayPolynomial]  # the generating function of each pool
+
 BATCH_ROWS = 250_000
 
 SYMBOL = Column("symbol", Kind.TEXT, "The symbol, named as its column in the outcomes table.")
@@ -45,59 +47,46 @@ def family_tables(
 
 def family_batches(family: Family, tables: Sequence[Table], track: Track) -> Iterator[Batch]:
     outcomes, marginals = tables
-    for frame in outcome_frames(family, track(list(family.pools()), outcomes.name)):
-        yield outcomes, frame
-    for frame in marginal_frames(family):
-        yield marginals, frame
+    pools = track(list(family.pools()), outcomes.name)
+    yield from ((outcomes, frame) for frame in outcome_frames(family, pools))
+    yield from ((marginals, frame) for frame in marginal_frames(family))
 
 
 def outcome_frames(family: Family, pools: Iterable[Counts]) -> Iterator[pl.DataFrame]:
     """Whole pools at a time. `pools` is all the family's, and paces the counting."""
-    batch: dict[Counts, ArrayPolynomial] = {}
-    rows = 0
-    for pool, (_, terms) in zip(pools, family.count(), strict=True):
-        if rows >= BATCH_ROWS:
-            yield _frame(family, batch)
-            batch, rows = {}, 0
-        batch[pool] = terms
-        rows += len(terms.ways)
-    yield _frame(family, batch)
+    return (_frame(family, batch) for [batch] in _batches([family], pools))
 
 
 def marginal_frames(family: Family) -> Iterator[pl.DataFrame]:
     alone = [family.only(family.symbols.index(symbol)) for symbol in sorted(family.symbols)]
-    batch: list[dict[Counts, ArrayPolynomial]] = [{} for _ in alone]
+    for batch in _batches(alone, family.pools()):
+        frames = map(_marginal_frame, alone, batch)
+        yield pl.concat(frames).sort(list(family.dice), maintain_order=True)
+
+
+def _batches(families: Sequence[Family], pools: Iterable[Counts]) -> Iterator[list[Counted]]:
+    """Count families that have the same pools side by side, about `BATCH_ROWS` at a time."""
+    batch: list[Counted] = [{} for _ in families]
     rows = 0
-    for counted in zip(*(one.count() for one in alone), strict=True):
+    for pool, *counted in zip(pools, *(family.count() for family in families), strict=True):
         if rows >= BATCH_ROWS:
-            yield _marginal_frame(alone, batch)
-            batch, rows = [{} for _ in alone], 0
-        for of_symbol, (pool, terms) in zip(batch, counted, strict=True):
-            of_symbol[pool] = terms
+            yield batch
+            batch, rows = [{} for _ in families], 0
+        for of_family, (_, terms) in zip(batch, counted, strict=True):
+            of_family[pool] = terms
             rows += len(terms.ways)
-    yield _marginal_frame(alone, batch)
+    yield batch
 
 
-def _marginal_frame(
-    alone: Sequence[Family], batch: Sequence[dict[Counts, ArrayPolynomial]]
-) -> pl.DataFrame:
-    dice = list(alone[0].dice)
-    frames = []
-    for family, pools in zip(alone, batch, strict=True):
-        (symbol,) = family.symbols
-        tails = np.concatenate([terms.ways[::-1].cumsum()[::-1] for terms in pools.values()])
-        frame = _frame(family, pools).rename({symbol: AMOUNT.name})
-        frames.append(
-            frame.with_columns(
-                symbol=pl.lit(symbol),
-                at_least_ways=tails,
-                at_least=quotients(tails, frame["out_of"].to_numpy()),
-            )
-        )
-    return pl.concat(frames).sort(dice, maintain_order=True)
+def _marginal_frame(of_one_symbol: Family, pools: Counted) -> pl.DataFrame:
+    [symbol] = of_one_symbol.symbols
+    tails = np.concatenate([terms.ways[::-1].cumsum()[::-1] for terms in pools.values()])
+    frame = _frame(of_one_symbol, pools).rename({symbol: AMOUNT.name})
+    chances = quotients(tails, frame["out_of"].to_numpy())
+    return frame.with_columns(symbol=pl.lit(symbol), at_least_ways=tails, at_least=chances)
 
 
-def _frame(family: Family, pools: dict[Counts, ArrayPolynomial]) -> pl.DataFrame:
+def _frame(family: Family, pools: Counted) -> pl.DataFrame:
     rows = [len(terms.ways) for terms in pools.values()]
     counts = np.array(list(pools), dtype=np.int32).T  # axes: (die, pool)
     ways = np.concatenate([terms.ways for terms in pools.values()])

@@ -1,23 +1,27 @@
 """The downloads page, and the files that it offers."""
 
+import base64
 import gzip
+import hashlib
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from importlib.metadata import metadata
+from importlib import metadata
 from pathlib import Path
 
 import polars as pl
 from msgspec.structs import replace
 
+from oddsbook import __version__
 from oddsbook.answers.columns import Kind
-from oddsbook.site import wheel
-from oddsbook.site.draft import DOWNLOADS, Context, Draft
+from oddsbook.site.draft import DOCS, DOWNLOADS, PACKAGE, Context, Draft
+from oddsbook.site.runtime import write_zip
 from oddsbook.stages import load_stage
-from oddsbook.store import database, descriptor
-from oddsbook.store.records import SMALL_CSV_BYTES, FileRecord, Records, TableRecord, file_names
-from oddsbook.store.sql_files import SqlFile
+from oddsbook.store import database, descriptor, records
+from oddsbook.store.records import SMALL_CSV_BYTES, FileRecord, TableRecord, all_tables, file_names
+from oddsbook.store.sql_files import SQL
 
+WHEEL = f"oddsbook-{__version__}-py3-none-any.whl"
 SPREADSHEET_ROWS = 1_048_576
 SPREADSHEET_DIGITS = 15
 SAMPLE_ROWS = 4
@@ -26,52 +30,38 @@ GZIP_LEVEL = 1  # higher levels take far longer, to save a tenth
 
 
 def totals(draft: Draft) -> Context:
-    tables = [table for record in draft.records.values() for table in record.tables]
+    tables = all_tables(draft.records)
     return {"tables": len(tables), "rows": sum(table.rows for table in tables)}
 
 
 def downloads(draft: Draft) -> Context:
     folder = draft.root / DOWNLOADS
     with ThreadPoolExecutor() as threads:
-        records: Records = {
-            stage: replace(
-                record, tables=list(threads.map(partial(_packed, folder), record.tables))
-            )
-            for stage, record in draft.records.items()
-        }
-    tables = [table for record in records.values() for table in record.tables]
-    (folder / descriptor.FILE).write_bytes(descriptor.render(records))
-    wheel.write_wheel(folder)
-    names = database.FILE, descriptor.FILE, wheel.FILE
-    whole = {name: FileRecord.of(folder / name) for name in names}
-    files = whole | {name: file for table in tables for name, file in table.files.items()}
-    _write_checksums(folder, files)
-    pools = {path.name: FileRecord.of(path) for path in draft.root.glob("pools/*.csv")}
-    if pools:
+        pack = partial(threads.map, partial(_packed, folder))
+        built = {name: replace(it, tables=[*pack(it.tables)]) for name, it in draft.records.items()}
+    tables = all_tables(built)
+    (folder / descriptor.FILE).write_bytes(descriptor.render(built))
+    _write_wheel(folder)
+    whole = {name: FileRecord.of(folder / name) for name in (database.FILE, descriptor.FILE, WHEEL)}
+    _write_checksums(folder, whole | records.all_files(tables))
+    if pools := {path.name: FileRecord.of(path) for path in draft.root.glob("pools/*.csv")}:
         _write_checksums(draft.root / "pools", pools)
     return {
         "whole": whole | {CHECKSUMS: FileRecord.of(folder / CHECKSUMS)},
-        "records": records,
+        "records": built,
         "load_stage": load_stage,
-        "example": min(
-            tables, key=lambda record: (not record.rows, record.table.name != "dice_sums")
-        ),
-        "samples": {record.table.name: _sample(draft, record) for record in tables},
+        "example": min(tables, key=lambda it: (not it.rows, it.table.name != "dice_sums")),
+        "sample": partial(_sample, draft),
         "long_columns": {record.table.name: _long_columns(draft, record) for record in tables},
         "pools": sorted(pools),
-        "definitions": {
-            stage: list(map(SqlFile.of_definition, record.sql)) for stage, record in records.items()
-        },
         "spreadsheet_rows": SPREADSHEET_ROWS,
     }
 
 
 def command(draft: Draft) -> Context:
-    return {
-        "wheel": wheel.FILE,
-        "size": (draft.root / DOWNLOADS / wheel.FILE).stat().st_size,
-        "python": metadata("oddsbook")["Requires-Python"].lstrip(">="),
-    }
+    python = metadata.metadata("oddsbook")["Requires-Python"].lstrip(">=")
+    size = (draft.root / DOWNLOADS / WHEEL).stat().st_size
+    return {"wheel": WHEEL, "size": size, "python": python}
 
 
 def _write_checksums(folder: Path, files: dict[str, FileRecord]) -> None:
@@ -90,11 +80,8 @@ def _packed(folder: Path, record: TableRecord) -> TableRecord:
     if csv in offered(record):
         return record
     packed = folder / f"{csv}.gz"
-    with (
-        (folder / csv).open("rb") as plain,
-        gzip.GzipFile(packed, "wb", GZIP_LEVEL, mtime=0) as file,
-    ):
-        shutil.copyfileobj(plain, file)
+    with (folder / csv).open("rb") as plain, gzip.GzipFile(packed, "wb", GZIP_LEVEL, mtime=0) as it:
+        shutil.copyfileobj(plain, it)
     (folder / csv).unlink()
     files = {packed.name: FileRecord.of(packed), parquet: record.files[parquet]}
     return replace(record, files=files)
@@ -110,7 +97,45 @@ def _long_columns(draft: Draft, record: TableRecord) -> list[str]:
     """The columns that hold more digits than a spreadsheet's numbers do."""
     wide = [column.name for column in record.table.columns if column.kind is Kind.BIGINT]
     largest = draft.scan(record.table.name).select(pl.col(wide).abs().max())
-    digits = {
-        column.name: len(str(column.item())) for column in largest.collect(engine="streaming")
-    }
+    digits = {it.name: len(str(it.item())) for it in largest.collect(engine="streaming")}
     return [name for name, most in (digits | record.digits).items() if most > SPREADSHEET_DIGITS]
+
+
+def _write_wheel(folder: Path) -> None:
+    """Pack the installed oddsbook. A build tool would need the source folder, which it may lack."""
+    contents = {}
+    for package, root in ("oddsbook", PACKAGE), ("oddsbook/docs", DOCS), ("oddsbook/sql", SQL):
+        for path in filter(Path.is_file, root.rglob("*")):
+            parts = path.relative_to(root).parts
+            if not any(it.startswith((".", "__pycache__")) for it in parts):
+                contents["/".join([package, *parts])] = path.read_bytes()
+    contents = dict(sorted(contents.items()))
+    info = f"oddsbook-{__version__}.dist-info"
+    contents |= {f"{info}/{name}": text for name, text in _dist_info().items()}
+    lines = "".join(f"{name},sha256={_hash(it)},{len(it)}\n" for name, it in contents.items())
+    write_zip(folder / WHEEL, contents | {f"{info}/RECORD": f"{lines}{info}/RECORD,,\n".encode()})
+
+
+def _dist_info() -> dict[str, bytes]:
+    installed = metadata.distribution("oddsbook")
+    kept = "Summary", "Requires-Python", "Provides-Extra"
+    texts = {
+        "METADATA": [
+            *("Metadata-Version: 2.1", "Name: oddsbook", f"Version: {__version__}"),
+            *(f"{key}: {value}" for key in kept for value in installed.metadata.get_all(key, [])),
+            *(f"Requires-Dist: {package}" for package in installed.requires or []),
+        ],
+        "WHEEL": [
+            *("Wheel-Version: 1.0", "Generator: oddsbook"),
+            *("Root-Is-Purelib: true", "Tag: py3-none-any"),
+        ],
+        "entry_points.txt": [
+            "[console_scripts]",
+            *(f"{script.name} = {script.value}" for script in installed.entry_points),
+        ],
+    }
+    return {name: "".join(f"{line}\n" for line in lines).encode() for name, lines in texts.items()}
+
+
+def _hash(content: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
