@@ -56,8 +56,8 @@ def test_only_portable_types_are_published(db):
         "VARCHAR",
         "BOOLEAN",
     }
-    tags = db.execute("select tags from duckdb_databases() where path is not null").fetchone()
-    assert tags == ({"storage_version": "v1.0.0+"},)
+    tags = db.execute("select tags from duckdb_databases() where path is not null").fetchall()
+    assert tags == [({"storage_version": "v1.0.0+"},)]
 
 
 @pytest.mark.parametrize("file", sql_files("examples"), ids=lambda file: file.name)

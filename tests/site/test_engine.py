@@ -106,6 +106,20 @@ def warm(visiting, engine_site):
         yield visit.open("battle.html")
 
 
+def test_the_books_plays_are_looked_up_offline(warm, db):
+    with warm.page.context.new_page() as page:
+        tab = Visit(page, warm.server)
+        tab.address = warm.address
+        tab.open("book/pig.html?now_score=41&now_theirs=49&now_total=22")
+        for theirs, total in (49, 22), (3, 40):  # which are in different files
+            page.get_by_label("theirs", exact=True).fill(str(theirs))
+            page.get_by_label("total", exact=True).fill(str(total))
+            query = "select best from book_pig_plays where (theirs, score, total) = (?, 41, ?)"
+            assert [(tab.figure[0],)] == db.execute(query, [theirs, total]).fetchall()
+        assert tab.open("book/yahtzee_turn.html?now_hand=5+2+3+1+5").table("#plays")
+        tab.check()
+
+
 def follow(visit, query):
     """Go to another question of the same page, which keeps its engine."""
     visit.page.evaluate("query => history.pushState(null, '', `?${query}`)", query)

@@ -16,7 +16,6 @@ from tests.site.visit import NOT_A_VISITORS
 UNREACHABLE = {
     "arcs/rules/cards.py": "the form gives each card that counts a field for its number",
     "dice/budget.py": "a page words these from their data, as the last test shows",
-    "dice/questions/captions.py": "the page words the note on decimals itself",
     "dice/questions/question.py": "the page refuses a bound on labels before it asks",
 }
 HOUSE = {"goals": {}, "methods": {}, "roster": {}, "families": {}}

@@ -44,7 +44,7 @@ def test_sums_equal_icepool(db):
             tails = zip(die.items(), die.quantities(">="), strict=True)
             theirs = [(r, w, sides**dice, tail) for (r, w), tail in tails]
             assert db.execute(query, [dice, sides]).fetchall() == theirs
-    assert db.execute("select min(dice) from dice_sums").fetchone() == (1,)
+    assert db.execute("select min(dice) from dice_sums").fetchall() == [(1,)]
 
 
 def test_own_dice_get_outcomes_and_marginals(run, config, tmp_path):
@@ -93,7 +93,7 @@ def test_each_family_gets_an_odds_macro_that_agrees_with_roll(run, config, tmp_p
 def test_long_counts_divide_with_correct_rounding(db, pair):
     ways, out_of = sorted(pair)
     quotient = db.execute("select sums_probability(?::bigint, ?::bigint)", [ways, out_of])
-    assert quotient.fetchone() == (ways / out_of,)
+    assert quotient.fetchall() == [(ways / out_of,)]
 
 
 def test_every_spelling_of_a_face_means_the_same():

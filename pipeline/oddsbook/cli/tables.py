@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import typer
 
 from oddsbook.answers.display import grid
-from oddsbook.cli.bm_options import RosterOption
+from oddsbook.cli.bm import RosterOption
 from oddsbook.cli.options import TABLES, ConfigOption, Format, FormatOption, OutOption, path_option
 from oddsbook.cli.output import Exact, say, stream
 from oddsbook.errors import InputError

@@ -43,8 +43,8 @@ class Draft:
 
     def rows(self, query: str) -> list[dict[str, Any]]:
         with open_tables(self.root / DOWNLOADS) as connection:
-            result = connection.sql(query)
-            return [dict(zip(result.columns, row, strict=True)) for row in result.fetchall()]
+            names = [name for name, *_ in connection.execute(query).description]
+            return [dict(zip(names, row, strict=True)) for row in connection.fetchall()]
 
     def scan(self, table: str) -> pl.LazyFrame:
         path = self.root / DOWNLOADS / f"{table}.parquet"
