@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from oddsbook.dice.notation.parameters import MissingValueError, fit_values
 from oddsbook.dice.notation.reading import read_mechanic
-from oddsbook.dice.notation.refusals import PlacedError
 from oddsbook.dice.notation.spelling import say, spell
 from oddsbook.dice.notation.symbols import named_dice
+from oddsbook.dice.notation.tree import PlacedError
 from oddsbook.errors import InputError
 
 CASES = (Path(__file__).parents[2] / "cases" / "mechanics.jsonl").read_text(encoding="utf-8")
@@ -108,9 +108,9 @@ def test_parameters_and_labels_come_in_the_order_in_which_they_are_written():
         ("t = 0\nwhile t < 3\n  t = t + d6\nend\nt", 2, 12, "expected do"),
         ("t = 0\nrepeat 3 do\n  t += d6\nend\nt", 3, 3, "t = t + 1"),
         ("t = 0; repeat 3 do t = t + 1 end", 1, 33, "the last statement is the result"),
-        ("a = d6; a = 6", 1, 9, "write a == 6"),
+        ("a = d6; a = 6", 1, 9, "to compare, write =="),
         ("a = d6; a + 1; a", 1, 9, "only the last statement is the result"),
-        ("a = d6; if a > 3 then b = 1 else b = 2", 1, 23, "write if a > 3 do b = 1 else ... end"),
+        ("a = d6; if a > 3 then b = 1 else b = 2", 1, 23, "as in if a > 3 do b = 1 end"),
         ('a = d6\n1 + "hit"', 2, 5, '"hit" is a label, and a number is needed'),
         ('a = d{"x", "y"}\na > 1', 2, 1, "has labels for faces|is a label"),
         ('3d{"hit", "miss"}', 1, 4, "labels have no total"),
@@ -131,10 +131,10 @@ def test_parameters_and_labels_come_in_the_order_in_which_they_are_written():
         ("1 <= d6 <= 3", 1, 9, "used twice"),
         ("a = d6; a == 5 or 6", 1, 19, "as in a in .5, 6."),
         ("a = d6; a > 1 && a < 4", 1, 15, "the word and"),
-        ("hits = 10d6>=5; hits", 1, 8, "to count, write hits = 10d6cs>=5"),
-        ("a = 1\nb = 4d6k3\na + b", 2, 8, ": write b = 4d6kh3$"),
+        ("hits = 10d6>=5; hits", 1, 8, "to count, write 10d6cs>=5"),
+        ("a = 1\nb = 4d6k3\na + b", 2, 8, "as in 4d6kh3$"),
         ("a = 1\nb = 3d6kh4\na + b", 2, 1, "more dice than the 3 rolled"),
-        ("hits = 5d10>=8; hits", 1, 8, "to count, write hits = 5d10cs>=8"),
+        ("hits = 5d10>=8; hits", 1, 8, "to count, write 5d10cs>=8"),
         ("5d10>=tn", 1, 1, r"write 5d10cs>=\(tn\); to test, write 5d10 >= tn"),
         ("n = 5; (n)d6>4", 1, 8, "counts successes on Roll20"),
         ("a = d6; a == 6 or 1", 1, 19, "a whole condition"),
@@ -153,7 +153,7 @@ def test_parameters_and_labels_come_in_the_order_in_which_they_are_written():
         ("if n then 1 elseif m then 2 else 0", 1, 13, "write else if"),
         ("let a = d6; a", 1, 5, "no word before it"),
         ("a = d6; return a", 1, 16, "no word before it"),
-        ("n d6", 1, 1, r"write \(n\)d6"),
+        ("n d6", 1, 3, r"as in \(n\)d6"),
         ("a = 2d6 fire; a", 1, 9, "fire is no modifier"),
     ],
 )

@@ -9,12 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from oddsbook.dice import notation
-from oddsbook.dice.notation.functions import RESERVED
 from oddsbook.dice.notation.grammar.scanner import DIE_WORD, KEYWORDS
 from oddsbook.dice.notation.reading import parse_mechanic
 from oddsbook.dice.notation.spelling import spell
 from oddsbook.dice.notation.symbols import named_dice
-from oddsbook.dice.notation.tree import Name, Place, nodes
+from oddsbook.dice.notation.tree import RESERVED, Name, Place, nodes
 from oddsbook.dice.questions import roll
 from oddsbook.errors import InputError
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from oddsbook.dice.notation import tree as t
 from oddsbook.dice.notation.parameters import fit_values
 from oddsbook.dice.notation.reading import parse_mechanic, read_mechanic
-from oddsbook.dice.notation.refusals import PlacedError
 from oddsbook.dice.notation.spelling import spell
+from oddsbook.dice.notation.tree import PlacedError
 from oddsbook.errors import InputError
 
 HERE = t.Place(0, 0)
@@ -162,44 +162,36 @@ def test_operators_bind_as_they_do_in_python(text, first, second):
     ("text", "line", "column", "cause"),
     [
         ("a = d20; a == 19-20", 1, 12, "write a in 19..20"),
-        ("a = d20; a != 1 - 2", 1, 12, "write not a in 1..2"),
+        ("a = d20; a != 1 - 2", 1, 12, "write a not in 1..2"),
+        ("a = d20; a >= 19-20", 1, 12, "write a in 19..20"),
+        ("a = d20; if a < 2-3 then 1 else 0", 1, 15, "write a in 2..3"),
         ("a = d20; 19-20 == a", 1, 10, "write a in 19..20"),
         ("a = d20; if 1-2 != a then 1 else 0", 1, 13, "write a not in 1..2"),
         ("a = d6; {5, 6} == a", 1, 9, "write a in {5,6}"),
         ("a = d6; 5/6 == a", 1, 9, "a in {5, 6}"),
         ("a = d6; 5 or 6 == a", 1, 14, "a in {5, 6}"),
-        ("a = d20; a in 19-20", 1, 15, "write a in 19..20"),
-        ("a = d6; a == {5, 6}", 1, 11, "write a in {5, 6}"),
-        ("a = d6; a >= {5, 6}", 1, 14, "braces add their numbers up"),
+        ("a = d20; a in 19-20", 1, 15, "write 19..20"),
+        ("a = d6; a == {5, 6}", 1, 11, "write a in {5,6}"),
+        ("a = d6; a >= {5, 6}", 1, 11, "braces add their numbers up"),
         ("a = d6; a != 1 and 2", 1, 20, "as in a not in {5, 6}"),
-        ("count(5d6, 5-6)", 1, 12, "write count(5d6, {5..6})"),
+        ("count(5d6, 5-6)", 1, 12, "write 5..6"),
         ("count(5d6, != {5, 6})", 1, 15, "with no sign before"),
         ("count(5d6, 5 or 6)", 1, 14, "count(p, {1, 6})"),
-        ("p = 5d6; 6 in p", 1, 12, "write count(p, 6) > 0"),
-        (
-            "count(3d(d20+1), >= 20)",
-            1,
-            7,
-            "rolls(3, d20+1), or else sides = d20+1 and then 3d(sides)",
-        ),
-        ("d(d6)", 1, 1, "rolls(1, d6)"),
-        ("2d{d6}", 1, 1, "rolls(2, d6)"),
+        ("p = 5d6; 6 in p", 1, 12, "as in count(p, 6) > 0"),
+        ("count(3d(d20+1), >= 20)", 1, 7, "as in sides = d20+1; 3d(sides)"),
+        ("d(d6)", 1, 1, "as in rolls(3, d20+1)"),
+        ("2d{d6}", 1, 1, "as in a = d6; 2d{0, a}"),
         ("2d{0, d6}", 1, 1, "rolls(2, d{0, d6})"),
         ("a = 1\nb = 2\nc = max(a, b\ne = c\ne", 3, 8, "this ( is never closed"),
         ("a = d{1, (2)\na", 1, 6, "this { is never closed"),
-        (
-            "kills = 0\nif hp <= 0 then kills = kills + 1\nkills",
-            2,
-            17,
-            "write if hp <= 0 do kills = kills + 1 end",
-        ),
-        ("if hp <= 0 then kills = kills + 1", 1, 17, "write if hp <= 0 do kills = kills + 1 end"),
-        ("a = 0; if d6 > 3 then reroll p; a", 1, 23, "do reroll p end"),
+        ("kills = 0\nif hp <= 0 then kills = kills + 1\nkills", 2, 17, "do by statements"),
+        ("if hp <= 0 then kills = kills + 1", 1, 17, "do by statements"),
+        ("a = 0; if d6 > 3 then reroll p; a", 1, 23, "do by statements"),
         ("a = 0; if a do 1 else 2 end", 1, 16, "if ... then ... else"),
         ("a = 0\nif a do\n a = 1\nelif b do\n a = 2\nend\na", 4, 1, "write else if"),
         ("a = 0\nif a > 0:\n a = 1\na", 2, 9, "with no colon"),
         ("a = 0\nif a do\n a = 1\na", 2, 1, "this if has no end"),
-        ("for x in 1-6 do a = x end; a", 1, 10, "for x in 1..6 do"),
+        ("for x in 1-6 do a = x end; a", 1, 10, "write 1..6"),
         ("for x in 1 to 6 do a = x end; a", 1, 12, "two dots"),
         ("for x in range(6) do a = x end; a", 1, 10, "two dots"),
         ("a = 0; for x = 1, 6 do a = x end; a", 1, 12, "as in for x in 1..6"),

@@ -1,6 +1,5 @@
-import re
-from contextlib import suppress
 from fractions import Fraction
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -112,52 +111,46 @@ def test_what_players_type_is_read_as_its_plain_form(typed, plain):
     assert spell(read_mechanic(typed)) == plain
 
 
-@pytest.mark.parametrize(
-    ("typed", "offer"),
-    [
-        ("4d6r1kh3", "4d6ro1kh3 or 4d6rr1kh3"),
-        ("2d6r<=2", "2d6ro<=2 or 2d6rr<=2"),
-        ("2d6ro<2", "2d6ro<=2 or 2d6ro<=1"),
-        ("2d6rr>5", "2d6rr>=5 or 2d6rr>=6"),
-        ("4d6k3", "4d6kh3"),
-        ("2d20k", "2d20kh1"),
-        ("3d6rr<6", "3d6rr<=5"),
-        ("4d6 reroll 1s, drop lowest", "4d6ro1dl1 or 4d6rr1dl1"),
-        ("4d6kh3ro1", "4d6ro1kh3"),
-        ("4D6 K3 R1", "4d6ro1kh3 or 4d6rr1kh3"),
-        ("8d6 d4", "8d6+d4 or 8d6dl4"),
-        ("2d6 2d8", "2d6+2d8"),
-        ("2d6 dF", "2d6+dF"),
-        ("3d6x10", "3d6*10"),
-        ("3d6x6", "3d6*6 or 3d6e6"),
-        ("d6 x d6", "d6*d6"),
-        ("4d6 exploding, drop the lowest", "4d6!dl1 or 4d6!!dl1"),
-        ("[[1d20cs20+6]]", "1d20+6 or 1d20cs=(20)+6"),
-        ("1d20cs>=19", "1d20 or 1d20cs>=(19)"),
-        ("2d20kh1cs>19+5", "2d20kh1+5 or 2d20kh1cs>=(19)+5 or 2d20kh1cs>=(20)+5"),
-        ("1d8cs>=7+3", "1d8+3 or (1d8cs>=7)+3"),
-        ("1d20cs>19cf<2+4", "1d20+4"),
-        ("3d6kh1kl1", "3d6kh1"),
-        ("4d6pl1pl1", "4d6kh2 or 4d6kh3"),
-        ("4d6dl1kl2", "4d6dh1dl1 or 4d6dh2dl1"),
-        ("(d4)d6kh2kl1", "(d4)d6kh2kl(1)"),
-        ("d66", "10*d6+d6 or d(66)"),
-        ("2*d666", "2*(100*d6+10*d6+d6) or 2*d(666)"),
-        ("d6rr6!", "d6rr6e5 or d6rr6"),
-        ("1d8cs>=7[fire]+3", "1d8+3 or (1d8cs>=7)+3"),
-        ("1d8cs>=7+1d6", "1d8+1d6 or (1d8cs>=7)+1d6"),
-        ("1+5d10>7", "1+5d10cs>=7 or 1+5d10 > 7"),
-        ("5d10+3d8>7", "{5d10+3d8}cs>=7 or 5d10+3d8 > 7"),
-        ("2d6 max 10", "min(2d6,10)"),
-        ("d{1-3, 5}", "d{1..3, 5}"),
-        ("5d6, drop the highest and lowest", "5d6dh1dl1"),
-        ("d6!=3", "d6e3 or d6!cs=3 or d6 != 3"),
-        ("10d6!>5", "10d6e>=5 or 10d6!cs>=5"),
+# The examples that a refusal shows, and the texts that it is for.
+AMBIGUOUS = {
+    ("4d6ro1", "4d6rr1"): ["4d6r1kh3", "2d6r<=2", "4d6r1r2k3"],
+    ("4d6kh3",): ["4d6k3", "2d20k", "4D6 K3 R1", "3d6k4"],
+    ("4d6ro1kh3",): ["4d6kh3ro1"],
+    ("3d6!", "3d6e6"): ["3d6x10", "3d6x6", "d6 x d6"],
+    ("4d6!kh3", "4d6!!kh3"): ["4d6 exploding, drop the lowest"],
+    ("1d20cs>=(19)",): [
+        "[[1d20cs20+6]]",
+        "1d20cs>=19",
+        "1d8cs>=7+3",
+        "1d8cs>=7+1d6",
+        "1d8cs>=7[fire]+3",
     ],
-)
-def test_a_spelling_in_doubt_is_offered_the_plain_forms(typed, offer):
-    assert refusal(typed).endswith(f": write {offer}")
-    assert all(map(roll, offer.split(" or ")))
+    ("4d6dl2", "3d6kh2kl(1)", "p = 3d6; highest(p) + lowest(p)"): [
+        "3d6kh1kl1",
+        "4d6pl1pl1",
+        "4d6dl1kl2",
+        "(d4)d6kh2kl1",
+    ],
+    ("(10*d6+d6)", "d(66)"): ["d66"],
+    ("(100*d6+10*d6+d6)", "d(666)"): ["2*d666"],
+    ("d6rr6e5",): ["d6rr6!", "p = 3d6rr6!; count(p, 5)", "a = d8rr>=7!!; a + a"],
+    ("5d10cs>=7", "{5d10+3d8}cs>=7"): ["1+5d10>7", "5d10+3d8>7"],
+    ("min(2d6,10)",): ["2d6 max 10"],
+    ("3d6e=5", "3d6!cs=5"): ["d6!=3"],
+    ("3d6e>=5", "3d6!cs>=5"): ["10d6!>5"],
+    ("3d6!!e>=5", "3d6!!cs>=5"): ["10d6!!>5"],
+    ("rolls(3, d20+1)", "sides = d20+1; 3d(sides)"): ["2d(d6)"],
+    ("rolls(2, d{0, d6})", "a = d6; 2d{0, a}"): ["2d{d6}"],
+    ("10d6cs>=5", "(10d6) > 5"): ["10d6>5"],
+    ("d20 in 19..20",): ["d20 >= 19-20", "d20>=19-20", "d20 == 19-20"],
+}
+
+
+@pytest.mark.parametrize(("examples", "texts"), AMBIGUOUS.items())
+def test_an_ambiguous_spelling_is_refused_with_examples_that_are_accepted(examples, texts):
+    for text, example in product(texts, examples):
+        assert example in refusal(text)
+    assert all(map(roll, examples))
 
 
 @pytest.mark.parametrize(
@@ -185,8 +178,20 @@ def test_a_spelling_in_doubt_is_offered_the_plain_forms(typed, offer):
         ("3d6kh4", "more dice than the 3 rolled"),
         ("4d6dl2kh3", "more dice than the 2 left"),
         ("3d6dl3", "leaves no dice"),
-        ("3d6k4", "more dice than the 3 rolled"),
-        ("4d6r1r2k3", "several rerolls"),
+        ("4d6ro1ro2kh3", "several rerolls"),
+        ("2d6ro<2", "write <= or >="),
+        ("2d6rr>5", "write <= or >="),
+        ("3d6rr<6", "write <= or >="),
+        ("2d20kh1cs>19+5", "write <= or >="),
+        ("4d6 reroll 1s, drop lowest", "reroll 1s once, or reroll 1s until gone"),
+        ("8d6 d4", "write +d4 or dl4"),
+        ("2d6 2d8", "no sign between"),
+        ("2d6 dF", "no sign such as +"),
+        ("1d20cs>19cf<2+4", "for the total, leave both out"),
+        ("d{1-3, 5}", "write 1..3"),
+        ("count(5d6, >= 5-6)", "write 5..6"),
+        ("5d6, drop the highest and lowest", "as in drop highest, drop lowest"),
+        ("d6!=3", "with spaces around it"),
         ("4d6cs>=5kh3", "out of order"),
         ("{d6-d4}kh1", "-d4 cannot be ranked"),
         ("2d20 with advantage", "single die"),
@@ -205,7 +210,7 @@ def test_a_spelling_in_doubt_is_offered_the_plain_forms(typed, offer):
         ("d6, reroll 6s until gone, exploding", "say which face explodes"),
         ("d{6..1}", "goes upwards"),
         ("d{1: 0}", "more than 0"),
-        ("(4d6>=5)d6", "to count, write (4d6cs>=5)d6"),
+        ("(4d6>=5)d6", "to count, write 4d6cs>=5; to test, write (4d6) >= 5, and keep the rest"),
         ("ceil(abs((d6-d6)/2))", "one division"),
         ("ceil({d6/2,d8/2}kh1)", "one division"),
         ("“2d6+3”", "quotes make a label"),
@@ -283,6 +288,9 @@ def test_work_past_the_budget_is_refused(text):
         ("d{-1: 19, 1: 18}", 1, "18/37"),
         (f"d{{1..2: {10**40}, 3}}", 3, f"1/{2 * 10**40 + 1}"),
         ("d20%7", 6, "3/20"),
+        ("d20 >= (19-20)", 1, "1"),
+        ("d20 >= 20-1", 1, "1/10"),
+        ("5d6, drop highest, drop lowest", 18, "13/3888"),
     ],
     ids=lambda text: str(text)[:20],
 )
@@ -350,22 +358,18 @@ DOUBTFUL = [
     st.sampled_from(["d6", "3d6", "1d20", "2d20", "dF", "{d4,d6,d8}", "(d3)d4", "{2d4+d6}"]),
     st.lists(st.sampled_from(DOUBTFUL), min_size=1, max_size=3),
 )
-def test_every_form_that_is_offered_is_accepted(setting, dice, pieces):
+def test_ambiguous_pieces_in_any_order_are_refused_in_one_line_or_counted(setting, dice, pieces):
     try:
-        read_mechanic(setting.format(dice + "".join(pieces)))
+        assert roll(setting.format(dice + "".join(pieces)), budget=Budget(seconds=0.02)).listing()
     except InputError as error:
-        offers = getattr(error, "offers", ())
-        assert offers or not re.search(r"[:,] write (?!one|what)", str(error))  # noqa: PT017
-        for offer in offers:
-            with suppress(TooLargeError):
-                roll(offer, budget=Budget(seconds=0.02))
+        assert str(error).isprintable()  # noqa: PT017
 
 
 def test_a_roll_that_ends_in_a_comparison_says_which_bounds_it_would_test():
     with pytest.raises(ThresholdError) as caught:
         read_mechanic("10d6>35")
     assert (caught.value.at_least, caught.value.at_most) == (36, None)
-    assert caught.value.offers == ("10d6cs>=35", "(10d6) > 35")
+    assert caught.value.why.endswith("to count, write 10d6cs>=35; to test, write (10d6) > 35")
 
 
 @pytest.mark.parametrize(

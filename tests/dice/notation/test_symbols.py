@@ -106,7 +106,8 @@ def test_a_name_that_two_families_use_needs_its_family():
     ("pool", "question", "cause"),
     [
         ("2 rma", {}, "column 3: cannot read 'rma': no die has that name; the dice are ram, bow"),
-        ("2 ram 1 bow", {}, "write 2 ram + 1 bow"),
+        ("2 ram 1 bow", {}, "no sign such as + between"),
+        ("2 ram", {"where": ["wall == 1-2"]}, "write wall in 1..2"),
         ("2 ram - bow", {}, "can only be added"),
         ("2 ram", {"where": "hits>=1"}, "one of wall, harm"),
         ("2 ram", {"where": "wall"}, "expected a comparison"),

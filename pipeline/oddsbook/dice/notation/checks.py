@@ -1,52 +1,54 @@
 """Refuses, before any counting, a roll that is too large or has senseless modifiers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
 
+from oddsbook.dice.notation import tree as t
 from oddsbook.dice.notation.spelling import spell, spell_modifier
-from oddsbook.dice.notation.tree import (
-    MAX_DICE,
-    Clamping,
-    Counting,
-    Dice,
-    Exploding,
-    Extreme,
-    Faces,
-    Group,
-    Keeping,
-    ListedDie,
-    Modifier,
-    Product,
-    Rerolling,
-    Sum,
-    SymbolDice,
-    Tree,
-    is_plain,
-    known,
-    terms_of,
-)
+from oddsbook.dice.notation.tree import MAX_DICE, Modifier, Tree
 from oddsbook.errors import InputError
 
 MAX_SIDES = 100_000  # on all the dice together
 MAX_RESULT = 10**15
 
 # The order in which modifiers apply. Those of the third step may come in any order.
-_STEPS = {Rerolling: 0, Exploding: 1, Clamping: 2, Keeping: 2, Counting: 3}
+_STEPS = {t.Rerolling: 0, t.Exploding: 1, t.Clamping: 2, t.Keeping: 2, t.Counting: 3}
 
-
-@dataclass(slots=True)
-class RollSize:
-    """Bounds on a roll, as if nothing exploded."""
-
-    dice: int
-    sides: int
-    reach: int  # how far from zero its result can be
+# Bounds on a roll, as if nothing exploded: its dice, their sides in all, and its reach, which is
+# how far from zero its result can be.
+RollSize = tuple[int, int, int]
 
 
 def check(tree: Tree) -> RollSize:
-    if isinstance(tree, Dice):
-        return _within_limits(_dice_size(tree))
-    return RollSize(0, 0, abs(tree)) if isinstance(tree, int) else _within_limits(_size(tree))
+    """For a plain roll."""
+    if isinstance(tree, int):
+        return 0, 0, abs(tree)
+    if isinstance(tree, t.Dice):
+        return _dice_size(tree)
+    match tree:
+        case t.Sum(terms):
+            dice, sides, reaches = _sizes([term for _, term in terms])
+            return _within_limits(dice, sides, sum(reaches))
+        case t.Product(factors):
+            dice, sides, reaches = _sizes([factor for _, factor in factors])
+            reach = 1
+            for (operator, factor), of_factor in zip(factors, reaches, strict=True):
+                if operator == "*":
+                    reach *= of_factor
+                elif operator == "%":
+                    reach = of_factor
+                elif isinstance(factor, int) and factor:
+                    reach = -(-reach // of_factor)
+            return _within_limits(dice, sides, reach)
+        case t.Extreme(_, arguments):
+            dice, sides, reaches = _sizes(arguments)
+            return _within_limits(dice, sides, max(reaches))
+        case t.Group(members, modifiers):
+            check_modifiers(tree)
+            dice, sides, reaches = _sizes(members)
+            if modifiers and isinstance(modifiers[-1], t.Counting):
+                return _within_limits(dice, sides, len(members) if members[1:] else dice)
+            return _within_limits(dice, sides, sum(reaches))
+    return _within_limits(tree.number if isinstance(tree, t.SymbolDice) else 0, 0, 0)
 
 
 def check_dice(count: int, sides: int) -> None:
@@ -55,112 +57,59 @@ def check_dice(count: int, sides: int) -> None:
         raise InputError(f"the number of dice can be {count}: put max(0,...) around it")
     if sides < 1:
         raise InputError(f"a die has 1 or more sides, not {sides}")
-    _within_limits(RollSize(count, max(count, 1) * sides, 0))
+    _within_limits(count, max(count, 1) * sides, 0)
 
 
-def _within_limits(size: RollSize) -> RollSize:
-    if size.dice > MAX_DICE:
-        raise InputError(f"it rolls up to {size.dice:,} dice, and the limit is {MAX_DICE:,}")
-    if size.sides > MAX_SIDES:
-        raise InputError(
-            f"its dice have up to {size.sides:,} sides in all, and the limit is {MAX_SIDES:,}, "
-            "as in 1000d100"
-        )
-    if size.reach > MAX_RESULT:
+def _within_limits(dice: int, sides: int, reach: int) -> RollSize:
+    if dice > MAX_DICE:
+        raise InputError(f"it rolls up to {dice:,} dice, and the limit is {MAX_DICE:,}")
+    if sides > MAX_SIDES:
+        why = f"its dice have up to {sides:,} sides in all, and the limit is {MAX_SIDES:,}"
+        raise InputError(f"{why}, as in 1000d100")
+    if reach > MAX_RESULT:
         raise InputError(f"its result could pass the limit of {MAX_RESULT:,}")
-    return size
+    return dice, sides, reach
 
 
-def _size(tree: Tree) -> RollSize:
-    match tree:
-        case Sum(terms):
-            return _together([check(term) for _, term in terms])
-        case Product(factors):
-            sizes, reach = [check(factor) for _, factor in factors], 1
-            for (operator, factor), size in zip(factors, sizes, strict=True):
-                if operator == "*":
-                    reach *= size.reach
-                elif operator == "%":
-                    reach = size.reach
-                elif isinstance(factor, int) and factor:
-                    reach = -(-reach // abs(factor))
-            return replace(_together(sizes), reach=reach)
-        case Extreme(_, arguments):
-            sizes = list(map(check, arguments))
-            return replace(_together(sizes), reach=max(size.reach for size in sizes))
-        case Group(members, modifiers):
-            check_modifiers(tree)
-            size = _together(list(map(check, members)))
-            if modifiers and isinstance(modifiers[-1], Counting):
-                size.reach = len(members) if len(members) > 1 else size.dice
-            return size
-        case SymbolDice(number):
-            return RollSize(known(number), 0, 0)
-    return RollSize(0, 0, 0)
+def _sizes(parts: Iterable[Tree]) -> tuple[int, int, Sequence[int]]:
+    """Their dice and their sides in all, and the reach of each."""
+    dice, sides, reaches = zip(*map(check, parts), strict=True)
+    return sum(dice), sum(sides), reaches
 
 
-def _together(sizes: Sequence[RollSize]) -> RollSize:
-    total = RollSize(0, 0, 0)
-    for size in sizes:
-        total.dice += size.dice
-        total.sides += size.sides
-        total.reach += size.reach
-    return total
-
-
-def _dice_size(dice: Dice) -> RollSize:
-    count, die, modifiers = dice
+def _dice_size(tree: t.Dice) -> RollSize:
+    count, die, modifiers = tree
     count = 1 if count is None else count
     if isinstance(count, int) and count < 0:
         raise InputError(f"there cannot be {count} dice")
     if modifiers:
-        check_modifiers(dice)
-    if isinstance(count, int) and isinstance(die, int):
-        return RollSize(count, max(count, 1) * abs(die), _reach(count, abs(die), modifiers))
-    rolled = check(count)
-    if isinstance(die, ListedDie):
-        of_die, sides = RollSize(0, 0, max(map(abs, die.faces))), len(set(die.faces))
-    elif isinstance(die, Faces):
-        spans = [
-            (known(f.first), known(f.first if f.last is None else f.last)) for f in die.entries
-        ]
-        of_die = RollSize(0, 0, max(abs(end) for span in spans for end in span))
-        sides = sum(abs(last - first) + 1 for first, last in spans)
+        check_modifiers(tree)
+    # The number of dice and the number of sides may each be rolled, with dice of their own.
+    dice, sides, most = (0, 0, count) if isinstance(count, int) else check(count)
+    if isinstance(die, int):
+        faces = highest = abs(die)
+    elif isinstance(die, t.ListedDie):
+        faces, highest = len(set(die.faces)), max(map(abs, die.faces))
+    elif isinstance(die, t.Faces):
+        spans = [(first, first if last is None else last) for first, last, _ in die.entries]
+        faces = sum(abs(last - first) + 1 for first, last in spans)
+        highest = max(abs(end) for span in spans for end in span)
     else:
-        of_die = check(die)
-        sides = of_die.reach
-    return RollSize(
-        rolled.dice + of_die.dice + rolled.reach,
-        rolled.sides + of_die.sides + max(rolled.reach, 1) * sides,
-        _reach(rolled.reach, of_die.reach, modifiers),
-    )
-
-
-def _reach(count: int, highest: int, modifiers: Sequence[Modifier]) -> int:
+        of_die, sides_of_die, highest = check(die)
+        dice, sides, faces = dice + of_die, sides + sides_of_die, highest
+    kept = most
     for modifier in modifiers:
-        if isinstance(modifier, Keeping) and modifier.rule[0] == "k":
-            count = min(count, known(modifier.number))
-        elif isinstance(modifier, Clamping):
-            highest = max(highest, abs(known(modifier.number)))
-        elif isinstance(modifier, Counting):
+        if isinstance(modifier, t.Keeping) and modifier.rule[0] == "k":
+            kept = min(kept, modifier.number)
+        elif isinstance(modifier, t.Clamping):
+            highest = max(highest, abs(modifier.number))
+        elif isinstance(modifier, t.Counting):
             highest = 1
-    return count * highest
+    return _within_limits(dice + most, sides + max(most, 1) * faces, kept * highest)
 
 
-class OrderError(InputError):
-    """Dice whose reroll is written late, and the same dice with the reroll first."""
-
-    def __init__(self, written: Dice) -> None:
-        super().__init__(
-            "a reroll written after a keep or an explosion happens first on some sites "
-            "and last on others"
-        )
-        in_order = sorted(written.modifiers, key=lambda one: not isinstance(one, Rerolling))
-        self.written, self.plain = written, written._replace(modifiers=tuple(in_order))
-
-
-def check_modifiers(tree: Dice | Group) -> None:
-    if isinstance(tree, Group):
+def check_modifiers(tree: t.Dice | t.Group) -> None:
+    if isinstance(tree, t.Group):
         _check_group(tree)
         return
     count, _, modifiers = tree
@@ -170,19 +119,23 @@ def check_modifiers(tree: Dice | Group) -> None:
         _check_keeps(1 if count is None else count, modifiers)
 
 
-def _check_order(dice: Dice) -> None:
+def _check_order(dice: t.Dice) -> None:
     kinds = [type(modifier) for modifier in dice.modifiers]
-    if kinds.count(Rerolling) > 1:
-        raise InputError(
-            "sites disagree on the order of several rerolls: write one, such as ro<=2 or rr<=2"
-        )
-    if kinds.count(Exploding) > 1 or kinds.count(Counting) > 1:
+    if kinds.count(t.Rerolling) > 1:
+        raise InputError("sites disagree on the order of several rerolls: write one, as in ro<=2")
+    if kinds.count(t.Exploding) > 1 or kinds.count(t.Counting) > 1:
         raise InputError("the same dice can explode only once, and be counted only once")
     steps = [_STEPS[kind] for kind in kinds]
     if steps == sorted(steps):
         return
-    if Rerolling in kinds[1:] and {*kinds[: kinds.index(Rerolling)]} <= {Keeping, Exploding}:
-        raise OrderError(dice)
+    if t.Rerolling in kinds[1:] and {*kinds[: kinds.index(t.Rerolling)]} <= {
+        t.Keeping,
+        t.Exploding,
+    }:
+        raise InputError(
+            "a reroll written after a keep or an explosion happens first on some sites "
+            "and last on others: write it first, as in 4d6ro1kh3"
+        )
     raise InputError(
         f"{spell(dice)} is out of order: dice are rerolled, then explode, then meet floors, "
         "caps and keeps, and are counted last"
@@ -192,8 +145,8 @@ def _check_order(dice: Dice) -> None:
 def _check_keeps(count: int, modifiers: Sequence[Modifier]) -> None:
     ranks = range(count)
     for keeping in modifiers if count else ():
-        if not isinstance(keeping, Keeping):
-            if isinstance(keeping, Exploding) and not keeping.compounds:
+        if not isinstance(keeping, t.Keeping):
+            if isinstance(keeping, t.Exploding) and not keeping.compounds:
                 return  # there may be any number of dice
             continue
         if not isinstance(keeping.number, int):
@@ -207,31 +160,31 @@ def _check_keeps(count: int, modifiers: Sequence[Modifier]) -> None:
             raise InputError(f"{spell_modifier(keeping)} leaves no dice")
 
 
-def _check_group(group: Group) -> None:
+def _check_group(group: t.Group) -> None:
     members, modifiers = group
     kinds = [type(modifier) for modifier in modifiers]
-    if not {*kinds[:-1]} <= {Keeping} or not {*kinds[-1:]} <= {Keeping, Counting}:
+    if not {*kinds[:-1]} <= {t.Keeping} or not {*kinds[-1:]} <= {t.Keeping, t.Counting}:
         raise InputError("braces take only keeps and drops, and then a count of successes")
     if len(members) > 1:
         _check_keeps(len(members), modifiers)
-    elif modifiers and is_plain(members[0]):
-        _check_keeps(_dice_in(members[0], counted=Counting in kinds), modifiers)
+    elif modifiers and t.is_plain(members[0]):
+        _check_keeps(_dice_in(members[0], counted=t.Counting in kinds), modifiers)
 
 
 def _dice_in(tree: Tree, counted: bool) -> int:
     """How many dice a sum in braces has. Only plain dice can be ranked against each other."""
     dice = 0
-    for sign, term in terms_of(tree):
+    for sign, term in t.terms_of(tree):
         if isinstance(term, int) and counted:
             raise InputError("to count totals with a bonus, list each, as in {d20+5,d20+5}cs>=15")
         if isinstance(term, int):
             continue
         if not (
             sign == "+"
-            and isinstance(term, Dice)
+            and isinstance(term, t.Dice)
             and isinstance(term.number, int | None)
-            and isinstance(term.die, int | ListedDie | Faces)
-            and all(isinstance(modifier, Rerolling | Clamping) for modifier in term.modifiers)
+            and isinstance(term.die, int | t.ListedDie | t.Faces)
+            and all(isinstance(modifier, t.Rerolling | t.Clamping) for modifier in term.modifiers)
         ):
             raise InputError(
                 f"{sign.strip('+')}{spell(term)} cannot be ranked among other dice exactly: "

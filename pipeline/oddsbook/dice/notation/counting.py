@@ -10,33 +10,18 @@ from oddsbook.dice.arithmetic import OPERATIONS, AnyWays, scaled
 from oddsbook.dice.budget import Budget, Meter
 from oddsbook.dice.compound import compound
 from oddsbook.dice.endless import EndlessWays, clamped, exploding, integer_steps
+from oddsbook.dice.notation import tree as t
 from oddsbook.dice.notation.checks import check_dice
 from oddsbook.dice.notation.spelling import spell, spell_modifier
-from oddsbook.dice.notation.tree import (
-    Clamping,
-    Counting,
-    Dice,
-    Exploding,
-    Extreme,
-    Faces,
-    Group,
-    Keeping,
-    ListedDie,
-    Modifier,
-    Product,
-    Rerolling,
-    Sum,
-    Tree,
-    known,
-    terms_of,
-)
+from oddsbook.dice.notation.tree import Modifier, Tree
+from oddsbook.dice.notation.tree import kept_ranks as kept_ranks
 from oddsbook.dice.polynomials import BYTES_PER_TERM, Ways
 from oddsbook.dice.polynomials.kronecker import digits
 from oddsbook.dice.pools.keeping import Worth, kept_sum
 from oddsbook.dice.weights import in_order, lowest_terms, weigh
 from oddsbook.errors import InputError, TooLargeError
 
-_CHANGE_FACES = frozenset([Clamping, Counting])
+_CHANGE_FACES = frozenset([t.Clamping, t.Counting])
 _A_MOMENT = Budget(seconds=0.005)
 
 
@@ -51,25 +36,25 @@ class _Trial(Meter):
 
 
 def count_ways(tree: Tree, meter: Meter) -> AnyWays:
-    if isinstance(tree, Dice):  # the commonest, and quicker to tell without `match`
+    if isinstance(tree, t.Dice):  # the commonest, and quicker to tell without `match`
         return _dice(tree, meter)
     match tree:
         case int():
             return {tree: 1}
-        case Sum(terms):
+        case t.Sum(terms):
             counted = zip(terms, _count_each([term for _, term in terms], meter), strict=True)
             rolls = [ways if sign == "+" else scaled(ways, -1) for (sign, _), ways in counted]
             return arithmetic.total(rolls, meter)
-        case Product(factors):
+        case t.Product(factors):
             ways, *others = _count_each([factor for _, factor in factors], meter)
             for (operator, _), other in zip(factors[1:], others, strict=True):
                 ways = OPERATIONS[operator](ways, other, meter)
             return ways
-        case Extreme(function, arguments):
+        case t.Extreme(function, arguments):
             return extreme(function, _count_each(arguments, meter), meter)
-        case Group(members, modifiers) if len(members) == 1 and modifiers:
+        case t.Group(members, modifiers) if len(members) == 1 and modifiers:
             return _among_dice(members[0], modifiers, meter)
-        case Group(members, modifiers):
+        case t.Group(members, modifiers):
             return count_totals(_count_each(members, meter), modifiers, meter)
     raise InputError(f"{spell(tree)} has symbols on its faces, so it can only be added to a pool")
 
@@ -96,10 +81,10 @@ def _count_each(parts: Sequence[Tree], meter: Meter) -> list[AnyWays]:
     return [ways or count_ways(part, meter) for part, ways in zip(parts, quick, strict=True)]
 
 
-def _dice(dice: Dice, meter: Meter) -> AnyWays:
+def _dice(dice: t.Dice, meter: Meter) -> AnyWays:
     count, die, modifiers = dice
     count = 1 if count is None else count
-    if isinstance(die, (int, ListedDie, Faces)):
+    if isinstance(die, (int, t.ListedDie, t.Faces)):
         if isinstance(count, int):
             return count_dice(_faces(die), count, modifiers, meter)
         return _some_dice(_faces(die), count_ways(count, meter), modifiers, meter)
@@ -121,7 +106,7 @@ def _some_dice(die: Ways, counts: AnyWays, modifiers: Sequence[Modifier], meter:
         check_dice(min(counts), 1)
         if len(counts) == 1:
             return count_dice(die, min(counts), modifiers, meter)
-    if Keeping not in map(type, modifiers):
+    if t.Keeping not in map(type, modifiers):
         return compound(count_dice(die, 1, modifiers, meter), counts, meter)
     if not isinstance(counts, dict):
         raise InputError("a keep among an exploding number of dice cannot be counted exactly")
@@ -148,19 +133,19 @@ def _each_case(
     return arithmetic.mixture([(largest, ways_of_most), *((roll(c), n) for c, n in others)], meter)
 
 
-def _faces(die: int | ListedDie | Faces) -> Ways:
+def _faces(die: int | t.ListedDie | t.Faces) -> Ways:
     if not isinstance(die, int):
-        return in_order(weigh(die.faces)) if isinstance(die, ListedDie) else _weighted(die)
+        return in_order(weigh(die.faces)) if isinstance(die, t.ListedDie) else _weighted(die)
     if die < 1:
         check_dice(0, die)
     return dict.fromkeys(range(1, die + 1), 1)
 
 
-def _weighted(die: Faces) -> Ways:
+def _weighted(die: t.Faces) -> Ways:
     ways: Counter[int] = Counter()
     for face in die.entries:
-        first, weight = known(face.first), known(face.weight)
-        last = first if face.last is None else known(face.last)
+        first, weight = face.first, face.weight
+        last = first if face.last is None else face.last
         if last < first:
             raise InputError(f"a range of faces goes upwards, as in {last}..{first}")
         if weight < 0:
@@ -174,10 +159,10 @@ def _weighted(die: Faces) -> Ways:
 def _among_dice(tree: Tree, modifiers: Sequence[Modifier], meter: Meter) -> AnyWays:
     """Keep among the dice of a sum, which `checks` has found to be plain dice and numbers."""
     dice, bonus = [], 0
-    for sign, term in terms_of(tree):
+    for sign, term in t.terms_of(tree):
         if isinstance(term, int):
             bonus += term if sign == "+" else -term
-        elif isinstance(term, Dice):
+        elif isinstance(term, t.Dice):
             one = count_ways(term._replace(number=1), meter)
             count = term.number if isinstance(term.number, int) else 1
             dice.append((finite(one, (), meter), count))
@@ -195,16 +180,14 @@ def count_dice(die: Ways, count: int, modifiers: Sequence[Modifier], meter: Mete
         return arithmetic.repeated(die, count, meter)
     faces = rerolled(die, modifiers)
     for modifier in modifiers:
-        if isinstance(modifier, Exploding):
-            if modifier.faces is None and max(die) not in faces:
-                raise InputError("its highest face is rerolled until gone: say which face explodes")
+        if isinstance(modifier, t.Exploding):
             return _exploding_dice(faces, count, modifier, modifiers, meter)
     return kept_sum([(faces, count)], kept_ranks(modifiers, count), meter, face_worth(modifiers))
 
 
 def rerolled(faces: Ways, modifiers: Sequence[Modifier]) -> Ways:
     """One die, after its reroll."""
-    if not modifiers or not isinstance(reroll := modifiers[0], Rerolling):
+    if not modifiers or not isinstance(reroll := modifiers[0], t.Rerolling):
         return faces
     stands = {face: ways for face, ways in faces.items() if not reroll.faces.passes(face)}
     if reroll.once:
@@ -214,53 +197,50 @@ def rerolled(faces: Ways, modifiers: Sequence[Modifier]) -> Ways:
         return lowest_terms({f: stands.get(f, 0) * sides + again * n for f, n in faces.items()})
     if not stands:
         raise InputError(f"{spell_modifier(reroll)} rerolls every face, so it would never end")
+    if max(faces) not in stands and any(
+        isinstance(m, t.Exploding) and not m.faces for m in modifiers
+    ):
+        why = "its highest face is rerolled until gone, so it explodes on the next face, or never"
+        raise InputError(f"{why}: say which face explodes, as in d6rr6e5, or leave the ! out")
     return lowest_terms(stands)
-
-
-def kept_ranks(modifiers: Sequence[Modifier], count: int) -> range:
-    ranks = range(count)
-    for modifier in modifiers:
-        if isinstance(modifier, Keeping):
-            ranks = modifier.of(ranks)
-    return ranks
 
 
 def face_worth(modifiers: Sequence[Modifier]) -> Worth:
     """What a face adds. Floors and caps never change which dice are the highest."""
     if _CHANGE_FACES.isdisjoint(map(type, modifiers)):
         return int
-    changes = [modifier for modifier in modifiers if isinstance(modifier, (Clamping, Counting))]
+    changes = [modifier for modifier in modifiers if isinstance(modifier, (t.Clamping, t.Counting))]
 
     def worth(face: int) -> int:
         for change in changes:
-            if isinstance(change, Counting):
+            if isinstance(change, t.Counting):
                 face = int(change.successes.passes(face))
             elif change.bound == "min":
-                face = max(face, known(change.number))
+                face = max(face, change.number)
             else:
-                face = min(face, known(change.number))
+                face = min(face, change.number)
         return face
 
     return worth
 
 
-def exploding_faces(die: Ways, rule: Exploding) -> list[int]:
+def exploding_faces(die: Ways, rule: t.Exploding) -> list[int]:
     return [face for face in die if rule.faces.passes(face)] if rule.faces else [max(die)]
 
 
 def _exploding_dice(
-    die: Ways, count: int, rule: Exploding, modifiers: Sequence[Modifier], meter: Meter
+    die: Ways, count: int, rule: t.Exploding, modifiers: Sequence[Modifier], meter: Meter
 ) -> AnyWays:
     if not (faces := exploding_faces(die, rule)):
         raise InputError(f"{spell_modifier(rule)} explodes on no face of the die")
     if rule.once:
-        if Keeping in map(type, modifiers):
+        if t.Keeping in map(type, modifiers):
             raise InputError("keeping among dice that explode only once cannot be counted exactly")
         one = exploding.exploded_once(die, faces, face_worth(modifiers), meter)
         return arithmetic.repeated(one, count, meter)
     if len(faces) == len(die):
         raise InputError(f"{spell_modifier(rule)} explodes on every face, so it would never end")
-    keeps = [known(modifier.number) for modifier in modifiers if isinstance(modifier, Keeping)]
+    keeps = [modifier.number for modifier in modifiers if isinstance(modifier, t.Keeping)]
     if rule.compounds:
         return _compounding_dice(die, count, faces, modifiers, meter)
     if not keeps:
@@ -277,11 +257,11 @@ def _compounding_dice(
     die: Ways, count: int, faces: list[int], modifiers: Sequence[Modifier], meter: Meter
 ) -> AnyWays:
     one, ranks = exploding.exploded(die, faces), kept_ranks(modifiers, count)
-    clamps = [modifier for modifier in modifiers if isinstance(modifier, Clamping)]
+    clamps = [modifier for modifier in modifiers if isinstance(modifier, t.Clamping)]
     for bound, number in clamps:
-        one = OPERATIONS["max" if bound == "min" else "min"](one, {known(number): 1}, meter)
-    if isinstance(one, dict) or isinstance(modifiers[-1], Counting):
-        unclamped = [modifier for modifier in modifiers if not isinstance(modifier, Clamping)]
+        one = OPERATIONS["max" if bound == "min" else "min"](one, {number: 1}, meter)
+    if isinstance(one, dict) or isinstance(modifiers[-1], t.Counting):
+        unclamped = [modifier for modifier in modifiers if not isinstance(modifier, t.Clamping)]
         return kept_sum(
             [(finite(one, modifiers, meter), count)], ranks, meter, face_worth(unclamped)
         )
@@ -296,7 +276,7 @@ def _compounding_dice(
 
 def count_totals(totals: list[AnyWays], modifiers: Sequence[Modifier], meter: Meter) -> AnyWays:
     ranks, everyone = kept_ranks(modifiers, len(totals)), range(len(totals))
-    if not modifiers or not isinstance(modifiers[-1], Counting):
+    if not modifiers or not isinstance(modifiers[-1], t.Counting):
         if ranks == everyone:
             return arithmetic.total(totals, meter)
         if ranks in (everyone[:1], everyone[-1:]):
@@ -310,9 +290,9 @@ def finite(ways: AnyWays, modifiers: Sequence[Modifier], meter: Meter) -> Ways:
     """A count of successes asks only whether a total is below, at or above its number."""
     if not isinstance(ways, EndlessWays):
         return ways
-    if not isinstance(count := modifiers[-1], Counting):
+    if not isinstance(count := modifiers[-1], t.Counting):
         raise InputError("of several exploding totals, only the highest or lowest is kept exactly")
-    number = known(count.successes.number)
+    number = count.successes.number
     return clamped(ways, number - 1, number + 1, meter)
 
 

@@ -4,20 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import TypeVar
 
-from oddsbook.dice.notation.functions import FUNCTIONS
-from oddsbook.dice.notation.refusals import PlacedError
-from oddsbook.dice.notation.tree import (
-    Assignment,
-    Choose,
-    Definition,
-    Face,
-    For,
-    Mechanic,
-    Name,
-    Pick,
-    SymbolDice,
-    nodes,
-)
+from oddsbook.dice.notation import tree as t
+from oddsbook.dice.notation.tree import FUNCTIONS, Mechanic, PlacedError, nodes
 from oddsbook.errors import InputError, quoted, suggestion
 
 T = TypeVar("T")
@@ -44,7 +32,7 @@ def fit_values(mechanic: Mechanic, values: Mapping[str, T]) -> dict[str, T]:
         raise InputError("a parameter has two values, as case does not matter in its name")
     unused = [name for name in fitted if name not in mechanic.parameters]
     if missing := tuple(name for name in mechanic.parameters if name not in fitted):
-        names = (node for node in nodes(mechanic) if isinstance(node, Name))
+        names = (node for node in nodes(mechanic) if isinstance(node, t.Name))
         first = next(name for name in names if name.text == missing[0])
         if why := _no_parameter(first, mechanic):
             raise PlacedError(why, first.place)
@@ -61,15 +49,15 @@ def fit_values(mechanic: Mechanic, values: Mapping[str, T]) -> dict[str, T]:
     return fitted
 
 
-def _no_parameter(name: Name, mechanic: Mechanic) -> str:
+def _no_parameter(name: t.Name, mechanic: Mechanic) -> str:
     """Why a name without a value may not be meant as a parameter at all, if it may not."""
     for node in nodes((mechanic.statements, mechanic.result)):
-        if isinstance(node, Definition) and node.name == name.text:
+        if isinstance(node, t.Definition) and node.name == name.text:
             return f"{name.text} is a sub-rule: call it as in {name.text}()"
-        if isinstance(node, Face) and node[:2] == (name, None):  # as in draw(8, {tomb: 4})
+        if isinstance(node, t.Face) and node[:2] == (name, None):  # as in draw(8, {tomb: 4})
             why = f'{name.text} is never set, and a label needs quotes, as in "{name.text}"'
             return f"{why}; {_OR_A_PARAMETER}"
-        if isinstance(node, SymbolDice) and (symbol := name.text.lower()) in node.faces[0]:
+        if isinstance(node, t.SymbolDice) and (symbol := name.text.lower()) in node.faces[0]:
             why = f'{name.text} is never set, and a symbol is counted as in count(p, "{symbol}")'
             return f"{why}; {_OR_A_PARAMETER}"
     return ""
@@ -84,12 +72,11 @@ def _likely_meaning(name: str, known: list[str], unused: list[str]) -> str:
     close = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.65)
     if not close:
         return ""
-    nearest = by_lower_case[close[0]]  # if it was given a value, either may be the slip
-    return (
-        f"; a value was given for {nearest}" if nearest in unused else f"; did you mean {nearest}?"
-    )
+    if (nearest := by_lower_case[close[0]]) in unused:  # then either may be the slip
+        return f"; a value was given for {nearest}"
+    return f"; did you mean {nearest}?"
 
 
 def set_names(mechanic: Mechanic) -> list[str]:
-    setting = Assignment, Choose, Pick, For
+    setting = t.Assignment, t.Choose, t.Pick, t.For
     return [node.name for node in nodes(mechanic.statements) if isinstance(node, setting)]

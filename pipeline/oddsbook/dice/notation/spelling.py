@@ -1,45 +1,22 @@
-"""Writes a tree out again, in plain notation or in a player's words, to show how it was read."""
+"""Writes a tree out again, in plain notation or in a player's words, to show how it was read.
+
+Plain notation avoids the spellings that Roll20, Foundry and Avrae disagree on. None of them allows
+brackets around a number within dice, so brackets select this notation's own meaning: d(66) is one
+die, 1d20cs>=(19) is a count, and 3d6kh2kl(1) keeps in turn.
+"""
 
 import re
 
 from oddsbook.dice.notation import tree as t
-from oddsbook.dice.notation.sites import (
-    ADVANTAGES,
-    DIGIT_DICE,
-    counts_one_die,
-    disagree_on_keeps,
-    is_one_die,
-    keeps_of,
-    looks_critical,
-)
-from oddsbook.dice.notation.tree import (
-    Block,
-    Modifier,
-    Statement,
-    Tree,
-    has_dice,
-    is_plain,
-    nodes,
-    number_in,
-    terms_of,
-)
+from oddsbook.dice.notation.tree import Modifier, Tree, has_dice, is_plain, terms_of
+
+ADVANTAGES = ("advantage", "disadvantage")  # a roll that starts with one is about a d20
+DIGIT_DICE = (66, 666)  # as sides, these are far likelier d6s read as digits
 
 _LOOSEST_FIRST = ("if", "or", "and", "not", "comparison", "sum", "product", "factor")
-_LEVELS = {
-    t.Conditional: "if",
-    t.Comparison: "comparison",
-    t.Membership: "comparison",
-    t.Sum: "sum",
-    t.Product: "product",
-}
-_RELATIONS = {
-    "=": "",
-    "!=": "not ",
-    ">=": "at least ",
-    "<=": "at most ",
-    ">": "more than ",
-    "<": "less than ",
-}
+_LEVELS = {t.Conditional: "if", t.Sum: "sum", t.Product: "product"}
+_LEVELS |= {t.Comparison: "comparison", t.Membership: "comparison"}
+_RELATIONS = {">=": "at least", "<=": "at most", ">": "more than", "<": "less than", "!=": "not"}
 
 
 def spell(tree: Tree | t.Symbols | t.Mechanic) -> str:
@@ -54,15 +31,13 @@ def spell(tree: Tree | t.Symbols | t.Mechanic) -> str:
         case t.Group(members):
             return f"{{{','.join(map(spell, members))}}}{_modifiers(tree)}"
         case t.Sum(terms):
-            is_wordy = any(
-                isinstance(term, t.SymbolDice | t.Name | t.Call | t.RuleCall) for _, term in terms
-            )
-            gap = " " if is_wordy and len(terms) > 1 else ""
-            text = "".join(
-                f"{gap}{sign}{gap}{_term(sign, term, is_followed=place < len(terms))}"
+            wordy = t.SymbolDice, t.Name, t.Call, t.RuleCall
+            gap = " " if terms[1:] and any(isinstance(term, wordy) for _, term in terms) else ""
+            signed = [
+                sign + gap + _term(sign, term, is_followed=place < len(terms))
                 for place, (sign, term) in enumerate(terms, 1)
-            )
-            return text.strip().removeprefix("+" + gap)
+            ]
+            return gap.join(signed).removeprefix("+" + gap)
         case t.Product(factors):
             return "".join(sign + _operand(factor, "factor") for sign, factor in factors)[1:]
         case t.Extreme(function, arguments):
@@ -72,7 +47,7 @@ def spell(tree: Tree | t.Symbols | t.Mechanic) -> str:
         case t.Label(text):
             return f'"{text}"'
         case t.Comparison(_, comparison, right):
-            return f"{_total(tree)} {_sign(comparison)} {_one_value(right)}"
+            return f"{_total(tree)} {'==' if comparison == '=' else comparison} {_one_value(right)}"
         case t.Logic("not", (operand,)):
             return f"not {_operand(operand, 'not')}"
         case t.Logic(operator, operands):
@@ -98,11 +73,11 @@ def spell(tree: Tree | t.Symbols | t.Mechanic) -> str:
         case t.Mechanic((), result):
             return re.sub(rf"(?i)^({'|'.join(ADVANTAGES)})\b", r"(\1)", spell(result))
         case t.Mechanic(statements, result):
-            return "; ".join([*map(spell_statement, statements), spell(result)])
+            return "; ".join([*map(_statement, statements), spell(result)])
     return str(tree)
 
 
-def spell_statement(statement: Statement) -> str:
+def _statement(statement: t.Statement) -> str:
     match statement:
         case t.Assignment(name, value):
             return f"{name} = {spell(value)}"
@@ -111,7 +86,7 @@ def spell_statement(statement: Statement) -> str:
         case t.Reroll(name, most):
             return f"reroll {name}" if most is None else f"reroll {_bracketed(most)} of {name}"
         case t.If(condition, then, (t.If() as chained,)):
-            return f"if {spell(condition)} do {_block(then)} else {spell_statement(chained)}"
+            return f"if {spell(condition)} do {_block(then)} else {_statement(chained)}"
         case t.If(condition, then, otherwise):
             # The ; keeps an if that only starts the else block from joining the chain.
             gap = "; " if otherwise and isinstance(otherwise[0], t.If) else " "
@@ -133,15 +108,15 @@ def spell_statement(statement: Statement) -> str:
             number = spell(most) if fewest == most else _range(fewest, most)
             return f"{name} = pick({number}, {pool.text})"
         case t.Opponent(inner):
-            return f"opponent: {spell_statement(inner)}"
+            return f"opponent: {_statement(inner)}"
         case t.PlayFor(goal):
             return f"play for {spell(goal)}"
     loop = "repeat" if isinstance(statement, t.Repeat) else "while"
     return f"{loop} {spell(statement[0])} do {_block(statement.body)} end"
 
 
-def _block(statements: Block) -> str:
-    return "; ".join(map(spell_statement, statements))
+def _block(statements: t.Block) -> str:
+    return "; ".join(map(_statement, statements))
 
 
 def _range(first: Tree | t.Symbols, last: Tree) -> str:
@@ -159,9 +134,9 @@ def dashed_range(tree: Tree) -> str:
 def _one_value(tree: Tree) -> str:
     """In brackets, if it would look like several values, as {2, 5}, 5/6 and 1-6 do."""
     is_a_set = isinstance(tree, t.Group) and tree.members and not tree.modifiers
-    is_a_pair = isinstance(tree, t.Product) and re.fullmatch(r"-?\d+/\d+", spell(tree))
+    text = _operand(tree, "sum")
     return (
-        f"({spell(tree)})" if is_a_set or is_a_pair or dashed_range(tree) else _operand(tree, "sum")
+        f"({text})" if is_a_set or dashed_range(tree) or re.fullmatch(r"-?\d+/\d+", text) else text
     )
 
 
@@ -175,7 +150,7 @@ def spell_modifier(modifier: Modifier) -> str:
             return ("xo" if once else "!!e" if compounds else "e") + _test(faces)
         case t.Counting(t.FaceTest(comparison, number)):
             return f"cs{comparison}{_signed(number)}"
-    return f"{modifier[0]}{_signed(number_in(modifier))}"
+    return f"{modifier[0]}{_signed(t.number_in(modifier))}"
 
 
 def say(tree: Tree | t.Mechanic) -> str:
@@ -186,7 +161,8 @@ def say(tree: Tree | t.Mechanic) -> str:
         case t.Comparison(left, comparison, right) if has_dice(tree):
             total = f"the total of {_inner(left)}" if isinstance(left, t.Dice) else say(left)
             if is_plain(left) and is_plain(right):
-                return f"{total} is {_RELATIONS[comparison]}{_inner(right)}"
+                verb = "is" if comparison == "=" else f"is {_RELATIONS[comparison]}"
+                return f"{total} {verb} {_inner(right)}"
         case t.Dice(count, die, modifiers):
             subject = spell(tree._replace(modifiers=()))
             if isinstance(die, t.ListedDie) and die.is_own:  # it may have an ordinary die's name
@@ -212,8 +188,7 @@ def _with_clauses(subject: str, modifiers: tuple[Modifier, ...], count: Tree | N
             if all(isinstance(modifier, t.Rerolling | t.Clamping) for modifier in before):
                 modifiers = (*before, t.Keeping("dl", 1))  # as players say it
     clauses = list(map(_clause, modifiers))
-    adds_dice = any(isinstance(one, t.Exploding) and not one.compounds for one in modifiers)
-    if adds_dice and t.Keeping in map(type, modifiers):
+    if t.adds_dice(modifiers) and t.Keeping in map(type, modifiers):
         clauses[list(map(type, modifiers)).index(t.Exploding)] += ", each explosion as a new die"
     return ", ".join([subject, *clauses])
 
@@ -250,17 +225,15 @@ def _test(test: t.FaceTest) -> str:
 
 def _modifiers(tree: t.Dice | t.Group) -> str:
     """Where the sites would read them otherwise, a number in brackets says what is meant."""
-    in_doubt: Modifier | None = None
-    if disagree_on_keeps(tree):
-        in_doubt = keeps_of(tree)[-1]
-    elif counts_one_die(tree) and looks_critical(tree):
-        in_doubt = tree.modifiers[-1]
-    return "".join(
-        re.sub(r"-?[0-9]+$", r"(\g<0>)", spell_modifier(one))
-        if one is in_doubt
-        else spell_modifier(one)
-        for one in tree.modifiers
-    )
+    texts = list(map(spell_modifier, tree.modifiers))
+    if sites_disagree_on_keeps(tree):
+        last = max(p for p, one in enumerate(tree.modifiers) if isinstance(one, t.Keeping))
+    elif looks_critical(tree) and is_one_die(tree):
+        last = -1
+    else:
+        return "".join(texts)
+    texts[last] = re.sub(r"-?[0-9]+$", r"(\g<0>)", texts[last])
+    return "".join(texts)
 
 
 def _die(die: Tree | t.ListedDie | t.Faces) -> str:
@@ -268,7 +241,7 @@ def _die(die: Tree | t.ListedDie | t.Faces) -> str:
         return die.name
     if isinstance(die, t.Faces):
         return f"d{_argument(die)}"
-    if t.Dice in map(type, nodes(die)):
+    if t.Dice in map(type, t.nodes(die)):
         return f"d[[{spell(die)}]]"  # as on Roll20, since d(d6) is in doubt
     return f"d({die})" if die in DIGIT_DICE else f"d{_bracketed(die)}"
 
@@ -288,10 +261,6 @@ def _face(face: t.Face) -> str:
     return first + last + ("" if face.weight == 1 else f": {spell(face.weight)}")
 
 
-def _sign(comparison: str) -> str:
-    return "==" if comparison == "=" else comparison
-
-
 def _total(test: t.Comparison) -> str:
     """Before a number, dice need brackets, or it could be read as a count of successes."""
     if not has_dice(left := test.left) and test.comparison in ("=", "!="):
@@ -307,7 +276,8 @@ def _term(sign: str, term: Tree, is_followed: bool) -> str:
     """Brackets keep 4d6-(l) from dropping a die, and (d8cs>=7)+3 from only colouring one."""
     text = _operand(term, "product")
     last = term.factors[-1][1] if isinstance(term, t.Product) else term
-    if is_followed and counts_one_die(last) and not text.endswith(")"):
+    is_a_count = isinstance(last, t.Dice) and t.Counting in map(type, last.modifiers)
+    if is_followed and is_a_count and is_one_die(last) and not text.endswith(")"):
         return f"({text})"
     return f"({text})" if sign == "-" and re.match(r"(?i)[hl][0-9]*\b", text) else text
 
@@ -330,3 +300,48 @@ def _operand(tree: Tree | t.Symbols, loosest: str) -> str:
     level = tree.operator if isinstance(tree, t.Logic) else _LEVELS.get(type(tree), "factor")
     is_looser = _LOOSEST_FIRST.index(level) < _LOOSEST_FIRST.index(loosest)
     return f"({spell(tree)})" if is_looser else spell(tree)
+
+
+def sites_disagree_on_keeps(tree: t.Dice | t.Group) -> bool:
+    """Here several keeps apply in turn. rpg-dice-roller ranks the whole roll for each, and Avrae
+    keeps whatever any of them would keep."""
+    keeps = [modifier for modifier in tree.modifiers if isinstance(modifier, t.Keeping)]
+    if len(keeps) < 2 or sorted(keeping.rule for keeping in keeps) == ["dh", "dl"]:
+        return False
+    if not all(isinstance(keeping.number, int) for keeping in keeps):
+        return False
+    if (dice := _number_ranked(tree)) is None or dice > t.MAX_DICE:
+        return True
+    each = [set(keeping.of(range(dice))) for keeping in keeps]
+    only_keeps = all(keeping.rule[0] == "k" for keeping in keeps)
+    in_turn = set(t.kept_ranks(keeps, dice))
+    return in_turn != set.intersection(*each) or (only_keeps and in_turn != set.union(*each))
+
+
+def is_one_die(tree: Tree) -> bool:
+    """Whether one die is rolled, or is all that is kept, so that a count is 0 or 1."""
+    if not isinstance(tree, t.Dice) or (dice := _number_ranked(tree)) is None:
+        return False
+    known = [one for one in tree.modifiers if isinstance(t.number_in(one), int)]
+    return len(t.kept_ranks(known, dice)) == 1
+
+
+def looks_critical(tree: Tree) -> bool:
+    """Whether its cs picks out the high faces of a die that has critical hits."""
+    match tree:
+        case t.Dice(_, 20 | 100, (*_, t.Counting(successes))):
+            return successes.comparison != "<="
+    return False
+
+
+def _number_ranked(tree: t.Dice | t.Group) -> int | None:
+    """How many dice or totals the keeps start with, if that is plain to see."""
+    if isinstance(tree, t.Group):
+        if len(tree.members) > 1:
+            return len(tree.members)
+        added = [term for _, term in terms_of(tree.members[0]) if not isinstance(term, int)]
+        counts = [_number_ranked(term) if isinstance(term, t.Dice) else None for term in added]
+        return None if None in counts else sum(filter(None, counts))
+    if t.adds_dice(tree.modifiers):
+        return None
+    return 1 if tree.number is None else tree.number if isinstance(tree.number, int) else None

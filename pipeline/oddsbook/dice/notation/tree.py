@@ -1,6 +1,7 @@
 """The syntax tree of a roll: what was written, before anything is counted."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from math import inf
 from operator import eq, ge, gt, itemgetter, le, lt, ne
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,9 +14,18 @@ if TYPE_CHECKING:
 MAX_DICE = 2000
 COMPARISONS = {">=": ge, "<=": le, "=": eq, ">": gt, "<": lt, "!=": ne}
 
-
 # A Tree within a node. Spelled out, the type is so recursive that mypy would take hours.
 Subtree = Any
+
+
+class PlacedError(InputError):
+    """A mistake at a line and column of a text."""
+
+    place: Place
+
+    def __init__(self, why: str, place: Place) -> None:
+        super().__init__(why)
+        self.place = place
 
 
 class FaceTest(NamedTuple):
@@ -67,6 +77,18 @@ class Counting(NamedTuple):
 
 
 Modifier = Rerolling | Exploding | Clamping | Keeping | Counting
+
+
+def kept_ranks(modifiers: Iterable[Modifier], count: int) -> range:
+    ranks = range(count)
+    for modifier in modifiers:
+        if isinstance(modifier, Keeping):
+            ranks = modifier.of(ranks)
+    return ranks
+
+
+def adds_dice(modifiers: Iterable[Modifier]) -> bool:
+    return any(isinstance(one, Exploding) and not one.compounds for one in modifiers)
 
 
 class ListedDie(NamedTuple):
@@ -153,6 +175,38 @@ class Call(NamedTuple):
     place: Place
 
 
+class Function(NamedTuple):
+    """The arguments that a built-in function takes."""
+
+    takes: str
+    example: str
+    fewest: int = 1
+    most: float = 1
+    pools: int = 0  # so many of its first arguments are pools
+    is_ordered: bool = False  # so that it refuses labels, which have no order
+
+
+FUNCTIONS = {
+    "highest": Function("a pool and perhaps a number", "highest(4d6, 3)", 1, 2, 1, is_ordered=True),
+    "lowest": Function("a pool and perhaps a number", "lowest(4d6, 3)", 1, 2, 1, is_ordered=True),
+    "only": Function("a pool and a test", "only(4d6, >= 2)", 2, 2, pools=1),
+    "count": Function("a pool and perhaps a test", "count(4d6, >= 5)", 1, 2, pools=1),
+    "largest_set": Function("one pool", "largest_set(5d6)", pools=1),
+    "sets": Function("a pool and a number", "sets(5d6, 2)", 2, 2, pools=1),
+    "longest_run": Function("one pool", "longest_run(5d6)", pools=1, is_ordered=True),
+    "wins": Function("two pools", "wins(3d6, 2d6)", 2, 2, pools=2, is_ordered=True),
+    "cancel": Function("two pools", "cancel(3d6, 2d6)", 2, 2, pools=2),
+    "draw": Function("a number and a deck", "draw(5, {1..13: 4})", 2, 2),
+    "rolls": Function("a number and a roll", "rolls(6, 4d6kh3)", 2, 2),
+    "abs": Function("one number", "abs(d6-d6)"),
+    "max": Function("two numbers or more", "max(d6,d8); a pool's best die is highest(p)", 2, inf),
+    "min": Function("two numbers or more", "min(d6,d8); a pool's worst die is lowest(p)", 2, inf),
+}
+ROUNDINGS = {name: Function("one number", f"{name}(8d6/2)") for name in ("floor", "ceil", "round")}
+# The others are functions only before a bracket, so a mechanic can count its `round` or `rolls`.
+RESERVED = FUNCTIONS.keys() - {"rolls"}
+
+
 class RuleCall(NamedTuple):
     """A call of a sub-rule, or of another mechanic."""
 
@@ -199,27 +253,11 @@ class Results(NamedTuple):
     names: tuple[Name, ...]
 
 
-# A number is itself, and in a condition a symbol is its name.
-Tree = (
-    int
-    | str
-    | Dice
-    | SymbolDice
-    | Group
-    | Sum
-    | Product
-    | Extreme
-    | Name
-    | Label
-    | Comparison
-    | Logic
-    | Conditional
-    | Call
-    | RuleCall
-    | Membership
-    | Deck
-    | Results
-)
+Roll = Dice | SymbolDice | Group | Deck
+Calculation = Sum | Product | Extreme | Conditional | Call | RuleCall
+Condition = Comparison | Logic | Membership
+# A number is itself, and in a question about symbols a symbol is its name.
+Tree = int | str | Name | Label | Roll | Calculation | Condition | Results
 
 Block = tuple[Any, ...]  # of statements
 
@@ -309,19 +347,9 @@ class PlayFor(NamedTuple):
     place: Place
 
 
+Choice = Choose | Pick | Reroll
 Statement = (
-    Assignment
-    | Repeat
-    | While
-    | Require
-    | Reroll
-    | If
-    | For
-    | Definition
-    | Choose
-    | Pick
-    | Opponent
-    | PlayFor
+    Assignment | Require | If | Repeat | While | For | Definition | Choice | Opponent | PlayFor
 )
 
 
@@ -359,8 +387,6 @@ def nodes(tree: object) -> Iterator[object]:
 
 def has_dice(tree: object) -> bool:
     """Whether it rolls, draws or calls a rule, and so may differ each time that it is used."""
-    if isinstance(tree, int):
-        return False
     return isinstance(tree, Dice) or any(
         isinstance(node, (Dice, SymbolDice, RuleCall))
         or (isinstance(node, Call) and node.function == "draw")
@@ -368,21 +394,23 @@ def has_dice(tree: object) -> bool:
     )
 
 
-def is_plain(tree: Tree) -> bool:
+def is_plain(tree: Tree | ListedDie | Faces) -> bool:
     """Whether it is arithmetic on independent dice: no names, labels, conditions or calls."""
+    if isinstance(tree, (int, ListedDie)):
+        return True
     if isinstance(tree, Dice):
         count, die, modifiers = tree
-        has_plain_faces = isinstance(die, (int, ListedDie)) or _has_plain_faces(die)
-        return has_plain_faces and (count is None or is_plain(count)) and _are_plain(modifiers)
-    if isinstance(tree, int):
-        return True
-    if isinstance(tree, SymbolDice):
-        return isinstance(tree.number, int)
+        return is_plain(die) and (count is None or is_plain(count)) and _are_plain(modifiers)
     if isinstance(tree, (Sum, Product)):
         return all(map(is_plain, map(itemgetter(1), tree[0])))
     if isinstance(tree, Group):
-        members, modifiers = tree
-        return bool(members) and all(map(is_plain, members)) and _are_plain(modifiers)
+        return (
+            bool(tree.members) and all(map(is_plain, tree.members)) and _are_plain(tree.modifiers)
+        )
+    if isinstance(tree, Faces):
+        return all(isinstance(part, int | None) for face in tree.entries for part in face)
+    if isinstance(tree, SymbolDice):
+        return isinstance(tree.number, int)
     return isinstance(tree, Extreme) and all(map(is_plain, tree.arguments))
 
 
@@ -392,16 +420,7 @@ def number_in(modifier: Modifier) -> Tree:
 
 
 def _are_plain(modifiers: tuple[Modifier, ...]) -> bool:
-    for modifier in modifiers:  # noqa: SIM110 (`all` takes twice as long on one modifier)
-        if not isinstance(number_in(modifier), int):
-            return False
-    return True
-
-
-def _has_plain_faces(die: Tree | Faces) -> bool:
-    if not isinstance(die, Faces):
-        return is_plain(die)
-    return all(isinstance(part, int | None) for face in die.entries for part in face)
+    return not modifiers or {int}.issuperset(map(type, map(number_in, modifiers)))
 
 
 def terms_of(tree: Tree) -> tuple[tuple[str, Tree], ...]:

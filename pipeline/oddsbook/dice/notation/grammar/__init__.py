@@ -24,7 +24,7 @@
     face        = ( value | "[" labels "]" ) [ ":" expression ]
     value       = expression [ ".." expression ]
 
-`scanner` walks through the text. `statements`, `expressions`, `calls`, `dice` and `modifiers` read
-the rules above. `words` reads English, and `pasted` what a chat window adds: neither takes a word
-that is a name. `doubts` refuses what is ambiguous, and `mistakes` says why a text cannot be read.
+`scanner` walks through the text. `statements`, `expressions`, `calls` and `dice` read the rules
+above. `words` reads English and chat commands, but never takes a word that is a name. `doubts`
+refuses what is ambiguous, and `mistakes` says why a text cannot be read.
 """

@@ -1,36 +1,45 @@
-"""Names the likely cause where the grammar cannot go on.
-
-A rewrite is offered only where it is a known meaning of the text. Otherwise the message names
-what could not be read.
-"""
+"""Names the likely cause where the grammar cannot go on, with an example of what to write."""
 
 import re
 from typing import TYPE_CHECKING
 
-from oddsbook.dice.notation.functions import FUNCTIONS
-from oddsbook.dice.notation.grammar.scanner import (
-    BREAK,
-    KEYWORDS,
-    MISSING_PLUS,
-    START_OF_DICE,
-    Scanner,
-)
-from oddsbook.dice.notation.refusals import PlacedError
-from oddsbook.dice.notation.spelling import spell, spell_statement
-from oddsbook.dice.notation.tree import (
-    Assignment,
-    Comparison,
-    Conditional,
-    Membership,
-    Name,
-    Place,
-    Statement,
-    Tree,
-)
+from oddsbook.dice.notation.grammar.scanner import KEYWORDS, START_OF_DICE
+from oddsbook.dice.notation.tree import FUNCTIONS, Place, PlacedError
 
 if TYPE_CHECKING:
     from oddsbook.dice.notation.grammar.expressions import Parser
 
+NEEDS_A_BLOCK = "then is followed by a value, and do by statements, as in if a > 3 do b = 1 end"
+_A_CHOICE = "a choice is the whole right side of a statement, as in"
+_A_TOTAL = "a pool is its total wherever a number is needed, as in 3d6 + 1"
+_NO_RETURN = "the last statement is the result, with no word before it"
+_AN_OPERAND = "expected dice, a number or a name, as in 2d6+3"
+
+# Words before a bracket that cannot be called, unless the text has a sub-rule of that name.
+NO_FUNCTIONS = {
+    "sum": _A_TOTAL,
+    "total": _A_TOTAL,
+    "deck": "the cards of a deck are in braces, as in deck{1..13: 4}",
+    "range": "a range has two dots and includes both ends, as in 1..6",
+    "choose": f'{_A_CHOICE} move = choose("roll", "hold")',
+    "pick": f"{_A_CHOICE} kept = pick(2, p)",
+}
+_NO_VALUES = {
+    "if": "within a calculation, put the whole if in brackets",
+    "not": "within a calculation, put the whole not in brackets",
+    "end": "expected a value before end, or there is no block to end",
+    "else": "else comes before the end, as in if ... do ... else ... end",
+    **{name: f"{name} is a function, as in {one.example}" for name, one in FUNCTIONS.items()},
+}
+_NO_STATEMENTS = {
+    "if": "if ... then gives a value: set a name to it, or write if ... do ... end",
+    "do": "do follows a condition, and else needs none",
+    "return": _NO_RETURN,
+    "break": "there is no break: put the condition in a while or an if",
+    "continue": "there is no continue: put the condition in a while or an if",
+    **dict.fromkeys(["elif", "elseif", "elsif"], "write else if"),
+}
+# The syntax of other languages and sites, as it stands in the scanner's text.
 _HABITS = {
     r"\.\.": "a range is for faces, as in d{1..6}, or for a test, as in a in 1..3",
     r"(?<=[0-9]),[0-9]{3}(?![0-9d])": "a number is written without commas",
@@ -58,197 +67,77 @@ _HABITS = {
     r"(?<=^for)[a-z]|(?<=¶for)[a-z]": "a loop is written as in for x in 1..6 do ... end",
     r"(?<=^def)[a-z]|(?<=¶def)[a-z]|(?<=function)": "a sub-rule is written as in def hit(n) = ...",
     r"(?<=^let)[a-z]|(?<=^var)[a-z]": "a name is set with no word before it, as in a = d6",
-    r"(?<=return)|(?<=output)": "the last statement is the result, with no word before it",
+    r"(?<=return)|(?<=output)": _NO_RETURN,
     r",?round(?:ed|ing)?(?:up|down)": "/ rounds down, and ceil rounds up, as in ceil(8d6/2)",
     r"(?<=[0-9]%)(?![0-9a-z(])": "% is a remainder here, so leave it off a percentage",
     r"(?<=[0-9])\+\)": "a test is written as in count(5d6, >= 5)",
     r"(?<=\))[kd][hl]": "to keep among several dice, use braces, as in {2d6+2d8}dl1, or highest",
 }
-_CHOICES = {"choose": 'move = choose("roll", "hold")', "pick": "kept = pick(2, p)"}
 _COUNT = re.compile(r"[0-9]+")
 _TAKES_A_NUMBER = re.compile(r"(?:[0-9)]d|[kd][hl])\Z")
 
 
-def unexpected(parser: "Parser", expected: str) -> PlacedError:
-    """Why the text goes on after an expression."""
-    return _likely_cause(parser, expected) or parser.scanner.error(expected)
+def unexpected(parser: "Parser", expected: str, advice: str = "") -> PlacedError:
+    """Why the text goes on after an expression. The `advice` is for a word that means nothing."""
+    at, cause = parser.at, _habit(parser) or _likely_cause(parser, advice or expected)
+    return parser.error(cause or expected, at)
 
 
-def after_the_result(parser: "Parser", result: Tree, place: Place) -> PlacedError:
-    scanner = parser.scanner
-    if scanner.peek() in (BREAK, ";"):
-        advice = "a = if ... then ... else ..." if isinstance(result, Conditional) else "a = ..."
-        return PlacedError(
-            f"only the last statement is the result: name this, as in {advice}", place
-        )
-    if scanner.word() == "end":
-        return scanner.error("there is no block to end, and if ... then ... else needs no end")
-    expected = "expected +, -, *, / or a comparison, or else a modifier such as kh3"
-    return _likely_cause(parser, "a note goes after a #") or scanner.error(expected)
+def no_operand(parser: "Parser") -> PlacedError:
+    if parser.peek() == "!":
+        return parser.error("a condition is reversed by the word not")
+    return parser.error(_habit(parser) or _AN_OPERAND)
 
 
-def no_operand(scanner: Scanner) -> PlacedError:
-    if scanner.peek() == "!":
-        return scanner.error("a condition is reversed by the word not")
-    return _habit(scanner) or scanner.error("expected dice, a number or a name, as in 2d6+3")
-
-
-def not_a_name(scanner: Scanner, word: str) -> PlacedError:
-    if word in ("highest", "lowest") and scanner.text[: scanner.at].endswith(("-", "minus")):
-        return scanner.error(f"to leave a die out, say so as in 4d6, drop the {word}")
-    if word in FUNCTIONS:
-        return scanner.error(f"{word} is a function, as in {FUNCTIONS[word].example}")
-    if word in ("if", "not"):
-        return scanner.error(f"within a calculation, put the whole {word} in brackets")
-    if word == "end":
-        return scanner.error("expected a value before end, or there is no block to end")
-    if word == "else":
-        return scanner.error("else comes before the end, as in if ... do ... else ... end")
-    return scanner.error("expected dice, a number or a name, as in 2d6+3")
-
-
-def check_call(scanner: Scanner, word: str) -> None:
-    """For a word before a bracket that is neither a function nor a sub-rule of this text."""
-    if word in ("sum", "total"):
-        raise scanner.error("a pool is its total wherever a number is needed, as in 3d6 + 1")
-    if word == "deck":
-        raise scanner.error("the cards of a deck are in braces, as in deck{1..13: 4}")
-    if word == "range":
-        raise scanner.error("a range has two dots and includes both ends, as in 1..6")
-    if word in _CHOICES:
-        raise misplaced_choice(scanner, word)
-
-
-def misplaced_choice(scanner: Scanner, word: str) -> PlacedError:
-    return scanner.error(f"a choice is the whole right side of a statement, as in {_CHOICES[word]}")
-
-
-def misplaced_goal(place: Place) -> PlacedError:
-    return PlacedError("play for is said once, just before the result", place)
-
-
-def no_set(scanner: Scanner, value: Tree, other: Tree, at: int) -> PlacedError:
-    why = "in takes values in braces or a range, as in a in {5, 6} or a in 19..20"
-    if isinstance(other, Name):
-        why += f"; to look in a pool, write count({other.text}, {spell(value)}) > 0"
-    return scanner.error(why, at)
-
-
-def needs_a_block(condition: Tree, statement: Statement, has_else: bool = False) -> PlacedError:
-    block = f"if {spell(condition)} do {spell_statement(statement)}{' else ...' * has_else} end"
-    return PlacedError(
-        f"then is followed by a value, and do by statements: write {block}", statement.place
-    )
-
-
-def no_result(scanner: Scanner, last: Statement) -> PlacedError:
-    if not isinstance(last, Assignment):
-        return scanner.error("the last statement is the result, so add one, such as a name")
-    test = spell(Comparison(last.name, "=", last.value))
-    why = f"the last statement is the result, but this one sets {last.name}"
-    return PlacedError(f"{why}: to compare, write {test}; or add a line {last.name}", last.place)
-
-
-def no_else(parser: "Parser", place: Place) -> PlacedError:
-    scanner = parser.scanner
-    if scanner.peek() in ("", BREAK, ")", ",", ";") or scanner.word() == "end":
-        return PlacedError("this if has no else: say what it gives otherwise, as in else 0", place)
-    return unexpected(parser, "expected else")
+def not_a_name(parser: "Parser", word: str) -> PlacedError:
+    if word in ("highest", "lowest") and parser.text.endswith(("-", "minus"), 0, parser.at):
+        return parser.error(f"to leave a die out, say so as in 4d6, drop the {word}")
+    return parser.error(_NO_VALUES.get(word, _AN_OPERAND))
 
 
 def no_end(parser: "Parser", loop: str, place: Place) -> PlacedError:
-    scanner, word = parser.scanner, parser.scanner.word()
-    if not re.search(r"\bend\b", scanner.typed_between(scanner.at, len(scanner.text)).lower()):
+    word = "return" if parser.text.endswith("return", 0, parser.at) else parser.word()
+    if not re.search(r"\bend\b", parser.typed_between(parser.at, len(parser.text)).lower()):
         return PlacedError(f"this {loop} has no end: close it before the result", place)
-    if word == "if":
-        return scanner.error(
-            "if ... then gives a value: set a name to it, or write if ... do ... end"
-        )
-    if word == "return" or scanner.text.endswith("return", 0, scanner.at):
-        return scanner.error("the last statement is the result, with no word before it")
-    if word == "do":
-        return scanner.error("do follows a condition, and else needs none")
-    if word in ("elif", "elseif", "elsif"):
-        return scanner.error("write else if")
-    if word in ("break", "continue"):
-        return scanner.error(f"there is no {word}: put the condition in a while or an if")
-    if re.match(r"[-+*]=", scanner.text[scanner.at + len(word) :]):
-        return scanner.error(f"a name is changed as in {word} = {word} + 1")
+    if word in _NO_STATEMENTS:
+        return parser.error(_NO_STATEMENTS[word])
+    if re.match(r"[-+*]=", parser.text[parser.at + len(word) :]):
+        return parser.error(f"a name is changed as in {word} = {word} + 1")
     why = f"expected end, or a statement such as a = d6, within this {loop}"
-    return scanner.error(why + "; a value is chosen by if ... then ... else" * (loop == "if"))
+    return parser.error(why + "; a value is chosen by if ... then ... else" * (loop == "if"))
 
 
-def set_in_a_branch(scanner: Scanner) -> PlacedError:
-    name = scanner.word()
-    why = f"an if gives a value, and sets no name: write {name} = if ... then ... else ..."
-    return PlacedError(f"{why}, or compare with ==", scanner.place())
-
-
-def check_rounding(function: str, tree: Tree, place: Place) -> None:
-    """After `half = d6/2`, it is too late for ceil(half)."""
-    if function != "floor" and isinstance(tree, Name):
-        why = f"{tree.text} is whole already, as / rounds down"
-        raise PlacedError(f"{why}: put the division inside, as in {function}(d6/2)", place)
-
-
-def check_alternative(scanner: Scanner, word: str, before: Tree, operand: Tree, at: int) -> None:
-    """In `a == 5 or 6`, `5 or 6 == a` and `a != 1 and 2`, a bare number would hold by itself."""
-    sign, among = ("=", "in") if word == "or" else ("!=", "not in")
-    if (
-        isinstance(before, int)
-        and isinstance(operand, Comparison)
-        and isinstance(operand.left, int)
-    ):
-        before, operand = operand, before
-    is_equality = isinstance(before, Comparison) and before.comparison == sign
-    if isinstance(operand, int) and (is_equality or isinstance(before, Membership)):
-        why = f"each side of {word} is a whole condition"
-        raise scanner.error(f"{why}; several values are tested as in a {among} {{5, 6}}", at)
-
-
-def left_open(scanner: Scanner, error: PlacedError) -> PlacedError:
+def left_open(parser: "Parser", error: PlacedError) -> PlacedError:
     """The lines after a bracket that is never closed run together, so it is the first mistake."""
-    for at, end in scanner.brackets.items():
-        if end is None and (place := scanner.place(at)).line < error.place.line:
-            return PlacedError(f"this {scanner.text[at]} is never closed", place)
+    for at, end in parser.brackets.items():
+        if end is None and (place := parser.place(at)).line < error.place.line:
+            return PlacedError(f"this {parser.text[at]} is never closed", place)
     return error
 
 
-def _habit(scanner: Scanner) -> PlacedError | None:
-    """The syntax of another language or site, if that is what comes next."""
-    for pattern, why in _HABITS.items():
-        if re.compile(pattern).match(scanner.text, scanner.at):
-            return scanner.error(why)
-    return None
+def _habit(parser: "Parser") -> str:
+    return next((why for pattern, why in _HABITS.items() if parser.sees(re.compile(pattern))), "")
 
 
-def _likely_cause(parser: "Parser", advice: str) -> PlacedError | None:
-    scanner, at, word = parser.scanner, parser.scanner.at, parser.scanner.word()
-    if habit := _habit(scanner):
-        return habit
+def _likely_cause(parser: "Parser", advice: str) -> str:
+    """It may read on, to see what follows."""
+    word, before = parser.word(), parser.text[: parser.at]
     if parser.symbols or word in KEYWORDS:
-        return None
-    before = scanner.text[:at]
-    name = max((n for n in parser.spellings if before.endswith(n)), key=len, default="")
-    are_dice = scanner.sees(START_OF_DICE) and scanner.follows_a_space(at)
-    if name and (are_dice or word in parser.dice):
-        why = "a number of dice goes in brackets"
-        return scanner.ambiguous(why, at - len(name), at, f"({parser.spellings[name]})")
-    if are_dice:
-        if parser.scanner.has_statements or not re.search(r"d[0-9%f{(]", before):
-            return scanner.error("two rolls stand side by side, with no sign between")
-        return scanner.ambiguous(MISSING_PLUS, at, at, "+")
+        return ""
+    are_dice = parser.sees(START_OF_DICE) and parser.follows_a_space(parser.at)
+    if before.endswith(tuple(parser.spellings)) and (are_dice or word in parser.dice):
+        return "a name for the number of dice goes in brackets, as in (n)d6"
+    if are_dice or (not word and parser.take(_COUNT) and parser.own_name()):
+        return "two rolls stand side by side, with no sign such as + between"
     if not word:
-        is_own_dice = scanner.take(_COUNT) and parser.own_name()
-        scanner.at = at
-        return scanner.ambiguous(MISSING_PLUS, at, at, "+") if is_own_dice else None
+        return ""
     if _TAKES_A_NUMBER.search(before) or (word[0] == "d" and word[1:] in parser.spellings):
-        return scanner.error("within dice a name goes in brackets, as in (n)d(sides)kh(k)")
-    if re.search(r"(?<![\w!])[0-9]+\Z", before[-20:]):
-        if listed := ", ".join(name for name in parser.dice if "." not in name):
-            return scanner.error(f"no die has that name; the dice are {listed}; {advice}")
-        if word not in parser.spellings and word not in FUNCTIONS:
-            return scanner.error(f"{word} is no keyword, nor one of your own dice; {advice}")
+        return "within dice a name goes in brackets, as in (n)d(sides)kh(k)"
+    follows_a_number = re.search(r"(?<![\w!])[0-9]+\Z", before[-20:])
+    if follows_a_number and (listed := ", ".join(name for name in parser.dice if "." not in name)):
+        return f"no die has that name; the dice are {listed}; {advice}"
     if word in parser.spellings or word in FUNCTIONS:
-        return scanner.error("a sign or a new line seems to be missing before it")
-    return scanner.error(f"{word} is no modifier or keyword; {advice}")
+        return "a sign or a new line seems to be missing before it"
+    if follows_a_number:
+        return f"{word} is no keyword, nor one of your own dice; {advice}"
+    return f"{word} is no modifier or keyword; {advice}"

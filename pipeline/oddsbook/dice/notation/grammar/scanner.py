@@ -8,8 +8,7 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
-from oddsbook.dice.notation.refusals import AmbiguousError, PlacedError
-from oddsbook.dice.notation.tree import Place
+from oddsbook.dice.notation.tree import Place, PlacedError
 from oddsbook.errors import InputError
 
 MAX_LENGTH = 20_000
@@ -21,8 +20,6 @@ KEYWORDS = frozenset(
     ["if", "then", "else", "and", "or", "not", "repeat", "while", "do", "end", "require", "reroll"]
 )
 
-MISSING_PLUS = "a + seems to be missing between two rolls"
-
 # A die with nothing after it but modifiers, so that d6cs=6 is not taken for setting a name.
 DIE_WORD = re.compile(r"d(?:[0-9]+|f)(?:(?:[kdp][hl]|ro?|c[sf]|min?|max?|xo?|[defk])[0-9]*)*")
 
@@ -31,7 +28,6 @@ TAG = re.compile(r"\[(?![^\[\]]*d[0-9])[-+0-9 ]*[^\W\d][^\[\]\n]*\]")
 
 COMPARISON = re.compile(r"[<>!=]=|[<>=]")
 START_OF_DICE = re.compile(r"[0-9]*d(?:[0-9%{(]|f(?![a-z]))")
-LISTED_NUMBERS = re.compile(r"\{(-?[0-9]{1,9}(?:,-?[0-9]{1,9})*)\}")
 
 _THE_START = Place(1, 1)
 _NUMBER = re.compile(r"[0-9]+")
@@ -46,12 +42,12 @@ _ANOTHER_ROLL = re.compile(
 _NOT_ONLY_DICE = re.compile(r'"|#|;|\n|\r|=(?<![<>]=)|re(?:peat|quire|roll)|while|end')
 _NAME = rf"(?!(?:{'|'.join(sorted(KEYWORDS))})\b){_WORD.pattern}"
 # These words are not reserved: each starts a statement only with what follows it here.
-_OPENING = re.compile(
+OPENING = re.compile(
     rf"def(?=\s+{_NAME}\s*\()|for(?=\s+{_NAME}\s+in\b)|opponent(?=\s*:)|play(?=\s+for\b)"
 )
 _FIRST_STATEMENT = re.compile(
     rf"[\s;]*(?:(?:repeat|while|require|reroll)\b|(?!{DIE_WORD.pattern}\b)[^\W\d]\w*\s*[-+*]?=(?!=)"
-    rf"|{_OPENING.pattern}|if\b(?s:.*)\bdo\b"
+    rf"|{OPENING.pattern}|if\b(?s:.*)\bdo\b"
     r"|d(?:[0-9]+|f)\s*=[^=;\n]*[;\n]\s*(?!and\b|or\b)\w)"  # a die, taken for a name
 )
 _PROSE = re.compile(rf'\[\[|\]\]|{TAG.pattern}|"[^"\n]*"?|#')
@@ -60,21 +56,12 @@ _LAYOUT = re.compile(r"[({]|[)}]|[;\n][\s;]*")
 _GOES_ON_AFTER = re.compile(r"(?:[-+*/,<>=]|\b(?:if|then|else|and|or|not))\Z")
 _GOES_ON_WITH = re.compile(r"[+*/%]|-\s|(?:then|else|and|or|do)\b")
 _LOOKALIKES = str.maketrans(
-    {
-        "\N{MINUS SIGN}": "-",
-        "\N{EN DASH}": "-",
-        "\N{MULTIPLICATION SIGN}": "*",
-        "÷": "/",
-        "\N{ZERO WIDTH SPACE}": " ",
-        "\N{ZERO WIDTH NO-BREAK SPACE}": " ",
-        "\N{RIGHT SINGLE QUOTATION MARK}": "'",
-        "\N{LEFT SINGLE QUOTATION MARK}": "'",
-        "\N{DOUBLE LOW-9 QUOTATION MARK}": '"',
-        "\N{LEFT DOUBLE QUOTATION MARK}": '"',
-        "\N{RIGHT DOUBLE QUOTATION MARK}": '"',
-        "\N{LATIN CAPITAL LETTER I WITH DOT ABOVE}": "i",  # whose lower case is two characters
-        BREAK: "?",
-    }
+    dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}", "-")
+    | dict.fromkeys("\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}", " ")
+    | dict.fromkeys("\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    | dict.fromkeys("„“”", '"')
+    | {"\N{MULTIPLICATION SIGN}": "*", "÷": "/", BREAK: "?"}
+    | {"İ": "i"}  # whose lower case is two characters
 )
 _TWO_CHARACTERS = {"≤": "<=", "≥": ">=", "≠": "!=", "…": ".."}
 
@@ -86,7 +73,7 @@ class Scanner:
         if len(typed) > MAX_LENGTH:
             raise InputError(f"the limit is {MAX_LENGTH:,} characters")
         self.typed, self.at = typed, 0
-        self.labels: dict[int, str] = {}  # by where each was typed
+        self._quoted: dict[int, str] = {}  # the text of each label, by where it was typed
         self.has_statements = self.has_comment = False
         is_ascii = typed.isascii()
         # Until its spaces go, each character is where it was typed.
@@ -129,11 +116,6 @@ class Scanner:
         found = _WORD.match(self._spaced, at if self.text == self._spaced else self._offsets[at])
         return found[0] if found else ""
 
-    def opening(self) -> str:
-        """The word that is next, if it is def, for, opponent or play and starts a statement."""
-        found = _OPENING.match(self._spaced, self._offsets[self.at])
-        return found[0] if found else ""
-
     def spaced(self, pattern: re.Pattern[str], at: int) -> bool:
         """Whether the pattern matches there, in the text with its spaces."""
         return pattern.match(self._spaced, self._offsets[at]) is not None
@@ -163,21 +145,16 @@ class Scanner:
         """Step over the word if it is next, and is not just the start of a longer one."""
         return self.text.startswith(word, self.at) and self.word() == word and self.accept(word)
 
-    def label(self) -> str:
+    def quoted(self) -> str:
         self.at += 1
-        return self.labels[self._offsets[self.at - 1]]
+        return self._quoted[self._offsets[self.at - 1]]
 
     def number(self) -> int | None:
         if not (found := self.take(_NUMBER)):
             return None
         start, end = found.span()
-        if end - start < 10 and not self.parts_digits:
-            return int(found[0])
-        for inside in range(start + 1, end if self.parts_digits else 0):
+        for inside in range(start + 1, end) if self.parts_digits else ():
             if self.follows_a_space(inside):
-                follows_dice = re.search("d[0-9]", self.text[:inside])
-                if follows_dice and self.text.startswith("d", end) and not self.has_statements:
-                    raise self.ambiguous(MISSING_PLUS, inside, inside, "+")
                 raise self.error("two numbers stand side by side, with no sign between", inside)
         if len(digits := found[0].lstrip("0") or "0") > 10 or (number := int(digits)) > MAX_NUMBER:
             raise self.error(f"the limit on a number is {MAX_NUMBER:,}", start)
@@ -205,13 +182,6 @@ class Scanner:
         rest = self.typed[self._offsets[at] :].splitlines()[0].strip()
         shown = rest if len(rest) <= 20 else f"{rest[:20]}..."
         return PlacedError(f"cannot read {shown!r}: {why}", self.place(at))
-
-    def ambiguous(self, why: str, start: int, end: int, *plain_forms: str) -> AmbiguousError:
-        """An error that offers each plain form in place of the text from `start` to `end`."""
-        before = self.typed[: self._offsets[start]]
-        after = self.typed[len(before) + len(self.typed_between(start, end)) :]
-        rewrites = [before + form + after for form in plain_forms]
-        return AmbiguousError(why, self.place(start), rewrites, self.has_statements)
 
     def _lay_out(self) -> None:
         """Blank out the comments and labels, and mark where each statement ends."""
@@ -245,7 +215,7 @@ class Scanner:
             elif found[0][0] == LABEL:
                 if found[0].count(LABEL) < 2:
                     raise PlacedError('this label has no closing "', self._place_of(start))
-                self.labels[start] = self.typed[start + 1 : at - 1]
+                self._quoted[start] = self.typed[start + 1 : at - 1]
                 spaced = spaced[: start + 1].ljust(at) + spaced[at:]
         return spaced
 

@@ -1,4 +1,4 @@
-"""Reads modifiers that are said in words, and finds the dice that they apply to.
+"""Reads chat commands and modifiers that are said in words, and finds the dice that those are for.
 
 Notation binds to the dice just before it, but a sentence is about all the dice so far:
 2d6+2d8dl1 drops a d8, and "2d6 + 2d8, drop the lowest" drops the lowest of all four.
@@ -9,25 +9,10 @@ from collections.abc import Collection
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
-from oddsbook.dice.notation.grammar.scanner import Scanner
-from oddsbook.dice.notation.spelling import spell
-from oddsbook.dice.notation.tree import (
-    Counting,
-    Dice,
-    Exploding,
-    FaceTest,
-    Group,
-    Keeping,
-    Modifier,
-    Name,
-    Product,
-    Rerolling,
-    Sum,
-    Tree,
-    any_of,
-    has_dice,
-    nodes,
-)
+from oddsbook.dice.notation import tree as t
+from oddsbook.dice.notation.grammar.scanner import START_OF_DICE
+from oddsbook.dice.notation.spelling import ADVANTAGES, spell
+from oddsbook.dice.notation.tree import Dice, Keeping, Modifier, Tree, has_dice, nodes
 from oddsbook.errors import InputError
 
 if TYPE_CHECKING:
@@ -36,6 +21,8 @@ if TYPE_CHECKING:
 NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 SIGN_WORD = re.compile("plus|minus")
 
+_COMMAND = re.compile(r"[/!](?:(?:gm|blind|self|public)?roll|[gbsp]r|gmr|r)")
+_ROLL = re.compile(r"roll(?=[({]|[0-9]*d[0-9%f{(])")
 _VERB = re.compile(
     r"(?P<link>[,;]?(?:and|then|with|at)?)"
     r"(?P<verb>keep|drop|re-?roll|explod(?:ing|es?)|(?:dis)?adv(?:antage)?|dis)"
@@ -66,10 +53,22 @@ class Advantage(NamedTuple):
     keeping: Keeping
 
 
-_ADVANTAGES = {
-    **dict.fromkeys(["advantage", "adv"], Advantage(Keeping("kh", 1))),
-    **dict.fromkeys(["disadvantage", "disadv", "dis"], Advantage(Keeping("kl", 1))),
-}
+def skip_command(parser: "Parser") -> None:
+    """/roll, !r, or the plain word before some dice."""
+    if not parser.take(_COMMAND):
+        word = parser.word()
+        is_a_command = parser.sees(_ROLL) or (word == "roll" and parser.after(word).isdigit())
+        if is_a_command and "_" not in word and parser.claim(word):
+            parser.accept("roll")
+
+
+def opens_with_advantage(parser: "Parser", word: str) -> bool:
+    """Whether this is "advantage + 5", which is about a d20."""
+    if word not in ADVANTAGES or parser.at != parser.roll_start or parser.has_statements:
+        return False
+    if START_OF_DICE.match(parser.text, parser.at + len(word)):
+        raise parser.error(f"words go after their dice, as in d20 with {word}")
+    return parser.claim(word)
 
 
 def starts_with_words(text: str, at: int = 0) -> bool:
@@ -77,24 +76,24 @@ def starts_with_words(text: str, at: int = 0) -> bool:
 
 
 def read_words(parser: "Parser", terms: Terms) -> Modifier | Advantage | None:
-    scanner = parser.scanner
-    found = _VERB.match(scanner.text, scanner.at)
+    found = _VERB.match(parser.text, parser.at)
     if not found or parser.symbols or _stands_for_a_value(parser, found, terms):
         return None
-    scanner.at, verb = found.end(), found["verb"]
-    if verb in _ADVANTAGES:
-        return _ADVANTAGES[verb]
+    parser.at, verb = found.end(), found["verb"]
+    if verb.startswith(("adv", "dis")):
+        return Advantage(Keeping("kh" if verb.startswith("adv") else "kl", 1))
     if verb in ("keep", "drop"):
-        keeping = _keeping(scanner, verb)
-        other = verb == "drop" and _OTHER_END.match(scanner.text, scanner.at)
-        if other and scanner.word(other.start("end")) not in parser.names:
-            why = "each end needs its own drop"
-            raise scanner.ambiguous(why, other.start(), other.end(), f", drop {other['end']} ")
+        keeping = _keeping(parser, verb)
+        other = verb == "drop" and _OTHER_END.match(parser.text, parser.at)
+        if other and parser.word(other.start("end")) not in parser.names:
+            raise parser.error("each end needs its own drop, as in drop highest, drop lowest")
         return keeping
-    if not verb.endswith("roll"):
-        return _exploding(scanner, found)
-    dice = (node for node in nodes(tuple(terms)) if isinstance(node, Dice))
-    return _rerolling(scanner, is_numbered=all(isinstance(one.die, int) for one in dice))
+    if verb.endswith("roll"):
+        return _rerolling(parser, terms)
+    if parser.sees(_A_KEEP):  # the sites agree on 4d6!kh3, but at the table its words may mean !!
+        why = "a keep may be among all the dice, new ones included, as in 4d6!kh3, or among each "
+        raise parser.error(why + "die with its explosions added, as in 4d6!!kh3", found.start())
+    return t.Exploding(None, compounds=False)
 
 
 def _stands_for_a_value(parser: "Parser", found: re.Match[str], terms: Terms) -> bool:
@@ -102,36 +101,41 @@ def _stands_for_a_value(parser: "Parser", found: re.Match[str], terms: Terms) ->
 
     One word there is a name. A phrase can be there only if no value could be spelled so.
     """
-    scanner, link, start = parser.scanner, found["link"], found.start()
+    link, start = found["link"], found.start()
     if link.startswith(","):
         is_listing = parser.is_listing or not any(map(has_dice, terms))  # as several results are
-        return is_listing and not scanner.spaced(_NO_VALUE, start + 1)
-    if scanner.word() == "and":
-        return not scanner.spaced(_NO_VALUE, start + len("and"))
-    return scanner.word() == "then" and parser.is_testing
+        return is_listing and not parser.spaced(_NO_VALUE, start + 1)
+    if parser.word() == "and":
+        return not parser.spaced(_NO_VALUE, start + len("and"))
+    return parser.word() == "then" and parser.is_testing
 
 
-def read_best_of(parser: "Parser", word: str) -> Keeping | None:
-    """The start of "best 3 of 4d6" or "drop the lowest of 4d6"."""
-    scanner = parser.scanner
-    if not (found := _BEST_OF.match(scanner.text, scanner.at)):
+def read_best_of(parser: "Parser", word: str) -> Tree | None:
+    """Dice such as "best 3 of 4d6" or "drop the lowest of 4d6", if they are next."""
+    if not (found := _BEST_OF.match(parser.text, parser.at)):
         return None
-    if found.end() <= scanner.at + len(word):  # all in one word, as best3of4d6 and top_off are
-        if not (_DICE.match(scanner.text, found.end()) and parser.claim(word)):
+    if found.end() <= parser.at + len(word):  # all in one word, as best3of4d6 and top_off are
+        if not (_DICE.match(parser.text, found.end()) and parser.claim(word)):
             return None
-    elif found[0] == f"{word}of" and {word, scanner.word(found.end())} <= parser.names:
+    elif found[0] == f"{word}of" and {word, parser.word(found.end())} <= parser.names:
         return None  # as in `reroll 1 + low of p`
-    scanner.accept(found["verb"] or "")
-    keeping = _keeping(scanner, found["verb"] or "keep")
-    scanner.accept("of")
-    return keeping
+    parser.accept(found["verb"] or "")
+    keeping = _keeping(parser, found["verb"] or "keep")
+    parser.accept("of")
+    dice = parser.nested(parser.factor)
+    kept = modified(dice, keeping)
+    if dice is not parser.bracketed and isinstance(dice, Dice):  # more may be added to them
+        parser.best_of.append(kept)
+    return kept
 
 
 def extend_best_of(terms: Terms, best_of: list[Tree], next_words: object = None) -> None:
     """Widen each "best 2 of" in a sum to the dice after its first, up to any with a keep."""
     for place in reversed(range(len(terms)) if best_of else ()):
         sign, first = terms[place]
-        factors = [factor for _, factor in first.factors] if isinstance(first, Product) else [first]
+        factors = (
+            [factor for _, factor in first.factors] if isinstance(first, t.Product) else [first]
+        )
         if not any(factor is dice for factor in factors for dice in best_of):
             continue
         later = [p for p in range(place + 1, len(terms)) if has_dice(terms[p])]
@@ -144,24 +148,18 @@ def extend_best_of(terms: Terms, best_of: list[Tree], next_words: object = None)
             raise _unclear("(best 2 of 3d6) + 2*d4")
         *own, keeping = first.modifiers
         others = [terms.pop(p) for p in reversed(later)][::-1]
-        mixed = Sum(((sign, first._replace(modifiers=tuple(own))), *others))
-        terms[place] = sign, Group((mixed,), (keeping,))
-
-
-def is_pool(tree: Tree, pools: Collection[str]) -> bool:
-    if isinstance(tree, Name):
-        return tree.text in pools
-    return isinstance(tree, Dice) and Counting not in map(type, tree.modifiers)
+        mixed = t.Sum(((sign, first._replace(modifiers=tuple(own))), *others))
+        terms[place] = sign, t.Group((mixed,), (keeping,))
 
 
 def check_named_pools(terms: Terms, pools: Collection[str], words: object = None) -> None:
     """Words apply to all the dice in their sum, but cannot reach those behind a name."""
-    named = [term for _, term in terms if isinstance(term, Name) and term.text in pools]
+    named = [term for _, term in terms if isinstance(term, t.Name) and term.text in pools]
     if named and not isinstance(words, Advantage):
         raise _not_written_out(named[0])
 
 
-def _not_written_out(name: Name) -> InputError:
+def _not_written_out(name: t.Name) -> InputError:
     why = f"words are about dice that are written out, and {name.text} is a name"
     return InputError(f"{why}: keep as in highest({name.text}, 2), or bracket the dice meant")
 
@@ -173,22 +171,22 @@ def apply_words(terms: Terms, words: Modifier | Advantage) -> None:
         return
     places = _spoken_of(terms, type(words))
     if isinstance(words, Keeping) and len(places) > 1:
-        mixed = Sum(tuple(terms.pop(place) for place in reversed(places))[::-1])
-        terms.insert(places[0], ("+", Group((mixed,), (words,))))
+        mixed = t.Sum(tuple(terms.pop(place) for place in reversed(places))[::-1])
+        terms.insert(places[0], ("+", t.Group((mixed,), (words,))))
         return
     for place in places:
         terms[place] = terms[place][0], modified(terms[place][1], words)
 
 
 def modified(tree: Tree, modifier: Modifier) -> Tree:
-    if isinstance(tree, Sum) and isinstance(modifier, Keeping):  # "(2d6+2d8), drop the lowest"
-        return Group((tree,), (modifier,))
-    if isinstance(tree, Name):
+    if isinstance(tree, t.Sum) and isinstance(modifier, Keeping):  # "(2d6+2d8), drop the lowest"
+        return t.Group((tree,), (modifier,))
+    if isinstance(tree, t.Name):
         raise _not_written_out(tree)
-    if isinstance(tree, Group) and isinstance(modifier, Rerolling | Exploding):
+    if isinstance(tree, t.Group) and isinstance(modifier, t.Rerolling | t.Exploding):
         example = "2d6 + 2d8, reroll 1s once, keep the best 2"
         raise InputError(f"say what happens to the dice before which are kept, as in {example}")
-    if not isinstance(tree, Dice | Group):
+    if not isinstance(tree, Dice | t.Group):
         raise InputError(f"a keep or reroll must follow the dice that it is for, not {spell(tree)}")
     return tree._replace(modifiers=(*tree.modifiers, modifier))
 
@@ -198,7 +196,7 @@ def _spoken_of(terms: Terms, kind: type) -> list[int]:
 
     def is_settled(place: int) -> bool:
         term = terms[place][1]
-        modifiers = term.modifiers if isinstance(term, Dice | Group) else ()
+        modifiers = term.modifiers if isinstance(term, Dice | t.Group) else ()
         return any(isinstance(modifier, (Keeping, kind)) for modifier in modifiers)
 
     rolled = [place for place, (_, term) in enumerate(terms) if has_dice(term)] or [0]
@@ -237,53 +235,43 @@ def _give_advantage(terms: Terms, keeping: Keeping) -> None:
         if isinstance(one, Keeping):
             raise InputError("a die has advantage or disadvantage only once")
         # A die that explodes is compared with its explosions, and not each of them by itself.
-        own.append(one._replace(compounds=True) if isinstance(one, Exploding) else one)
+        own.append(one._replace(compounds=True) if isinstance(one, t.Exploding) else one)
     terms[places[0]] = sign, Dice(2, term.die, (*own, keeping))
 
 
-def _keeping(scanner: Scanner, verb: str) -> Keeping:
+def _keeping(parser: "Parser", verb: str) -> Keeping:
     """As in "keep 3", "keep the best three" and "drop the 2 lowest dice"."""
-    scanner.accept("the")
-    number = _number(scanner)
-    end = scanner.take(_END)
+    parser.accept("the")
+    number = _number(parser)
+    end = parser.take(_END)
     if number is None and not end:
-        raise scanner.error(f"say which dice to {verb}, as in {verb} the lowest")
+        raise parser.error(f"say which dice to {verb}, as in {verb} the lowest")
     if number is None:
-        number = _number(scanner)
-    elif not end and (scanner.sees(_PLURAL) and not scanner.follows_a_space(scanner.at)):
+        number = _number(parser)
+    elif not end and (parser.sees(_PLURAL) and not parser.follows_a_space(parser.at)):
         raise InputError("dice are picked by their faces with only, as in only(4d6, >= 2)")
-    scanner.take(_NOUN)
+    parser.take(_NOUN)
     is_high = bool(end["high"]) if end else verb == "keep"
     return Keeping(verb[0] + ("h" if is_high else "l"), 1 if number is None else number)
 
 
-def _rerolling(scanner: Scanner, is_numbered: bool) -> Rerolling:
+def _rerolling(parser: "Parser", terms: Terms) -> t.Rerolling:
     """As in "reroll ones once" and "reroll 1s and 6s until gone"."""
     listed: list[int] = []
-    while not listed or scanner.take(_ANOTHER_FACE):
-        if (face := _number(scanner)) is None:
-            raise scanner.error("say which face to reroll, as in reroll 1s once")
-        scanner.take(_PLURAL)
+    while not listed or parser.take(_ANOTHER_FACE):
+        if (face := _number(parser)) is None:
+            raise parser.error("say which face to reroll, as in reroll 1s once")
+        parser.take(_PLURAL)
         listed.append(face)
-    faces = FaceTest("<=", 2) if sorted(listed) == [1, 2] and is_numbered else any_of(listed)
-    once = scanner.accept("once")
-    if not (once or scanner.take(_UNTIL_GONE)):
-        why = "a reroll happens once (ro) at some tables and until gone (rr) at others"
-        raise scanner.ambiguous(why, scanner.at, scanner.at, " once ", " until gone ")
-    return Rerolling(faces, once)
+    is_numbered = all(isinstance(one.die, int) for one in nodes(tuple(terms)) if type(one) is Dice)
+    faces = t.FaceTest("<=", 2) if sorted(listed) == [1, 2] and is_numbered else t.any_of(listed)
+    once = parser.accept("once")
+    if not (once or parser.take(_UNTIL_GONE)):
+        why = "a reroll happens once at some tables and until gone at others"
+        raise parser.error(f"{why}: write as in reroll 1s once, or reroll 1s until gone")
+    return t.Rerolling(faces, once)
 
 
-def _exploding(scanner: Scanner, verb: re.Match[str]) -> Exploding:
-    """The sites agree on what 4d6!kh3 keeps, but at the table its words may mean 4d6!!kh3."""
-    if scanner.sees(_A_KEEP):
-        why = (
-            "a keep may be among all the dice, new ones included (!), "
-            "or among each die with its explosions added (!!)"
-        )
-        raise scanner.ambiguous(why, *verb.span(), "!", "!!")
-    return Exploding(None, compounds=False)
-
-
-def _number(scanner: Scanner) -> int | None:
-    word = scanner.take(_NUMBER_WORD)
-    return NUMBER_WORDS.index(word[0]) + 1 if word else scanner.number()
+def _number(parser: "Parser") -> int | None:
+    word = parser.take(_NUMBER_WORD)
+    return NUMBER_WORDS.index(word[0]) + 1 if word else parser.number()
