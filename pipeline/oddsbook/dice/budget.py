@@ -34,21 +34,19 @@ class Budget:
         """Refuse `work`, such as "solving this", if a bound on its steps or bytes is too high."""
         if self.allows(steps=steps, memory=memory):
             return
+        work_needed = f"{_about(steps, STEPS_PER_SECOND)} seconds of work"
+        space_needed = f"{_about(memory, GIGABYTE)} GB of memory"
         if self.allows(memory=memory):
-            limit, needed = "seconds", _about(steps, STEPS_PER_SECOND)
-            excess = f"{needed} seconds of work, and the budget is {self.seconds:g}"
+            limit, needed, given = "seconds", work_needed, f"{self.seconds:g}"
         else:
-            limit, needed = "gigabytes", _about(memory, GIGABYTE)
-            excess = f"{needed} GB of memory, and the budget is {self.gigabytes:g}"
+            limit, needed, given = "gigabytes", space_needed, f"{self.gigabytes:g}"
             if not self.allows(steps=steps):
-                both = (
-                    f"{needed} GB of memory and {_about(steps, STEPS_PER_SECOND)} seconds of work"
-                )
-                excess = f"{both}, and the budget is {self.gigabytes:g} and {self.seconds:g}"
+                needed, given = f"{needed} and {work_needed}", f"{given} and {self.seconds:g}"
         # An integer of hundreds of digits has no float, and no budget would be enough for it.
         known = max(steps, memory) < sys.float_info.max
         needs = (steps / STEPS_PER_SECOND, memory / GIGABYTE) if known else None
-        raise TooLargeError(f"{work} needs {excess}{advice and ': '}{advice}", limit, needs, advice)
+        why = f"{work} needs {needed}, and the budget is {given}{advice and ': '}{advice}"
+        raise TooLargeError(why, limit, needs, advice)
 
 
 DEFAULT_BUDGET = Budget()
@@ -65,10 +63,11 @@ class Meter:
     advice: str = ""
     steps: float = 0
     memory: float = 0
+    refused_at: float = 0  # the steps that it would have come to, once it has stopped the work
 
     def afresh(self) -> "Meter":
         """A meter for another try at the same work, with the whole budget."""
-        return replace(self, steps=0, memory=0)
+        return replace(self, steps=0, memory=0, refused_at=0)
 
     def spend(self, *, steps: float = 0, kept: float = 0, borrowed: float = 0) -> None:
         """Count the next piece of work, with the bytes that it keeps and its temporary ones."""
@@ -88,10 +87,9 @@ class Meter:
             limit, budget = "gigabytes", f"{self.budget.gigabytes:g} GB of memory"
         else:
             limit, budget = "seconds", f"{self.budget.seconds:g} seconds of work"
-        advice = self.advice and f": {self.advice}"
-        raise TooLargeError(
-            f"{self.work} is past the budget of {budget}{advice}", limit, advice=self.advice
-        )
+        self.refused_at = self.steps + steps
+        why = f"{self.work} is past the budget of {budget}{self.advice and ': '}{self.advice}"
+        raise TooLargeError(why, limit, advice=self.advice)
 
 
 def _about(amount: float, unit: int) -> str:

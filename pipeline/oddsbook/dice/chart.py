@@ -1,19 +1,20 @@
-"""The chart of a distribution, or of several side by side."""
+"""The chart of a distribution, or of several side by side: as rows of text, and as a plot."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, count, groupby
+from itertools import accumulate, compress, count, groupby, pairwise
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from oddsbook.answers import display, measures
 from oddsbook.answers.answer import Answer, Illustrated, LazyRows
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.display import Grid
+from oddsbook.answers.measures import Measure
 from oddsbook.answers.plots import Plot
 from oddsbook.dice.chance import Chance, chance_of
-from oddsbook.dice.plots import of_distributions
 
 if TYPE_CHECKING:
     from oddsbook.dice.distribution import Distribution
@@ -21,6 +22,10 @@ if TYPE_CHECKING:
 # People see a longer chart with its thin tails folded, and a still longer one in groups.
 FOLD_PAST, GROUP_PAST = 48, 100  # rows
 THIN_TAIL = 2000  # under one way in this many
+MOST_POINTS = 400  # about one to a pixel on a phone
+FAINTEST = 2000  # a chart leaves out tails this many times less likely than its peak
+
+Named = Sequence[tuple[str, "Distribution[int]"]]
 
 OR_MORE = Column(
     "or_more", Kind.BOOLEAN, "Whether the row holds every higher result too, as dice explode."
@@ -103,37 +108,29 @@ class NumberChart(Illustrated[Outcome]):
         return [plot for axis, one in each for plot in of_distributions([("", one)], axis)]
 
 
-def layout(*keys: measures.Measure[Outcome]) -> list[measures.Measure[Outcome]]:
+def layout(*keys: Measure[Outcome]) -> list[Measure[Outcome]]:
     """The columns that say which outcome a row is, and then those of its chances."""
-    return [
-        *keys,
-        measures.chance("to get exactly this", lambda row: row.chance),
-        measures.at_least(lambda row: row.at_least),
-    ]
+    exactly: Measure[Outcome] = measures.chance("to get exactly this", lambda row: row.chance)
+    return [*keys, exactly, measures.at_least(lambda row: row.at_least)]
 
 
-def endless_ends() -> list[measures.Measure[Outcome]]:
-    return [
-        measures.plain(OR_MORE, lambda row: row.or_more),
-        measures.plain(OR_LESS, lambda row: row.or_less),
-    ]
+def endless_ends() -> list[Measure[Outcome]]:
+    return [measures.plain(end, attrgetter(end.name)) for end in (OR_MORE, OR_LESS)]
 
 
-def label_layout(label: Column, parts: Sequence[Column] = ()) -> list[measures.Measure[Outcome]]:
+def label_layout(label: Column, parts: Sequence[Column] = ()) -> list[Measure[Outcome]]:
     """The column of a label, or one for each of several results, and then those of its chance."""
 
-    def of_part(place: int, part: Column) -> measures.Measure[Outcome]:
+    def of_part(place: int, part: Column) -> Measure[Outcome]:
         kind = str if part.kind is Kind.TEXT else int
         return measures.plain(part, lambda row: kind(row.value[place]), part.name)
 
     keys = [of_part(place, part) for place, part in enumerate(parts)]
-    return [
-        *(keys or [measures.plain(label, lambda row: str(row.value))]),
-        measures.chance("to get this", lambda row: row.chance),
-    ]
+    keys = keys or [measures.plain(label, lambda row: str(row.value))]
+    return [*keys, measures.chance("to get this", lambda row: row.chance)]
 
 
-def bars(rows: Iterable[Outcome]) -> measures.Measure[Outcome]:
+def bars(rows: Iterable[Outcome]) -> Measure[Outcome]:
     return measures.bar(lambda row: row.chance, max(row.chance for row in rows))
 
 
@@ -144,12 +141,10 @@ def of_distribution(distribution: "Distribution[Any]") -> Answer[Outcome]:
         labels = label_layout(Column(column.name, Kind.TEXT, "The outcome."), distribution.parts)
         return Answer(rows, [*labels, bars(rows)], on_screen=GROUP_PAST)
     ends = endless_ends() if listing.or_more or listing.or_less else []
+    columns = layout(measures.plain(column, lambda row: row.value), *ends)
+    title, pictures = distribution.summary().capitalize(), [draw([listing], heading)]
     return NumberChart(
-        rows,
-        layout(measures.plain(column, lambda row: row.value), *ends),
-        distribution.summary().capitalize(),
-        pictures=[draw([listing], heading)],
-        distributions={heading: distribution},
+        rows, columns, title, pictures=pictures, distributions={heading: distribution}
     )
 
 
@@ -199,9 +194,31 @@ def _runs(listings: Sequence[Listing]) -> list[list[int]]:
 def _body(listing: Listing) -> tuple[int, int]:
     """The first and the last value that are in neither of the tails that are folded."""
     tails, out_of = listing.tails, listing.tails[0]
-    body = [
-        value
-        for place, value in enumerate(listing.values)
-        if min(tails[place], out_of - tails[place + 1]) * THIN_TAIL >= out_of
-    ]
+    thinner = (min(or_more, out_of - more) for or_more, more in pairwise(tails))
+    body = list(compress(listing.values, (ways * THIN_TAIL >= out_of for ways in thinner)))
     return body[0], body[-1]
+
+
+def of_distributions(named: Named, axis: str = "result") -> list[Plot]:
+    """The chance of each result, and for several rolls the chance of that much or more.
+
+    Every roll has a point at every result, so that one which it cannot give shows as a zero.
+    """
+    seen: list[int] = []
+    for ways in (one.listing().ways for _, one in named):
+        peak = max(ways.values())
+        seen += (result for result, n in ways.items() if n * FAINTEST >= peak)
+    low, high = min(seen), max(seen)
+    width = (high - low) // MOST_POINTS + 1
+    starts = range(low, high + 1, width)
+    exactly, at_least = {}, {}
+    for name, one in named:
+        listing = one.listing(name, range(low - 1, high + width + 1))
+        tail, out_of = listing.at_least, listing.tails[0]
+        exactly[name] = {x: 100 * (tail(x) - tail(x + width)) / out_of for x in starts}
+        at_least[name] = {x: 100 * tail(x) / out_of for x in starts}
+    title = f"The chance of each {axis if width == 1 else f'run of {width:,} {axis}s'}"
+    if len(named) == 1:
+        return [Plot(title, axis, exactly, "%", "columns", width)]
+    both = {title: exactly, "The chance of that or more": at_least}
+    return [Plot(words, axis, lines, "%", "steps", width) for words, lines in both.items()]

@@ -9,7 +9,7 @@ from itertools import accumulate, product
 from math import ceil, floor, inf, prod, sqrt
 from operator import itemgetter
 from os import PathLike
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, cast
 
 from oddsbook.answers.answer import Answer
 from oddsbook.answers.columns import Column, Kind
@@ -19,15 +19,7 @@ from oddsbook.dice.arithmetic import AnyWays
 from oddsbook.dice.budget import DEFAULT_BUDGET, PYTHON_STEP, Budget, Meter
 from oddsbook.dice.chance import Chance, DecimalChance, DecimalMean, Mean, chance_of
 from oddsbook.dice.chart import Listing, Outcome
-from oddsbook.dice.compound import compound
-from oddsbook.dice.outcomes import (
-    NUMBERS,
-    AnyNumber,
-    are_plain,
-    in_listed_order,
-    kind_of,
-    not_an_outcome,
-)
+from oddsbook.dice.outcomes import AnyNumber, are_plain, check_kind, in_listed_order
 from oddsbook.dice.polynomials import BYTES_PER_TERM
 from oddsbook.dice.weights import lowest_terms, mixed, relabelled
 from oddsbook.errors import InputError, WrongTypeError
@@ -40,10 +32,12 @@ if TYPE_CHECKING:
 T = TypeVar("T", bound=Hashable)
 
 Number = float | Fraction
+Roll: TypeAlias = "Distribution[int]"
 
 RESULT = Column("result", Kind.INTEGER, "The result.")
 UNLISTED = 10_000  # an endless listing stops once what is left is under one way in this many
 _DECIMAL_WAYS = 2**100  # in all, which makes whole numbers of decimal chances
+_NO_LAST = "an exploding roll has no last outcome"
 _CAP_IT = "cap it first, as in min(d6!, 30) or .min(30)"
 
 
@@ -71,12 +65,25 @@ class _ComparedInDecimals(DecimalChance):
 
 def _operator(
     operation: Callable[[AnyWays, AnyWays, Meter], AnyWays], reflected: bool = False
-) -> Callable[["Distribution[int]", "Distribution[int] | int"], "Distribution[int]"]:
-    def method(self: "Distribution[int]", other: "Distribution[int] | int") -> "Distribution[int]":
+) -> Callable[[Roll, "Roll | int"], Roll]:
+    def method(self: Roll, other: "Roll | int") -> Roll:
         first, second = self._numbers(), _numbers_of(other)
         if reflected:
             first, second = second, first
         return self._derived(operation(first, second, self._meter()), _bound_of(other))
+
+    return method
+
+
+def _comparison(
+    rounded: Callable[[Any], int], least: float, most: float
+) -> Callable[[Roll, "Roll | Number"], Chance]:
+    """The chance that a roll leads another, or a `rounded` number, by `least` to `most`."""
+
+    def method(self: Roll, other: "Roll | Number") -> Chance:
+        if not isinstance(other, Distribution):
+            other = rounded(expect("what a roll is compared with", other, Distribution | float))
+        return _compared((self - other).between(least, most))
 
     return method
 
@@ -121,8 +128,7 @@ class Distribution(Mapping[T, int]):
 
     @property
     def _ways(self) -> dict[T, int]:
-        ways: dict[T, int] = self._all
-        return ways
+        return cast("dict[T, int]", self._all)
 
     def __getitem__(self, outcome: T) -> int:
         ways = self._ways[outcome]
@@ -152,7 +158,7 @@ class Distribution(Mapping[T, int]):
         """The chance of one outcome."""
         outcome = from_numpy(outcome)
         if not (isinstance(outcome, Hashable) and outcome in self._ways):
-            self._check_kind(outcome)
+            check_kind(outcome, [*self._ways, *self._impossible])
         return self._chance(self._ways.get(outcome, 0))
 
     def chance_that(self, holds: Callable[[T], object]) -> Chance:
@@ -166,7 +172,8 @@ class Distribution(Mapping[T, int]):
 
     def between(self, least: Number, most: Number) -> Chance:
         """The chance of `least`, `most` or anything between them."""
-        return self._chance_between(expect("least", least, float), expect("most", most, float))
+        within = self._within(expect("least", least, float), expect("most", most, float))
+        return self._chance(sum(within.values()))
 
     def given(
         self,
@@ -205,25 +212,28 @@ class Distribution(Mapping[T, int]):
         return low if low == high else (Fraction(low) + Fraction(high)) / 2
 
     @property
-    def mean(self: "Distribution[int]") -> Mean:
+    def mean(self: Roll) -> Mean:
         if self._mean and (self._is_uncounted or self.error_bound):
             mean, bound = self._mean(), self.error_bound
             return cast("Mean", DecimalMean(mean, bound)) if bound else Mean(mean)
-        mean = self._mean_of_ways()
+        mean = self._moment(1) if isinstance(self._all, dict) else Mean(self._all.mean)
         if not self.error_bound:
             return mean
         largest = max(1, *map(abs, self._ways))
         return cast("Mean", DecimalMean(float(mean), 2 * largest * self.error_bound))
 
     @property
-    def variance(self: "Distribution[int]") -> Fraction:
+    def variance(self: Roll) -> Fraction:
         if self._variance and self._is_uncounted:
             return self._variance()
-        variance = self._variance_of_ways()
-        return cast("Fraction", float(variance)) if self.error_bound else variance
+        ways = self._all
+        variance = (
+            self._moment(2) - self._moment(1) ** 2 if isinstance(ways, dict) else ways.variance
+        )
+        return cast("Fraction", float(variance) if self.error_bound else variance)
 
     @property
-    def standard_deviation(self: "Distribution[int]") -> float:
+    def standard_deviation(self: Roll) -> float:
         return sqrt(self.variance)
 
     def part(self: "Distribution[Any]", place: int) -> "Distribution[Any]":
@@ -256,32 +266,21 @@ class Distribution(Mapping[T, int]):
     __floordiv__, __rfloordiv__ = _operator(arithmetic.divide), _operator(arithmetic.divide, True)
     max, min = _operator(arithmetic.maximum), _operator(arithmetic.minimum)
 
-    def __neg__(self: "Distribution[int]") -> "Distribution[int]":
+    def __neg__(self: Roll) -> Roll:
         return self * -1
 
-    def repeated(
-        self: "Distribution[int]", times: "Distribution[int] | int"
-    ) -> "Distribution[int]":
+    def repeated(self: Roll, times: "Roll | int") -> Roll:
         """The sum of so many such rolls. How many may itself be a roll."""
-        ways = compound(self._numbers(), _numbers_of(times, "times"), self._meter())
+        ways = arithmetic.compound(self._numbers(), _numbers_of(times, "times"), self._meter())
         rolls = self.error_bound and (times.mean if isinstance(times, Distribution) else times)
         return self._derived(ways, rolls * self.error_bound + _bound_of(times))
 
-    def versus(self: "Distribution[int]", other: "Distribution[int] | int") -> Contest:
+    def versus(self: Roll, other: "Roll | int") -> Contest:
         lead = self - other
         return Contest(lead.at_least(1), lead.chance(0), lead.at_most(-1))
 
-    def __gt__(self: "Distribution[int]", other: "Rival") -> Chance:
-        return _compared((self - _whole(other, floor)).at_least(1))
-
-    def __ge__(self: "Distribution[int]", other: "Rival") -> Chance:
-        return _compared((self - _whole(other, ceil)).at_least(0))
-
-    def __lt__(self: "Distribution[int]", other: "Rival") -> Chance:
-        return _compared((self - _whole(other, ceil)).at_most(-1))
-
-    def __le__(self: "Distribution[int]", other: "Rival") -> Chance:
-        return _compared((self - _whole(other, floor)).at_most(0))
+    __gt__, __ge__ = _comparison(floor, 1, inf), _comparison(ceil, 0, inf)
+    __lt__, __le__ = _comparison(ceil, -inf, -1), _comparison(floor, -inf, 0)
 
     def __eq__(self: "Distribution[Any]", other: object) -> Any:
         if isinstance(other, AnyNumber | str | tuple):
@@ -290,9 +289,7 @@ class Distribution(Mapping[T, int]):
             return bool(self._all == other)
         if self.error_bound or other.error_bound:
             return self is other or (self.error_bound, self._all) == (other.error_bound, other._all)
-        (mine, theirs), _, _ = arithmetic.over_common_streaks(
-            [self._all, other._all], self._meter()
-        )
+        mine, theirs = arithmetic.over_common_streaks([self._all, other._all], self._meter())[0]
         return lowest_terms(mine) == lowest_terms(theirs)
 
     def __ne__(self, other: object) -> Any:
@@ -308,7 +305,7 @@ class Distribution(Mapping[T, int]):
         """The rows of its chart. An endless one lists at least the totals of `covering`."""
         return Listing(self._ways, name, error_bound=self.error_bound)
 
-    def summary(self: "Distribution[int]") -> str:
+    def summary(self: Roll) -> str:
         """Its mean and spread in words."""
         mean = self.mean
         exactly = f" ({mean})" if not self.error_bound and 1 < mean.denominator < 10**15 else ""
@@ -332,26 +329,17 @@ class Distribution(Mapping[T, int]):
     def _repr_html_(self) -> str:
         return self.answer()._repr_html_()
 
-    def _check_kind(self, outcome: object) -> None:
-        known = [*self._ways, *self._impossible]
-        if kind_of(outcome) not in map(kind_of, known) or not isinstance(outcome, Hashable):
-            raise not_an_outcome(outcome, " and ".join(dict.fromkeys(map(kind_of, known))))
-
     def _where(self, holds: Callable[[T], object]) -> dict[T, int]:
         expect("holds", holds, Callable)
         return {outcome: n for outcome, n in self._ways.items() if _is_yes(holds(outcome))}
-
-    def _chance_between(self, least: Number, most: Number) -> Chance:
-        return self._chance(sum(self._within(least, most).values()))
 
     def _within(self, least: Number, most: Number) -> Any:
         """The ways of the outcomes from `least` to `most`."""
         try:
             return {outcome: n for outcome, n in self._all.items() if least <= outcome <= most}
         except TypeError:
-            raise InputError(
-                "only numbers are higher or lower: map the outcomes to numbers, or use chance_that"
-            ) from None
+            advice = "map the outcomes to numbers, or use chance_that"
+            raise InputError(f"only numbers are higher or lower: {advice}") from None
 
     def _first_to(self, share: Fraction, find: Callable[..., int]) -> Any:
         """The first outcome where `at_most` reaches the share (`bisect_left`), or passes it."""
@@ -360,19 +348,13 @@ class Distribution(Mapping[T, int]):
         share += Fraction(self.error_bound) * (-1 if find is bisect_left else 1)
         return list(ways)[find(at_most, share * at_most[-1], hi=len(ways) - 1)]
 
-    def _mean_of_ways(self) -> Mean:
-        return Mean(self._summed(1), self._total)
-
-    def _variance_of_ways(self) -> Fraction:
-        return Fraction(self._summed(2), self._total) - self._mean_of_ways() ** 2
-
-    def _summed(self: "Distribution[Any]", power: int) -> Fraction | int:
+    def _moment(self: "Distribution[Any]", power: int) -> Mean:
+        """The mean of the outcomes, or of their squares."""
         try:
             terms = (Fraction(o) if isinstance(o, float | Decimal) else o for o in self._ways)
-            total: Fraction | int = sum(o**power * self._ways[o] for o in terms)
+            return Mean(sum(o**power * self._ways[o] for o in terms), self._total)
         except TypeError:
             raise InputError("only numbers have a mean: map the outcomes to numbers") from None
-        return total
 
     def whole_numbers(self) -> AnyWays:
         """Its exact ways, as `arithmetic` takes them."""
@@ -384,9 +366,9 @@ class Distribution(Mapping[T, int]):
         return counted(ways, self.column, self.budget, self.error_bound + error_bound)
 
     def _numbers(self) -> AnyWays:
-        if not all(isinstance(outcome, int) for outcome in self._ways):
-            raise InputError("only whole numbers can be calculated with: map the outcomes to them")
         ways: AnyWays = self._all
+        if isinstance(ways, dict) and not all(isinstance(outcome, int) for outcome in ways):
+            raise InputError("only whole numbers can be calculated with: map the outcomes to them")
         return ways
 
     @property
@@ -407,20 +389,11 @@ class EndlessDistribution(Distribution[int]):
 
     @property
     def _ways(self) -> dict[int, int]:
-        raise InputError(
-            f"an exploding roll has no last outcome, so they cannot all be gone through: {_CAP_IT}"
-        )
+        raise InputError(f"{_NO_LAST}, so they cannot all be gone through: {_CAP_IT}")
 
     def chance(self, outcome: int) -> Chance:
-        if kind_of(outcome := from_numpy(outcome)) != NUMBERS:
-            raise not_an_outcome(outcome, NUMBERS)
+        check_kind(outcome := from_numpy(outcome), [0])
         return self.between(+outcome, +outcome)  # the sign makes True a number
-
-    def _mean_of_ways(self) -> Mean:
-        return Mean(self._all.mean)
-
-    def _variance_of_ways(self) -> Fraction:
-        return Fraction(self._all.variance)
 
     def __hash__(self) -> int:
         return hash((self.mean, self.variance))
@@ -430,7 +403,8 @@ class EndlessDistribution(Distribution[int]):
         listed = endless.listed(ways, UNLISTED, covering, self._meter())
         return Listing(listed, name, or_more=bool(ways.rises), or_less=bool(ways.falls))
 
-    def _chance_between(self, least: Number, most: Number) -> Chance:
+    def between(self, least: Number, most: Number) -> Chance:
+        least, most = expect("least", least, float), expect("most", most, float)
         above = 0 if most == inf else self._tail(most if most == -inf else floor(most) + 1)
         return Chance(max(self._tail(least) - above, Fraction(0)))
 
@@ -444,7 +418,7 @@ class EndlessDistribution(Distribution[int]):
         roll, meter = self._all, self._meter()
         least = least if roll.falls else max(least, min(roll.head))
         most = most if roll.rises else min(most, max(roll.head))
-        if not self._chance_between(least, most):
+        if not self.between(least, most):
             return {}
         if least == -inf:
             return arithmetic.scaled((-self)._within(-most, inf), -1)
@@ -459,7 +433,7 @@ class EndlessDistribution(Distribution[int]):
     def _first_to(self, share: Fraction, find: Callable[..., int]) -> int:
         roll = self._all
         if (share == 0 and roll.falls) or (share == 1 and roll.rises):
-            raise InputError(f"an exploding roll has no last outcome: {_CAP_IT}")
+            raise InputError(f"{_NO_LAST}: {_CAP_IT}")
         low, high = min(roll.head), max(roll.head)
         while roll.falls and self.at_most(low) >= share:
             low -= high - low + 1
@@ -468,22 +442,7 @@ class EndlessDistribution(Distribution[int]):
         totals = range(low, high + 1)
         return totals[find(totals, share, key=self.at_most)]
 
-    def _numbers(self) -> AnyWays:
-        ways: AnyWays = self._all
-        return ways
 
-
-@overload
-def counted(
-    ways: AnyWays, column: Column = ..., budget: Budget = ..., error_bound: float = ...
-) -> Distribution[int]: ...
-@overload
-def counted(
-    ways: AnyWays | dict[Any, int],
-    column: Column = ...,
-    budget: Budget = ...,
-    error_bound: float = ...,
-) -> Distribution[Any]: ...
 def counted(
     ways: AnyWays | dict[Any, int],
     column: Column = RESULT,
@@ -527,9 +486,6 @@ def counted_later(
     return distribution
 
 
-Rival = Distribution[int] | Number  # what a roll can be compared with
-
-
 def _as_meant(share: Number) -> Fraction:
     """The floats 0.1 and 5 / 6 are each a little more than the fraction that was written."""
     if not isinstance(share, float):
@@ -549,12 +505,6 @@ def _is_yes(answer: object) -> bool:
     return bool(answer)
 
 
-def _whole(rival: Rival, rounded: Callable[[Any], int]) -> Distribution[int] | int:
-    if isinstance(rival, Distribution):
-        return rival
-    return rounded(expect("what a roll is compared with", rival, Distribution | float))
-
-
 def _numbers_of(roll: Distribution[int] | int, name: str = "the other side") -> AnyWays:
     roll = expect(name, int(roll) if isinstance(roll, bool) else roll, Distribution | int)
     return roll._numbers() if isinstance(roll, Distribution) else {roll: 1}
@@ -562,9 +512,9 @@ def _numbers_of(roll: Distribution[int] | int, name: str = "the other side") -> 
 
 def _bound_of(result: object) -> float:
     """The error that a roll or a chance, or a tuple of them, brings into a calculation."""
-    return (
-        sum(map(_bound_of, result)) if type(result) is tuple else getattr(result, "error_bound", 0)
-    )
+    if type(result) is tuple:
+        return sum(map(_bound_of, result))
+    return getattr(result, "error_bound", 0)
 
 
 def _as_roll(result: object, meter: Meter) -> Any:
@@ -576,13 +526,11 @@ def _as_roll(result: object, meter: Meter) -> Any:
     if isinstance(result, _ComparedInDecimals):
         return as_ways({0: 1 - result, 1: result})
     if type(result) is tuple:
-        parts = [counted(_as_roll(part, meter)).items() for part in result]
+        parts = [counted(_as_roll(part, meter))._ways for part in result]
         rolls = prod(map(len, parts))
         meter.spend(steps=rolls * len(parts) * PYTHON_STEP, kept=rolls * BYTES_PER_TERM)
-        return {
-            tuple(outcome for outcome, _ in roll): prod(n for _, n in roll)
-            for roll in product(*parts)
-        }
+        ways = map(prod, product(*(part.values() for part in parts)))
+        return dict(zip(product(*parts), ways, strict=True))
     if not isinstance(result, Hashable):
         raise WrongTypeError(f"an outcome is a number, a label or a tuple, not {shown(result)}")
     return {from_numpy(result): 1}

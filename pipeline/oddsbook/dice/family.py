@@ -12,11 +12,10 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
+from oddsbook.dice.polynomials import MixedRadix, SymbolDie
 from oddsbook.dice.polynomials.arrays import ArrayPolynomial
-from oddsbook.dice.polynomials.symbols import Amounts, MixedRadix
 from oddsbook.dice.weights import relabelled
 
-SymbolDie = Mapping[Amounts, int]  # the ways to roll each face
 Counts = tuple[int, ...]  # how many of each die a pool holds
 
 MAX_TERMS_KEPT = 1_000_000
@@ -83,15 +82,8 @@ class Family:
     @cached_property
     def radix(self) -> MixedRadix:
         """With room for each symbol's amount in any roll of any pool."""
-        spans = []
-        for symbol in range(len(self.symbols)):
-            least = most = 0
-            for die, count in self._with_counts(self.max_per_die):
-                amounts = [0, *(face[symbol] for face in die)]
-                least += min(count, self.max_dice) * min(amounts)
-                most += min(count, self.max_dice) * max(amounts)
-            spans.append(range(least, most + 1))
-        return MixedRadix(spans)
+        dice = self._with_counts(self.max_per_die)
+        return MixedRadix([(die, min(count, self.max_dice)) for die, count in dice])
 
     def _with_counts(self, pool: Counts) -> Iterator[tuple[SymbolDie, int]]:
         return zip(self.dice.values(), pool, strict=True)

@@ -73,7 +73,7 @@ class IntegerTable:
 class FloatTable(NamedTuple):
     """Floats that stand in for whole numbers, to make a quick guess. They are a single limb."""
 
-    numbers: NDArray[np.float64]
+    numbers: NDArray[Any]  # single or double precision
     largest: int = 0  # a float never needs more room
 
     def limbs(self, bits: int) -> NDArray[Any]:
@@ -156,17 +156,13 @@ def keep_higher(best: Limbs, rival: Limbs) -> None:
     if len(best) == 1:
         np.maximum(best, rival, out=best)
         return
-    borrow = best[0] - rival[0]
-    for limb in range(1, len(best)):
+    differences = np.subtract(best, rival, out=rival)
+    borrow = differences[0] >> INT64_BITS
+    for difference in differences[1:]:
+        borrow += difference
         borrow >>= INT64_BITS
-        borrow += best[limb]
-        borrow -= rival[limb]
-    borrow >>= INT64_BITS
-    np.maximum(best[-1], rival[-1], out=best[-1])
-    lower, change = best[:-1], rival[:-1]
-    change ^= lower
-    change &= borrow
-    lower ^= change
+    differences &= borrow
+    best -= differences
 
 
 def first_highest(limbs: Sequence[NDArray[Any]] | Limbs) -> Indexes:
@@ -178,17 +174,13 @@ def first_highest(limbs: Sequence[NDArray[Any]] | Limbs) -> Indexes:
     return np.asarray(level.argmax(axis=0), dtype=np.intp)
 
 
-_WHOLE_IN_A_DOUBLE = 2**FLOAT_BITS
-
-
 def quotients(ways: NDArray[Any], out_of: NDArray[Any] | int) -> NDArray[np.float64]:
     """Divide with correct rounding. Arrays hold int64, or Python integers as objects."""
     divisors = np.asarray(out_of)
     if ways.dtype == object or divisors.dtype != np.int64:
         return np.asarray(ways.astype(object) / divisors.astype(object), dtype=np.float64)
     result: NDArray[np.float64] = ways / divisors
-    largest = max(ways.max(initial=0), -ways.min(initial=0), divisors.max(initial=0))
-    if largest > _WHOLE_IN_A_DOUBLE:
+    if max(ways.max(initial=0), -ways.min(initial=0), divisors.max(initial=0)) > 2**FLOAT_BITS:
         # numpy rounds each operand before it divides. Python's int / int does not.
         redo = _rounds(ways) | _rounds(divisors)
         divisors = np.broadcast_to(divisors, ways.shape)
@@ -199,4 +191,4 @@ def quotients(ways: NDArray[Any], out_of: NDArray[Any] | int) -> NDArray[np.floa
 def _rounds(integers: NDArray[np.int64]) -> NDArray[np.bool_]:
     """Which integers a double cannot hold: those whose odd part is too long."""
     lowest_bit = np.maximum(integers & -integers, 1)
-    return np.asarray(np.abs(integers) // lowest_bit > _WHOLE_IN_A_DOUBLE)
+    return np.asarray(np.abs(integers) // lowest_bit > 2**FLOAT_BITS)

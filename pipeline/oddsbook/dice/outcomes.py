@@ -12,28 +12,28 @@ from oddsbook.errors import WrongTypeError
 
 T = TypeVar("T", bound=Hashable)
 
-NUMBERS = "numbers"
 AnyNumber = int | Real | Decimal  # int comes first, as it is far quicker to test for
 
 
-def kind_of(outcome: object) -> str:
-    """What such outcomes are called. Asking for one of a kind that a roll lacks is a slip."""
+def _kind_of(outcome: object) -> str:
     if isinstance(outcome, AnyNumber):
-        return NUMBERS
+        return "numbers"
     if isinstance(outcome, tuple):
         return f"tuples of {len(outcome)}"
-    return (
-        "labels" if isinstance(outcome, str | Enum | None) else f"of type {type(outcome).__name__}"
-    )
+    is_a_label = isinstance(outcome, str | Enum | None)
+    return "labels" if is_a_label else f"of type {type(outcome).__name__}"
 
 
-def not_an_outcome(asked: object, kinds: str) -> WrongTypeError:
-    advice = ""
+def check_kind(asked: object, outcomes: Collection[object]) -> None:
+    """Asking for an outcome of a kind that a roll lacks is a mistake, and not a chance of 0."""
+    if isinstance(asked, Hashable) and _kind_of(asked) in map(_kind_of, outcomes):
+        return
+    kinds, advice = " and ".join(dict.fromkeys(map(_kind_of, outcomes))), ""
     if callable(asked):
         advice = ": for the chance of a condition, use chance_that"
     elif isinstance(asked, range | list | set | frozenset):
         advice = ": for the chance of any of several, use between or chance_that"
-    return WrongTypeError(f"the outcomes are {kinds}, so {shown(asked)} is not one{advice}")
+    raise WrongTypeError(f"the outcomes are {kinds}, so {shown(asked)} is not one{advice}")
 
 
 def in_listed_order(ways: Mapping[T, int]) -> dict[T, int]:

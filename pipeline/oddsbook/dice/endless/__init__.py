@@ -19,8 +19,9 @@ from operator import mul, sub
 from typing import NamedTuple
 
 from oddsbook.dice.budget import PYTHON_STEP, Meter
-from oddsbook.dice.polynomials import BYTES_PER_TERM, Ways, kronecker, term_steps
-from oddsbook.dice.weights import in_order
+from oddsbook.dice.polynomials import BYTES_PER_TERM, Ways, term_steps
+from oddsbook.dice.polynomials.kronecker import digits
+from oddsbook.dice.weights import in_order, lowest_terms
 from oddsbook.errors import InputError
 
 _LONG_HEAD = 500
@@ -154,19 +155,14 @@ def _reach(streaks: Streaks, rarity: int) -> int:
 
 
 def _differences(at_least: list[int], low: int) -> Ways:
-    ways = list(map(sub, at_least, at_least[1:]))
-    common = gcd(*ways)
-    return {total: n // common for total, n in enumerate(ways, low) if n}
+    return lowest_terms(dict(enumerate(map(sub, at_least, at_least[1:]), low)))
 
 
 def from_tails(at_least: list[int], low: int, rises: Streaks, meter: Meter) -> EndlessWays:
     """The roll of `low` or more with these tails, which must run `degree(rises)` totals past the
     point where the streaks' recurrence takes over. The head is the series times the streaks."""
-    series = _differences(at_least, low)
-    end = low + len(at_least) - 1
-    head = times_streaks(series, rises, meter, below=end)
-    common = gcd(*head.values())
-    return EndlessWays({total: n // common for total, n in head.items()}, rises, Counter())
+    head = times_streaks(_differences(at_least, low), rises, meter, below=low + len(at_least) - 1)
+    return EndlessWays(lowest_terms(head), rises, Counter())
 
 
 def times_streaks(ways: Ways, streaks: Streaks, meter: Meter, below: float = inf) -> Ways:
@@ -175,14 +171,9 @@ def times_streaks(ways: Ways, streaks: Streaks, meter: Meter, below: float = inf
     Each streak has few terms and their product has many, so they are taken one at a time.
     """
     for streak in streaks.elements():
-        long, short = (
-            kronecker.digits(max(map(abs, ways.values()))),
-            kronecker.digits(streak.out_of),
-        )
-        terms = len(ways) * (1 + len(streak.faces))
-        meter.spend(
-            steps=integer_steps(terms, long, short), borrowed=terms * (BYTES_PER_TERM + long)
-        )
+        long, terms = digits(max(map(abs, ways.values()))), len(ways) * (1 + len(streak.faces))
+        steps = integer_steps(terms, long, digits(streak.out_of))
+        meter.spend(steps=steps, borrowed=terms * (BYTES_PER_TERM + long))
         product = {total: n * streak.out_of for total, n in ways.items()}
         for face, times in streak.faces:
             for total, n in ways.items():
@@ -192,9 +183,9 @@ def times_streaks(ways: Ways, streaks: Streaks, meter: Meter, below: float = inf
     return in_order(ways)
 
 
-def integer_steps(products: float, digits: int, other_digits: int) -> float:
+def integer_steps(products: float, width: int, other_width: int) -> float:
     """Python multiplies two integers nine digits by nine, some three such pairs to a step."""
-    return products * (PYTHON_STEP + (digits // 9 + 1) * (other_digits // 9 + 2) // 3)
+    return products * (PYTHON_STEP + (width // 9 + 1) * (other_width // 9 + 2) // 3)
 
 
 def degree(streaks: Streaks) -> int:
@@ -221,9 +212,9 @@ def _series(head: Ways, rises: Streaks, length: int, meter: Meter) -> tuple[list
     """The ways of the first totals, from the head's lowest, and the ways in all."""
     powers = [_common_denominator(streak, max(length, 0)) for streak in rises]
     bits = [exponent * base.bit_length() for base, exponent in powers]
-    digits = (max(head.values()).bit_length() + 2 * max(bits, default=0)) // 3  # 3 bits to a digit
+    width = (max(head.values()).bit_length() + 2 * max(bits, default=0)) // 3  # 3 bits to a digit
     passes = 1 + sum([count * len(streak.faces) for streak, count in rises.items()])
-    meter.spend(steps=length * passes * (PYTHON_STEP + digits // 4), borrowed=length * digits)
+    meter.spend(steps=length * passes * (PYTHON_STEP + width // 4), borrowed=length * width)
     scale = lcm(*starmap(pow, powers))
     # The whole series comes to the head's sum, times out_of / stops for each streak.
     stops = prod([streak.stops**count for streak, count in rises.items()])
@@ -270,8 +261,8 @@ def _tails_after_falls(roll: EndlessWays, low: int, high: int, meter: Meter) -> 
     both = times_streaks({0: 1}, streaks, meter)
     partial_sums = list(accumulate(both.get(power, 0) for power in range(length)))
     weights = {z: n for z, n in enumerate(map(mul, fallen, reversed(partial_sums))) if n}
-    ways, digits = [0] * (high - low + 1), kronecker.digits(out_of * fallen_out_of)
-    meter.spend(steps=term_steps(len(ways) * len(weights), digits))
+    ways, width = [0] * (high - low + 1), digits(out_of * fallen_out_of)
+    meter.spend(steps=term_steps(len(ways) * len(weights), width))
     for fall, weight in weights.items():
         ways = [so_far + weight * tail for so_far, tail in zip(ways, risen[fall:], strict=False)]
     return Tails(ways, out_of * fallen_out_of * sum(both.values()))

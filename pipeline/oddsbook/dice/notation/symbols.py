@@ -5,7 +5,7 @@ Such a question is counted as a mechanic. `2 ram + 1 bow` with the condition `wa
     p = 2 ram + 1 bow; count(p, "wall") - count(p, "harm") >= 2
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from math import gcd, lcm
 
 from oddsbook.dice.budget import Meter
@@ -19,6 +19,7 @@ from oddsbook.errors import InputError, about
 
 Families = Mapping[str, Mapping[str, object]]  # the dice of each family, as the config has them
 _POOL, _NUMBERS = "(dice)", "(numbers)"  # which no parameter can be called
+_NOWHERE = t.Place(1, 1)
 
 
 def named_dice(families: Families) -> dict[str, t.NamedDie]:
@@ -62,21 +63,12 @@ class SymbolPool:
         """The mechanic of an amount or a condition. A number of dice may be a parameter."""
         from oddsbook.dice.notation.reading import lowered  # which imports this module
 
-        place = t.Place(1, 1)
         pool = t.Sum(tuple(("+", die) for die in self.dice)) if self.dice else t.Group((), ())
-        statements = [t.Assignment(_POOL, pool, place)]
+        statements = [t.Assignment(_POOL, pool, _NOWHERE)]
         if self.numbered:
-            statements.append(t.Assignment(_NUMBERS, t.Sum((("+", 0), *self.numbered)), place))
+            statements.append(t.Assignment(_NUMBERS, t.Sum((("+", 0), *self.numbered)), _NOWHERE))
 
-        def total(symbol: str) -> t.Tree:
-            test = t.FaceTest("=", t.Label(symbol))
-            terms = [t.Call("count", (t.Name(_POOL, place), test), place)] * (
-                symbol in self._on_dice
-            )
-            numbers = [t.Name(_NUMBERS, place)] * (symbol == RESULT and bool(self.numbered))
-            return t.Sum(tuple(("+", term) for term in [*terms, *numbers, 0]))
-
-        return lowered(t.Mechanic(tuple(statements), _with_totals(amount, total), place))
+        return lowered(t.Mechanic(tuple(statements), self._with_totals(amount), _NOWHERE))
 
     def ways(self, amount: t.Tree) -> Ways:
         """The ways to roll each value of an amount, such as max(0,hits-evades)."""
@@ -107,26 +99,29 @@ class SymbolPool:
             rolls *= sum(faces.values()) ** t.known(die.number)
         return rolls
 
-
-def _with_totals(amount: t.Tree, total: Callable[[str], t.Tree]) -> t.Tree:
-    def inner(part: t.Tree) -> t.Tree:
-        return _with_totals(part, total)
-
-    match amount:
-        case str(symbol):
-            return total(symbol)
-        case t.Sum(terms) | t.Product(terms):
-            return type(amount)(tuple((sign, inner(term)) for sign, term in terms))
-        case t.Extreme(function, operands) | t.Logic(function, operands):
-            return type(amount)(function, tuple(map(inner, operands)))
-        case t.Comparison(left, comparison, right):
-            return t.Comparison(inner(left), comparison, inner(right))
-        case t.Conditional():
-            return t.Conditional(*map(inner, amount))
-        case t.Membership(value, faces):
-            return t.Membership(inner(value), faces)
-        case t.Call("abs", (operand,), place):
-            return t.Call("abs", (inner(operand),), place)
-        case int():
-            return amount
-    raise InputError("the only functions of symbols are max, min and abs")
+    def _with_totals(self, amount: t.Tree) -> t.Tree:
+        """The same tree, with each symbol replaced by its total."""
+        inner = self._with_totals
+        match amount:
+            case int():
+                return amount
+            case str(symbol):
+                test = t.FaceTest("=", t.Label(symbol))
+                on_dice = t.Call("count", (t.Name(_POOL, _NOWHERE), test), _NOWHERE)
+                totals: list[t.Tree] = [on_dice] if symbol in self._on_dice else []
+                if symbol == RESULT and self.numbered:
+                    totals.append(t.Name(_NUMBERS, _NOWHERE))
+                return t.Sum(tuple(("+", total) for total in [*totals, 0]))
+            case t.Sum(terms) | t.Product(terms):
+                return type(amount)(tuple((sign, inner(term)) for sign, term in terms))
+            case t.Extreme(function, operands) | t.Logic(function, operands):
+                return type(amount)(function, tuple(map(inner, operands)))
+            case t.Call("abs", (operand,), place):
+                return t.Call("abs", (inner(operand),), place)
+            case t.Comparison(left, comparison, right):
+                return t.Comparison(inner(left), comparison, inner(right))
+            case t.Conditional():
+                return t.Conditional(*map(inner, amount))
+            case t.Membership(value, faces):
+                return t.Membership(inner(value), faces)
+        raise InputError("the only functions of symbols are max, min and abs")

@@ -7,18 +7,24 @@ d3 is x + x**2 + x**3, or `{1: 1, 2: 1, 3: 1}`. The sum of two rolls is the prod
 picks the quickest exact method, and needs no numpy. `arrays` uses numpy for many pools at once.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import reduce
-from math import comb, gcd
+from math import comb, gcd, prod
+from operator import mul
+from typing import TYPE_CHECKING
 
 from oddsbook.dice.budget import DEFAULT_BUDGET, PYTHON_STEP, Meter
 from oddsbook.dice.polynomials import kronecker
 from oddsbook.dice.polynomials.kronecker import MOST_WORDS, WORD, as_words, from_words
-from oddsbook.dice.polynomials.symbols import Amounts as Amounts
-from oddsbook.dice.polynomials.symbols import MixedRadix
 from oddsbook.dice.weights import in_order
 
+if TYPE_CHECKING:  # a plain roll never loads numpy
+    import numpy as np
+    from numpy.typing import NDArray
+
 Ways = dict[int, int]  # the ways to roll each total that can come up, lowest total first
+Amounts = tuple[int, ...]  # how much of each symbol
+SymbolDie = Mapping[Amounts, int]  # the ways to roll each face
 
 BYTES_PER_TERM = 150  # an entry of a dict, with its two integers
 
@@ -31,19 +37,12 @@ def product(dice: Iterable[tuple[Mapping[int, int], int]], meter: Meter | None =
 
 
 def symbol_product(
-    dice: Sequence[tuple[Mapping[Amounts, int], int]], meter: Meter | None = None
+    dice: Sequence[tuple[SymbolDie, int]], meter: Meter | None = None
 ) -> dict[Amounts, int]:
     """The same for one kind of die or more, whose faces are tuples that add place by place."""
-    meter = meter or default_meter()
-    spans = []
-    for place in range(len(next(iter(dice[0][0])))):
-        least, most = (
-            sum(n * end(face[place] for face in die) for die, n in dice) for end in (min, max)
-        )
-        spans.append(range(least, most + 1))
-    radix = MixedRadix(spans)
+    meter, radix = meter or default_meter(), MixedRadix(dice)
     totals = product([(radix.packed(die), count) for die, count in dice], meter)
-    meter.spend(steps=len(totals) * len(spans) * PYTHON_STEP)
+    meter.spend(steps=len(totals) * len(radix.spans) * PYTHON_STEP)
     return dict(zip(zip(*radix.unpack(totals), strict=True), totals.values(), strict=True))
 
 
@@ -144,3 +143,44 @@ def _packing_steps(span: int, width: int) -> int:
 
 def _memory(terms: int, bytes_each: int) -> int:
     return terms * (BYTES_PER_TERM + bytes_each)
+
+
+class MixedRadix:
+    """The amounts of several symbols as one exponent, so that one addition adds them all.
+
+    They are the digits of a number in a mixed radix, so wide that no sum carries. With under ten of
+    each symbol, (1, 2) + (3, 0) is just 12 + 30. Sorting the numbers sorts the amounts.
+    """
+
+    def __init__(self, dice: Sequence[tuple[SymbolDie, int]]) -> None:
+        """With room for any roll of up to so many of each die."""
+        counts, self.spans = [count for _, count in dice], []
+        for on_each_die in zip(*(zip(*die, strict=True) for die, _ in dice), strict=True):
+            least = sum(map(mul, counts, (min(0, *amounts) for amounts in on_each_die)))
+            most = sum(map(mul, counts, (max(0, *amounts) for amounts in on_each_die)))
+            self.spans.append(range(least, most + 1))
+        self._radixes = [span.stop - span.start for span in self.spans]
+        self.size = prod(self._radixes)
+        self._units = [prod(self._radixes[place + 1 :]) for place in range(len(self.spans))]
+        self._lowest = sum(map(mul, [span.start for span in self.spans], self._units))
+
+    def packed(self, die: SymbolDie) -> dict[int, int]:
+        return {sum(map(mul, face, self._units)): ways for face, ways in die.items()}
+
+    def unpack(self, totals: Collection[int]) -> list[list[int]]:
+        """For each symbol, its amount in each total."""
+        return [
+            [span.start + (total - self._lowest) // unit % radix for total in totals]
+            for span, unit, radix in zip(self.spans, self._units, self._radixes, strict=True)
+        ]
+
+    def unpack_array(self, totals: "NDArray[np.int64]") -> "list[NDArray[np.int32]]":
+        """The same for amounts that fit 32 bits, peeling off the last digit each time."""
+        rest = (totals - self._lowest).astype("int32" if self.size < 2**31 else "int64")
+        amounts = []
+        for span, radix in zip(self.spans[::-1], self._radixes[::-1], strict=True):
+            higher = rest // radix  # which numpy does several times as fast as %
+            rest -= higher * radix - span.start
+            amounts.append(rest.astype("int32", copy=False))
+            rest = higher
+        return amounts[::-1]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbook.dice.polynomials.symbols import Amounts, MixedRadix
+from oddsbook.dice.polynomials import MixedRadix, SymbolDie
 
 
 class ArrayPolynomial(NamedTuple):
@@ -37,7 +37,7 @@ class ArrayPolynomial(NamedTuple):
 
 
 def pool_matrix(
-    dice: Sequence[Mapping[Amounts, int]], most: int
+    dice: Sequence[SymbolDie], most: int
 ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
     """Every pool of up to `most` of each die, whose amounts are small and never negative.
 
@@ -45,8 +45,7 @@ def pool_matrix(
     with axes (total, pool). Pools are in sorted order. Doubles count exactly up to 2**53 ways.
     """
     # Every packed total has a place in the array, so adding a face is a shift.
-    reaches = [map(max, zip(*die, strict=True)) for die in dice]
-    radix = MixedRadix([range(1 + most * sum(reach)) for reach in zip(*reaches, strict=True)])
+    radix = MixedRadix([(die, most) for die in dice])
     size = radix.size
     ways = np.eye(1, size, dtype=np.float64)  # axes: (pool, total)
     for die in reversed(dice):

@@ -26,9 +26,8 @@ def kept_sum(dice: Handful, ranks: range, meter: Meter, worth: Worth = int) -> W
     if not ranks:
         return {0: 1}
     if len(ranks) == rolled:
-        return product(
-            [(die if worth is int else relabelled(die, worth), count) for die, count in dice], meter
-        )
+        worths = dice if worth is int else [(relabelled(die, worth), n) for die, n in dice]
+        return product(worths, meter)
     faces = sorted(set().union(*[die for die, _ in dice]), reverse=True)
     if ranks.start > rolled - ranks.stop:  # nearer to the lowest die, so rank from that end
         faces, ranks = faces[::-1], range(rolled - ranks.stop, rolled - ranks.start)
@@ -107,10 +106,8 @@ def _by_dealing(dice: Handful, ranks: range, faces: Mapping[int, Packed]) -> Pac
                     sums[rest] += so_far * (comb(these, here) * tied**here * x**kept)
                 if these >= to_fill:
                     others = prod([lower[k] ** n for k, n in enumerate(unplaced) if k != kind])
-                    ways = (
-                        others * tied**to_fill * ways_to_finish(these, to_fill, tied, lower[kind])
-                    )
-                    settled += so_far * (ways * x ** min(to_fill, len(ranks)))
+                    ways = tied**to_fill * ways_to_finish(these, to_fill, tied, lower[kind])
+                    settled += so_far * (others * ways * x ** min(to_fill, len(ranks)))
     return settled
 
 

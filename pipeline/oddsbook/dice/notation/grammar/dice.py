@@ -226,8 +226,8 @@ def _modifier(parser: "Parser", found: re.Match[str]) -> Modifier | None:
             return t.Keeping(mark, 1 if number is None else number)
         case "bare_drop":  # 4d6 d1 drops a die, as nobody rolls a d1. But 8d6 d4 may lack a plus
             if (number := _number(parser)) not in (0, 1) and parser.follows_a_space(start):
-                why = f"d{number} after a space may be a die that lacks its +, or a drop"
-                raise parser.error(f"{why}: write +d{number} or dl{number}", start)
+                why = "after a space, this may be a die that lacks its +, or a drop"
+                raise parser.error(f"{why}: for 8d6 d4, write 8d6+d4 or 8d6dl4", start)
             return t.Keeping("dl", number)
         case "reroll":
             listed = _listed_numbers(parser)
