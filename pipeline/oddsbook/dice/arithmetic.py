@@ -278,9 +278,8 @@ def _by_horner(die: Ways, counts: Ways, meter: Meter) -> Ways:
         for face, change in changes:
             span = slice(face - below, face - below + len(ways))
             terms_of_face = ways if abs(change) == 1 else [abs(change) * n for n in ways]
-            steps[span] = map(
-                operator.add if change > 0 else operator.sub, steps[span], terms_of_face
-            )
+            apply = operator.add if change > 0 else operator.sub
+            steps[span] = map(apply, steps[span], terms_of_face)
         ways, low = list(accumulate(steps[:-1])), low + below
         ways[-low] += counts.get(count, 0) * sides ** (most - count)
     return {total: n for total, n in enumerate(ways, low) if n}

@@ -226,10 +226,8 @@ class Distribution(Mapping[T, int]):
     def variance(self: Roll) -> Fraction:
         if self._variance and self._is_uncounted:
             return self._variance()
-        ways = self._all
-        variance = (
-            self._moment(2) - self._moment(1) ** 2 if isinstance(ways, dict) else ways.variance
-        )
+        is_finite, moment = isinstance(self._all, dict), self._moment
+        variance = moment(2) - moment(1) ** 2 if is_finite else self._all.variance
         return cast("Fraction", float(variance) if self.error_bound else variance)
 
     @property

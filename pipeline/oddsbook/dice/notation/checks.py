@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from oddsbook.dice.notation import tree as t
-from oddsbook.dice.notation.spelling import spell, spell_modifier
+from oddsbook.dice.notation.spelling import number_ranked, spell, spell_modifier
 from oddsbook.dice.notation.tree import MAX_DICE, Modifier, Tree
 from oddsbook.errors import InputError
 
@@ -128,10 +128,8 @@ def _check_order(dice: t.Dice) -> None:
     steps = [_STEPS[kind] for kind in kinds]
     if steps == sorted(steps):
         return
-    if t.Rerolling in kinds[1:] and {*kinds[: kinds.index(t.Rerolling)]} <= {
-        t.Keeping,
-        t.Exploding,
-    }:
+    before = kinds[: kinds.index(t.Rerolling)] if t.Rerolling in kinds else []
+    if before and {*before} <= {t.Keeping, t.Exploding}:
         raise InputError(
             "a reroll written after a keep or an explosion happens first on some sites "
             "and last on others: write it first, as in 4d6ro1kh3"
@@ -165,30 +163,22 @@ def _check_group(group: t.Group) -> None:
     kinds = [type(modifier) for modifier in modifiers]
     if not {*kinds[:-1]} <= {t.Keeping} or not {*kinds[-1:]} <= {t.Keeping, t.Counting}:
         raise InputError("braces take only keeps and drops, and then a count of successes")
-    if len(members) > 1:
-        _check_keeps(len(members), modifiers)
-    elif modifiers and t.is_plain(members[0]):
-        _check_keeps(_dice_in(members[0], counted=t.Counting in kinds), modifiers)
+    if not (members and modifiers) or (len(members) == 1 and not t.is_plain(members[0])):
+        return
+    if len(members) == 1:  # so the modifiers are for the dice of that sum
+        for sign, term in t.terms_of(members[0]):
+            if isinstance(term, int) and t.Counting in kinds:
+                raise InputError(
+                    "to count totals with a bonus, list each, as in {d20+5,d20+5}cs>=15"
+                )
+            if not (isinstance(term, int) or (sign == "+" and _can_be_ranked(term))):
+                why = f"{sign.strip('+')}{spell(term)} cannot be ranked among other dice exactly"
+                raise InputError(f"{why}: only added dice can, with their rerolls, floors and caps")
+    _check_keeps(number_ranked(group) or 0, modifiers)
 
 
-def _dice_in(tree: Tree, counted: bool) -> int:
-    """How many dice a sum in braces has. Only plain dice can be ranked against each other."""
-    dice = 0
-    for sign, term in t.terms_of(tree):
-        if isinstance(term, int) and counted:
-            raise InputError("to count totals with a bonus, list each, as in {d20+5,d20+5}cs>=15")
-        if isinstance(term, int):
-            continue
-        if not (
-            sign == "+"
-            and isinstance(term, t.Dice)
-            and isinstance(term.number, int | None)
-            and isinstance(term.die, int | t.ListedDie | t.Faces)
-            and all(isinstance(modifier, t.Rerolling | t.Clamping) for modifier in term.modifiers)
-        ):
-            raise InputError(
-                f"{sign.strip('+')}{spell(term)} cannot be ranked among other dice exactly: "
-                "only added dice can, with their rerolls, floors and caps"
-            )
-        dice += 1 if term.number is None else term.number
-    return dice
+def _can_be_ranked(tree: Tree) -> bool:
+    match tree:
+        case t.Dice(int() | None, int() | t.ListedDie() | t.Faces(), modifiers):
+            return {*map(type, modifiers)} <= {t.Rerolling, t.Clamping}
+    return False

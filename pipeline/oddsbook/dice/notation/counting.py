@@ -86,9 +86,9 @@ def _dice(dice: t.Dice, meter: Meter) -> AnyWays:
         raise InputError("an exploding number of sides cannot be counted exactly: cap it with min")
     check_dice(0, min(sizes))
     # The ways of all the sizes together are a power of their least common multiple.
-    widen = log(lcm(*sizes)) / log(max(*sizes, 2))
+    widening = log(lcm(*sizes)) / log(max(*sizes, 2))
     return _each_case(
-        sizes, lambda n: _some_dice(_faces(n), counts, modifiers, meter), meter, widen
+        sizes, lambda n: _some_dice(_faces(n), counts, modifiers, meter), meter, widening
     )
 
 
@@ -106,18 +106,18 @@ def _some_dice(die: Ways, counts: AnyWays, modifiers: Modifiers, meter: Meter) -
 
 
 def _each_case(
-    cases: Ways, roll: Callable[[int], AnyWays], meter: Meter, widen: float = 1
+    cases: Ways, roll: Callable[[int], AnyWays], meter: Meter, widening: float = 1
 ) -> AnyWays:
     """Count the largest case first, and extrapolate the cost of the others from it.
 
-    Over a common denominator, their counts have `widen` times as many digits.
+    Over a common denominator, their counts have `widening` times as many digits.
     """
     (most, ways_of_most), *others = reversed(cases.items())
     spent, largest = meter.steps, roll(most)
     # Terms and digits both grow with the case, so the mean cost is a third of the largest.
     head, share = arithmetic.as_endless(largest).head, len(others) / 3
     width = digits(max(head.values()))
-    mixing = integer_steps(len(head), width, round(width * (widen - 1)))
+    mixing = integer_steps(len(head), width, round(width * (widening - 1)))
     steps, memory = meter.steps - spent + mixing, len(head) * (BYTES_PER_TERM + width // 2)
     meter.foresee(steps=steps * share, memory=memory * share)
     return arithmetic.mixture([(largest, ways_of_most), *((roll(c), n) for c, n in others)], meter)

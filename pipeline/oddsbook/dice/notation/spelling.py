@@ -134,10 +134,8 @@ def dashed_range(tree: Tree) -> str:
 def _one_value(tree: Tree) -> str:
     """In brackets, if it would look like several values, as {2, 5}, 5/6 and 1-6 do."""
     is_a_set = isinstance(tree, t.Group) and tree.members and not tree.modifiers
-    text = _operand(tree, "sum")
-    return (
-        f"({text})" if is_a_set or dashed_range(tree) or re.fullmatch(r"-?\d+/\d+", text) else text
-    )
+    is_a_pair = re.fullmatch(r"-?\d+/\d+", text := _operand(tree, "sum"))
+    return f"({text})" if is_a_set or is_a_pair or dashed_range(tree) else text
 
 
 def spell_modifier(modifier: Modifier) -> str:
@@ -275,7 +273,7 @@ def _total(test: t.Comparison) -> str:
 def _term(sign: str, term: Tree, is_followed: bool) -> str:
     """Brackets keep 4d6-(l) from dropping a die, and (d8cs>=7)+3 from only colouring one."""
     text = _operand(term, "product")
-    last = term.factors[-1][1] if isinstance(term, t.Product) else term
+    last = t.factors_of(term)[-1][1]
     is_a_count = isinstance(last, t.Dice) and t.Counting in map(type, last.modifiers)
     if is_followed and is_a_count and is_one_die(last) and not text.endswith(")"):
         return f"({text})"
@@ -310,7 +308,7 @@ def sites_disagree_on_keeps(tree: t.Dice | t.Group) -> bool:
         return False
     if not all(isinstance(keeping.number, int) for keeping in keeps):
         return False
-    if (dice := _number_ranked(tree)) is None or dice > t.MAX_DICE:
+    if (dice := number_ranked(tree)) is None or dice > t.MAX_DICE:
         return True
     each = [set(keeping.of(range(dice))) for keeping in keeps]
     only_keeps = all(keeping.rule[0] == "k" for keeping in keeps)
@@ -320,7 +318,7 @@ def sites_disagree_on_keeps(tree: t.Dice | t.Group) -> bool:
 
 def is_one_die(tree: Tree) -> bool:
     """Whether one die is rolled, or is all that is kept, so that a count is 0 or 1."""
-    if not isinstance(tree, t.Dice) or (dice := _number_ranked(tree)) is None:
+    if not isinstance(tree, t.Dice) or (dice := number_ranked(tree)) is None:
         return False
     known = [one for one in tree.modifiers if isinstance(t.number_in(one), int)]
     return len(t.kept_ranks(known, dice)) == 1
@@ -334,13 +332,13 @@ def looks_critical(tree: Tree) -> bool:
     return False
 
 
-def _number_ranked(tree: t.Dice | t.Group) -> int | None:
+def number_ranked(tree: t.Dice | t.Group) -> int | None:
     """How many dice or totals the keeps start with, if that is plain to see."""
     if isinstance(tree, t.Group):
         if len(tree.members) > 1:
             return len(tree.members)
         added = [term for _, term in terms_of(tree.members[0]) if not isinstance(term, int)]
-        counts = [_number_ranked(term) if isinstance(term, t.Dice) else None for term in added]
+        counts = [number_ranked(term) if isinstance(term, t.Dice) else None for term in added]
         return None if None in counts else sum(filter(None, counts))
     if t.adds_dice(tree.modifiers):
         return None

@@ -348,9 +348,8 @@ class PlayFor(NamedTuple):
 
 
 Choice = Choose | Pick | Reroll
-Statement = (
-    Assignment | Require | If | Repeat | While | For | Definition | Choice | Opponent | PlayFor
-)
+Loop = Repeat | While | For
+Statement = Assignment | Require | If | Loop | Definition | Choice | Opponent | PlayFor
 
 
 class Mechanic(NamedTuple):
@@ -404,9 +403,8 @@ def is_plain(tree: Tree | ListedDie | Faces) -> bool:
     if isinstance(tree, (Sum, Product)):
         return all(map(is_plain, map(itemgetter(1), tree[0])))
     if isinstance(tree, Group):
-        return (
-            bool(tree.members) and all(map(is_plain, tree.members)) and _are_plain(tree.modifiers)
-        )
+        members, modifiers = tree
+        return bool(members) and all(map(is_plain, members)) and _are_plain(modifiers)
     if isinstance(tree, Faces):
         return all(isinstance(part, int | None) for face in tree.entries for part in face)
     if isinstance(tree, SymbolDice):
@@ -425,6 +423,10 @@ def _are_plain(modifiers: tuple[Modifier, ...]) -> bool:
 
 def terms_of(tree: Tree) -> tuple[tuple[str, Tree], ...]:
     return tree.terms if isinstance(tree, Sum) else (("+", tree),)
+
+
+def factors_of(tree: Tree) -> tuple[tuple[str, Tree], ...]:
+    return tree.factors if isinstance(tree, Product) else (("*", tree),)
 
 
 def has_symbols(tree: Tree) -> bool:

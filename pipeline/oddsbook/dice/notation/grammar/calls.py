@@ -178,5 +178,4 @@ def _times(*factors: Tree) -> Tree:
 
 
 def _divided(tree: Tree, divisor: Tree) -> Tree:
-    factors = tree.factors if isinstance(tree, t.Product) else (("*", tree),)
-    return t.Product((*factors, ("/", divisor)))
+    return t.Product((*t.factors_of(tree), ("/", divisor)))

@@ -168,9 +168,8 @@ def read_values(parser: "Parser", closing: str) -> t.Faces:
 
 def read_set(parser: "Parser", follower: str) -> t.Faces | None:
     """{2, 5} if `follower` comes next. Otherwise any braces start a roll, such as {d6, d8}kh1."""
-    is_a_set = parser.sees(_A_SET) and parser.text.startswith(
-        follower, parser.after_brackets(parser.at)
-    )
+    end = parser.after_brackets(parser.at)
+    is_a_set = parser.sees(_A_SET) and parser.text.startswith(follower, end)
     return read_values(parser, "}") if is_a_set and parser.accept("{") else None
 
 

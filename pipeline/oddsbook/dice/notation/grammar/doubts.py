@@ -18,6 +18,7 @@ _A_BONUS = re.compile(r"(?:\[[^\]]*\])?[-+](?:[0-9]*d)?[0-9]+(?![0-9]*[a-z*])")
 _TIGHT_NAME = re.compile(r"\S>=?[^\s=]")  # 5d10>=target, with no space around its sign
 _BARE_COUNT = re.compile(r"cs[0-9]")
 _COUNTS_OR_TESTS = "counts successes on Roll20 and tests the total elsewhere"
+_BRACES = "braces add their numbers up, unless they follow the word in"
 _A_DASH = "a dash subtracts, and a range has two dots"
 
 
@@ -49,13 +50,7 @@ def check_modifiers(parser: "Parser", tree: t.Dice | t.Group, start: int, first:
     """The text of its modifiers starts at `first`. A bracket among them settles any doubt."""
     written = parser.text[first : parser.at]
     if written.startswith("m") and parser.follows_a_space(first):
-        match tree:  # no die of "2d6 max 10" comes near 10
-            case t.Dice(int(n), int(sides), (t.Clamping(bound, int(end)),)) if (
-                sides < end < n * sides
-            ):
-                why = f"{bound} is for each die, but {end} fits only the total"
-                opposite = "min" if bound == "max" else "max"
-                raise parser.error(f"{why}: write {opposite}({n}d{sides},{end})", start)
+        _check_bound(parser, tree, start)
     if "(" in written or (len(tree.modifiers) < 2 and "cs" not in written):
         return
     if spelling.sites_disagree_on_keeps(tree):
@@ -74,6 +69,16 @@ def check_modifiers(parser: "Parser", tree: t.Dice | t.Group, start: int, first:
             raise parser.error(why, start)
 
 
+def _check_bound(parser: "Parser", tree: t.Dice | t.Group, start: int) -> None:
+    """No die of "2d6 max 10" comes near 10."""
+    match tree:
+        case t.Dice(int(count), int(sides), (t.Clamping(bound, int(number)),)):
+            if sides < number < count * sides:
+                total = f"{'min' if bound == 'max' else 'max'}({count}d{sides},{number})"
+                why = f"{bound} is for each die, but {number} fits only the total: write {total}"
+                raise parser.error(why, start)
+
+
 def check_test(parser: "Parser", test: t.Comparison, start: int) -> None:
     """Within a mechanic, 10d6>=5 tests the total, unless no total is as low as its number."""
     match test:
@@ -86,8 +91,7 @@ def check_tight_test(parser: "Parser", test: t.Comparison, start: int, sign: re.
     """Wherever 5d10>7 stands, Roll20 counts its dice. It takes no space around the sign."""
     if sign[0] in ("==", "!=") or parser.text[sign.start() - 1] in ")]":
         return
-    last = terms_of(test.left)[-1][1]
-    dice = last.factors[-1][1] if isinstance(last, t.Product) else last
+    dice = t.factors_of(terms_of(test.left)[-1][1])[-1][1]  # what stands just before the sign
     match dice, terms_of(test.right)[0][1]:
         case t.Dice(count, int(sides), modifiers), int(face) if 1 <= face <= sides:
             if count in (None, 1) or is_one_die(dice) or t.Counting in map(type, modifiers):
@@ -158,9 +162,7 @@ def check_left_side(parser: "Parser", test: t.Comparison, start: int) -> None:
 def _check_several(parser: "Parser", value: Tree, comparison: str, other: Tree, at: int) -> None:
     is_a_list = isinstance(other, t.Group) and other.members[1:] and not other.modifiers
     if several := dashed_range(other) or (is_a_list and not t.has_dice(other) and spell(other)):
-        why = (
-            "braces add their numbers up, unless they follow the word in" if is_a_list else _A_DASH
-        )
+        why = _BRACES if is_a_list else _A_DASH
         among = f"{spell(value)} {'not in' if comparison == '!=' else 'in'} {several}"
         raise PlacedError(f"{why}: write {among}, or put arithmetic in brackets", parser.place(at))
 

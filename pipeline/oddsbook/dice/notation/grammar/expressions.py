@@ -117,9 +117,8 @@ class Parser(Scanner):
                 raise PlacedError(mistakes.NEEDS_A_BLOCK, start)
             if self.peek() not in ("", BREAK, ")", ",", ";") and self.word() != "end":
                 raise mistakes.unexpected(self, "expected else")
-            raise PlacedError(
-                "this if has no else: say what it gives otherwise, as in else 0", place
-            )
+            why = "this if has no else: say what it gives otherwise, as in else 0"
+            raise PlacedError(why, place)
         tree = self.branch()
         self.branches -= len(branches)
         for condition, then in reversed(branches):
@@ -206,10 +205,7 @@ class Parser(Scanner):
                     break
                 self.at += 1
                 terms.append((sign, self.product(self.factor())))
-            elif said := words.read_words(self, terms):
-                words.check_named_pools(terms, self.pools, said)
-                words.extend_best_of(terms, self.best_of[outer:], said)
-                words.apply_words(terms, said)
+            elif words.read_words(self, terms, self.best_of[outer:]):
                 sign, last = terms.pop()  # notation may follow, as in "4d6 reroll 1s once kh3 * 2"
                 for modifier in dice.read_modifiers(self):
                     last = words.modified(last, modifier)

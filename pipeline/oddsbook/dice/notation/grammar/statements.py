@@ -34,9 +34,8 @@ def read_statements_and_result(parser: "Parser") -> t.Mechanic:
         return t.Mechanic(statements, result, place)
     if parser.peek() in (BREAK, ";"):
         example = "a = if ... then ... else ..." if isinstance(result, t.Conditional) else "a = ..."
-        raise PlacedError(
-            f"only the last statement is the result: name this, as in {example}", place
-        )
+        why = f"only the last statement is the result: name this, as in {example}"
+        raise PlacedError(why, place)
     if parser.word() == "end":
         raise parser.error("there is no block to end, and if ... then ... else needs no end")
     expected = "expected +, -, *, / or a comparison, or else a modifier such as kh3"
@@ -74,7 +73,7 @@ def _ends_with_end(statement: Statement, parser: "Parser") -> bool:
     if isinstance(statement, t.Opponent):
         return _ends_with_end(statement.statement, parser)
     is_a_block = isinstance(statement, t.Definition) and parser.text.endswith("end", 0, parser.at)
-    return is_a_block or isinstance(statement, t.Repeat | t.While | t.If | t.For)
+    return is_a_block or isinstance(statement, t.Loop | t.If)
 
 
 def _statement(parser: "Parser") -> Statement | None:
@@ -83,9 +82,8 @@ def _statement(parser: "Parser") -> Statement | None:
         return _assignment(parser, place)
     if word == "if" and parser.sees_keyword("if"):
         return _if(parser, place)
-    if word not in ("repeat", "while", "require", "reroll") and not parser.spaced(
-        OPENING, parser.at
-    ):
+    is_a_keyword = word in ("repeat", "while", "require", "reroll")
+    if not (is_a_keyword or parser.spaced(OPENING, parser.at)):
         return None
     parser.accept(word)
     match word:

@@ -7,7 +7,7 @@ Notation binds to the dice just before it, but a sentence is about all the dice 
 import re
 from collections.abc import Collection
 from itertools import takewhile
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from oddsbook.dice.notation import tree as t
 from oddsbook.dice.notation.grammar.scanner import START_OF_DICE
@@ -49,10 +49,6 @@ _UNTIL_GONE = re.compile(r"until(?:theyare)?gone")
 Terms = list[tuple[str, Tree]]
 
 
-class Advantage(NamedTuple):
-    keeping: Keeping
-
-
 def skip_command(parser: "Parser") -> None:
     """/roll, !r, or the plain word before some dice."""
     if not parser.take(_COMMAND):
@@ -75,14 +71,31 @@ def starts_with_words(text: str, at: int = 0) -> bool:
     return bool(_VERB.match(text, at) or SIGN_WORD.match(text, at))
 
 
-def read_words(parser: "Parser", terms: Terms) -> Modifier | Advantage | None:
+def read_words(parser: "Parser", terms: Terms, best_of: list[Tree]) -> bool:
+    """If a modifier in words is next, put it on those terms of the sum so far that it is for."""
     found = _VERB.match(parser.text, parser.at)
     if not found or parser.symbols or _stands_for_a_value(parser, found, terms):
-        return None
-    parser.at, verb = found.end(), found["verb"]
-    if verb.startswith(("adv", "dis")):
-        return Advantage(Keeping("kh" if verb.startswith("adv") else "kl", 1))
-    if verb in ("keep", "drop"):
+        return False
+    parser.at = found.end()
+    if found["verb"].startswith(("adv", "dis")):
+        extend_best_of(terms, best_of)
+        _give_advantage(terms, Keeping("kh" if found["verb"].startswith("adv") else "kl", 1))
+        return True
+    modifier = _modifier(parser, found, terms)
+    check_named_pools(terms, parser.pools)
+    extend_best_of(terms, best_of, before_a_keep=isinstance(modifier, Keeping))
+    places = _spoken_of(terms, type(modifier))
+    if isinstance(modifier, Keeping) and len(places) > 1:
+        mixed = t.Sum(tuple(terms.pop(place) for place in reversed(places))[::-1])
+        terms.insert(places[0], ("+", t.Group((mixed,), (modifier,))))
+    else:
+        for place in places:
+            terms[place] = terms[place][0], modified(terms[place][1], modifier)
+    return True
+
+
+def _modifier(parser: "Parser", found: re.Match[str], terms: Terms) -> Modifier:
+    if (verb := found["verb"]) in ("keep", "drop"):
         keeping = _keeping(parser, verb)
         other = verb == "drop" and _OTHER_END.match(parser.text, parser.at)
         if other and parser.word(other.start("end")) not in parser.names:
@@ -129,20 +142,17 @@ def read_best_of(parser: "Parser", word: str) -> Tree | None:
     return kept
 
 
-def extend_best_of(terms: Terms, best_of: list[Tree], next_words: object = None) -> None:
+def extend_best_of(terms: Terms, best_of: list[Tree], before_a_keep: bool = False) -> None:
     """Widen each "best 2 of" in a sum to the dice after its first, up to any with a keep."""
     for place in reversed(range(len(terms)) if best_of else ()):
         sign, first = terms[place]
-        factors = (
-            [factor for _, factor in first.factors] if isinstance(first, t.Product) else [first]
-        )
-        if not any(factor is dice for factor in factors for dice in best_of):
+        if not any(factor is dice for _, factor in t.factors_of(first) for dice in best_of):
             continue
         later = [p for p in range(place + 1, len(terms)) if has_dice(terms[p])]
         later = list(takewhile(lambda p: Keeping not in map(type, nodes(terms[p])), later))
         if all(terms[p][0] == "-" for p in later):
             continue
-        if isinstance(next_words, Keeping):
+        if before_a_keep:
             raise _unclear("(best 2 of 3d6) + (4d6, drop the lowest)")
         if not isinstance(first, Dice) or not _are_added_dice(terms, [place, *later]):
             raise _unclear("(best 2 of 3d6) + 2*d4")
@@ -152,30 +162,16 @@ def extend_best_of(terms: Terms, best_of: list[Tree], next_words: object = None)
         terms[place] = sign, t.Group((mixed,), (keeping,))
 
 
-def check_named_pools(terms: Terms, pools: Collection[str], words: object = None) -> None:
+def check_named_pools(terms: Terms, pools: Collection[str]) -> None:
     """Words apply to all the dice in their sum, but cannot reach those behind a name."""
-    named = [term for _, term in terms if isinstance(term, t.Name) and term.text in pools]
-    if named and not isinstance(words, Advantage):
-        raise _not_written_out(named[0])
+    for _, term in terms:
+        if isinstance(term, t.Name) and term.text in pools:
+            raise _not_written_out(term)
 
 
 def _not_written_out(name: t.Name) -> InputError:
     why = f"words are about dice that are written out, and {name.text} is a name"
     return InputError(f"{why}: keep as in highest({name.text}, 2), or bracket the dice meant")
-
-
-def apply_words(terms: Terms, words: Modifier | Advantage) -> None:
-    """Put the modifier on those terms of a sum that it applies to."""
-    if isinstance(words, Advantage):
-        _give_advantage(terms, words.keeping)
-        return
-    places = _spoken_of(terms, type(words))
-    if isinstance(words, Keeping) and len(places) > 1:
-        mixed = t.Sum(tuple(terms.pop(place) for place in reversed(places))[::-1])
-        terms.insert(places[0], ("+", t.Group((mixed,), (words,))))
-        return
-    for place in places:
-        terms[place] = terms[place][0], modified(terms[place][1], words)
 
 
 def modified(tree: Tree, modifier: Modifier) -> Tree:
