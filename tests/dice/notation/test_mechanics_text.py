@@ -1,11 +1,10 @@
 """How the text of a mechanic is read, and what is refused before anything is counted."""
 
 import json
+import random
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from oddsbook.dice.notation.parameters import MissingValueError, fit_values
 from oddsbook.dice.notation.reading import read_mechanic
@@ -219,22 +218,22 @@ PIECES = [
 ]
 
 
-@st.composite
 def mangled(draw):
-    text = draw(st.sampled_from(TEXTS))
-    for _ in range(draw(st.integers(0, 3))):
-        at, cut = draw(st.integers(0, len(text))), draw(st.sampled_from([0, 0, 1, 2, 9, 999]))
-        text = text[:at] + draw(st.sampled_from(["", *PIECES])) + text[at + cut :]
+    text = draw.choice(TEXTS)
+    for _ in range(draw.randint(0, 3)):
+        at, cut = draw.randint(0, len(text)), draw.choice([0, 0, 1, 2, 9, 999])
+        text = text[:at] + draw.choice(["", *PIECES]) + text[at + cut :]
     return text
 
 
-@settings(max_examples=600, deadline=None)
-@given(mangled() | st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
-def test_mangled_text_is_refused_in_one_line_or_reads_back_the_same(text):
-    try:
-        mechanic = read_mechanic(text)
-    except InputError as error:
-        assert str(error).isprintable()  # noqa: PT017
-    else:
-        assert say(mechanic).isprintable()
-        assert spell(read_mechanic(spell(mechanic))) == spell(mechanic)
+def test_mangled_text_is_refused_in_one_line_or_reads_back_the_same():
+    draw = random.Random(0)
+    jumbles = ["".join(draw.choices(PIECES, k=draw.randint(0, 12))) for _ in range(300)]
+    for text in jumbles + [mangled(draw) for _ in range(300)]:
+        try:
+            mechanic = read_mechanic(text)
+        except InputError as error:
+            assert str(error).isprintable(), text  # noqa: PT017
+        else:
+            assert say(mechanic).isprintable(), text
+            assert spell(read_mechanic(spell(mechanic))) == spell(mechanic), text

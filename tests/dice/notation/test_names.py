@@ -1,7 +1,9 @@
 """What a name is called never changes how a text is read."""
 
+import random
 import re
 from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -84,21 +86,23 @@ def read_with(text, a, b, is_given=True):
 @pytest.mark.parametrize("text", TEXTS)
 def test_no_word_of_the_grammar_changes_a_reading_as_a_name(text):
     plain = read_with(text, "a_", "b_")
-    for name in FREE[::3] + FREE[1::3]:
-        assert read_with(text, name, "b_") == plain, name
-        assert read_with(text, "a_", name) == plain, name
+    names = FREE[::3] + FREE[1::3]
+    random.Random(text).shuffle(names)
+    for pair in pairwise([*names, names[0]]):  # so each is A once, and B once
+        assert read_with(text, *pair) == plain, pair
 
 
-@settings(max_examples=400, deadline=None)
-@given(st.sampled_from(TEXTS), st.lists(st.sampled_from(FREE), min_size=2, max_size=2, unique=True))
-def test_nor_do_two_of_them(text, names):
-    assert read_with(text, *names) == read_with(text, "a_", "b_")
+def test_nor_do_names_with_longer_numbers():
+    draw, plain = random.Random(0), {text: read_with(text, "a_", "b_") for text in TEXTS}
+    for text in draw.choices(TEXTS, k=400):
+        assert read_with(text, *(pair := draw.sample(FREE, 2))) == plain[text], (text, pair)
 
 
 def test_a_name_that_the_text_sets_needs_no_value_to_be_known():
     text = "A = d20; B = max(d6, A); 4d6-A > B"
+    plain = read_with(text, "a_", "b_")
     for name in FREE:
-        assert read_with(text, name, "b_", False) == read_with(text, "a_", "b_"), name
+        assert read_with(text, name, "b_", False) == plain, name
 
 
 @settings(max_examples=60, deadline=None)

@@ -1,10 +1,9 @@
 """The tree that a text is read as. Nothing here is counted."""
 
+import random
 from operator import add, floordiv, mod, mul, sub
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from oddsbook.dice.notation import tree as t
 from oddsbook.dice.notation.parameters import fit_values
@@ -134,28 +133,35 @@ def evaluated(tree, values):
     return tree
 
 
-def joined(parts, signs, most=3):
-    more = st.lists(st.tuples(st.sampled_from(signs), parts).map(" ".join), max_size=most)
-    return st.tuples(parts, more).map(lambda both: " ".join([both[0], *both[1]]))
+FACTORS = ["a", "b", "-a", "2", "7", "-3", "(a - b)", "(a < b)", "(not a)"]
 
 
-FACTORS = st.sampled_from(["a", "b", "-a", "2", "7", "-3", "(a - b)", "(a < b)", "(not a)"])
-SUMS = joined(FACTORS, "+-*/%")
-TESTS = joined(SUMS, ["==", "!=", "<", ">="], 2) | SUMS.map("{} in {{2, a}}".format)
-CONDITIONS = joined(TESTS | TESTS.map("not {}".format), ["and", "or"], 2)
+def any_expression(draw):
+    def joined(part, signs, most):
+        more = (f" {draw.choice(signs)} {part()}" for _ in range(draw.randint(0, most)))
+        return part() + "".join(more)
+
+    def a_sum():
+        return joined(lambda: draw.choice(FACTORS), "+-*/%", 3)
+
+    def a_test():
+        tests = joined(a_sum, ["==", "!=", "<", ">="], 2), f"{a_sum()} in {{2, a}}"
+        return draw.choice(["", "not "]) + draw.choice(tests)
+
+    return draw.choice([a_sum(), joined(a_test, ["and", "or"], 2)])
 
 
-@settings(max_examples=300, deadline=None)
-@given(SUMS | CONDITIONS, st.integers(-4, 4), st.integers(1, 9))
-def test_operators_bind_as_they_do_in_python(text, first, second):
-    values = {"a": first, "b": second}
-    try:
-        expected = eval(text.replace("/", "//"), {}, values)
-        result = evaluated(parse_mechanic(text).result, values)
-    except (ZeroDivisionError, InputError):
-        return
-    is_logic = " and " in text or " or " in text  # where Python gives one of the operands
-    assert result == (bool(expected) if is_logic else expected)
+def test_operators_bind_as_they_do_in_python():
+    draw = random.Random(0)
+    for _ in range(300):
+        text, values = any_expression(draw), {"a": draw.randint(-4, 4), "b": draw.randint(1, 9)}
+        try:
+            expected = eval(text.replace("/", "//"), {}, values)
+            result = evaluated(parse_mechanic(text).result, values)
+        except (ZeroDivisionError, InputError):
+            continue
+        is_logic = " and " in text or " or " in text  # where Python gives one of the operands
+        assert result == (bool(expected) if is_logic else expected), (text, values)
 
 
 @pytest.mark.parametrize(
@@ -269,21 +275,17 @@ PIECES = [
 ]
 
 
-@settings(max_examples=400, deadline=None)
-@given(
-    st.lists(
-        st.tuples(st.integers(0, len(RULE)), st.integers(0, 9), st.sampled_from(["", *PIECES])),
-        max_size=2,
-    )
-)
-def test_a_mangled_rule_is_refused_in_one_line_or_reads_back_the_same(edits):
-    text = RULE
-    for at, cut, piece in edits:
-        text = text[:at] + piece + text[at + cut :]
-    try:
-        mechanic = parse_mechanic(text)
-    except InputError as error:
-        assert edits
-        assert str(error).isprintable()  # noqa: PT017
-    else:
-        assert spell(parse_mechanic(spell(mechanic))) == spell(mechanic)
+def test_a_mangled_rule_is_refused_in_one_line_or_reads_back_the_same():
+    draw = random.Random(0)
+    for edits in [0, *draw.choices([1, 2], k=400)]:
+        text = RULE
+        for _ in range(edits):
+            at, piece = draw.randint(0, len(RULE)), draw.choice(["", *PIECES])
+            text = text[:at] + piece + text[at + draw.randint(0, 9) :]
+        try:
+            mechanic = parse_mechanic(text)
+        except InputError as error:
+            assert edits
+            assert str(error).isprintable(), text  # noqa: PT017
+        else:
+            assert spell(parse_mechanic(spell(mechanic))) == spell(mechanic), text

@@ -1,3 +1,4 @@
+import random
 from fractions import Fraction
 from itertools import product
 
@@ -353,17 +354,16 @@ DOUBTFUL = [
 ]
 
 
-@settings(max_examples=300, deadline=None)
-@given(
-    st.sampled_from(["{}", "[[{}]]", "2*{}", "d4+{}", "a = {}; a + 1"]),
-    st.sampled_from(["d6", "3d6", "1d20", "2d20", "dF", "{d4,d6,d8}", "(d3)d4", "{2d4+d6}"]),
-    st.lists(st.sampled_from(DOUBTFUL), min_size=1, max_size=3),
-)
-def test_ambiguous_pieces_in_any_order_are_refused_in_one_line_or_counted(setting, dice, pieces):
-    try:
-        assert roll(setting.format(dice + "".join(pieces)), budget=Budget(seconds=0.02)).listing()
-    except InputError as error:
-        assert str(error).isprintable()  # noqa: PT017
+def test_ambiguous_pieces_in_any_order_are_refused_in_one_line_or_counted():
+    draw = random.Random(0)
+    for _ in range(300):
+        setting = draw.choice(["{}", "[[{}]]", "2*{}", "d4+{}", "a = {}; a + 1"])
+        dice = draw.choice(["d6", "3d6", "1d20", "2d20", "dF", "{d4,d6,d8}", "(d3)d4", "{2d4+d6}"])
+        text = setting.format(dice + "".join(draw.choices(DOUBTFUL, k=draw.randint(1, 3))))
+        try:
+            assert roll(text, budget=Budget(seconds=0.02)).listing(), text
+        except InputError as error:
+            assert str(error).isprintable(), text  # noqa: PT017
 
 
 def test_a_roll_that_ends_in_a_comparison_says_which_bounds_it_would_test():

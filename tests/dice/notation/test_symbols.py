@@ -29,8 +29,10 @@ def chance(*expressions, **question):
 
 
 def values(text, dice):
-    totals = ({s: sum(face[s] for face in faces) for s in "abc"} for faces in product(*dice))
-    return [eval(text.replace("/", "//"), {}, total) for total in totals]
+    formula = compile(text.replace("/", "//"), text, "eval")
+    each = (product(*([face[symbol] for face in die] for die in dice)) for symbol in "abc")
+    totals = zip(*(map(sum, rolls) for rolls in each), strict=True)
+    return [eval(formula, {}, {"a": a, "b": b, "c": c}) for a, b, c in totals]
 
 
 @settings(max_examples=80, deadline=None)
