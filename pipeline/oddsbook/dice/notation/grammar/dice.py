@@ -168,9 +168,10 @@ def read_values(parser: "Parser", closing: str) -> t.Faces:
 
 def read_set(parser: "Parser", follower: str) -> t.Faces | None:
     """{2, 5} if `follower` comes next. Otherwise any braces start a roll, such as {d6, d8}kh1."""
-    end = parser.after_brackets(parser.at)
-    is_a_set = parser.sees(_A_SET) and parser.text.startswith(follower, end)
-    return read_values(parser, "}") if is_a_set and parser.accept("{") else None
+    if parser.sees(_A_SET) and parser.text.startswith(follower, parser.after_brackets(parser.at)):
+        parser.accept("{")
+        return read_values(parser, "}")
+    return None
 
 
 def _value_or_range(parser: "Parser") -> t.Face:

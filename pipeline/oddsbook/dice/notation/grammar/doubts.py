@@ -89,14 +89,13 @@ def check_test(parser: "Parser", test: t.Comparison, start: int) -> None:
 
 def check_tight_test(parser: "Parser", test: t.Comparison, start: int, sign: re.Match[str]) -> None:
     """Wherever 5d10>7 stands, Roll20 counts its dice. It takes no space around the sign."""
-    if sign[0] in ("==", "!=") or parser.text[sign.start() - 1] in ")]":
+    is_spaced = any(map(parser.follows_a_space, sign.span()))
+    if is_spaced or sign[0] in ("==", "!=") or parser.text[sign.start() - 1] in ")]":
         return
     dice = t.factors_of(terms_of(test.left)[-1][1])[-1][1]  # what stands just before the sign
     match dice, terms_of(test.right)[0][1]:
         case t.Dice(count, int(sides), modifiers), int(face) if 1 <= face <= sides:
             if count in (None, 1) or is_one_die(dice) or t.Counting in map(type, modifiers):
-                return
-            if any(map(parser.follows_a_space, sign.span())):
                 return
             check_whole_test(parser, test, start)
             count = f"cs{sign[0].rstrip('=')}={face}"
@@ -148,7 +147,7 @@ def check_right_side(parser: "Parser", test: t.Comparison, sign: re.Match[str]) 
     is_bracketed = test.right is parser.bracketed
     if test.comparison in ("=", "!=") and (not is_bracketed or isinstance(test.right, t.Logic)):
         check_one_value(parser, test.right, sign.end())
-    if not is_bracketed:
+    if not (is_bracketed or isinstance(test.right, int)):
         _check_several(parser, test.left, test.comparison, test.right, sign.start())
 
 
