@@ -58,11 +58,7 @@ class LazyRows(Sequence[R]):
     def __iter__(self) -> Iterator[R]:
         return (self._row(group, place) for group in self._groups for place in range(len(group)))
 
-    @overload
-    def __getitem__(self, index: int) -> R: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[R]: ...
-    def __getitem__(self, index: int | slice) -> R | list[R]:
+    def __getitem__(self, index: Any) -> Any:
         place = range(len(self))[index]
         if isinstance(place, range):
             return [self[one] for one in place]

@@ -4,32 +4,22 @@ from typing import Annotated, Any
 
 import typer
 
-from oddsbook.cli.options import (
-    GIGABYTES,
-    SECONDS,
-    ConfigOption,
-    Format,
-    FormatOption,
-    GigabytesOption,
-    SecondsOption,
-)
-from oddsbook.cli.roll import ForOption, by_name
+from oddsbook.cli import options
+from oddsbook.cli.options import GIGABYTES, SECONDS, Format
+from oddsbook.cli.roll import FOR, Texts, by_name
 from oddsbook.dice.budget import Budget
 from oddsbook.errors import InputError, quoted, suggestion
 
+_NAME = "A name, or a game such as 5e. Without it, all are listed."
+
 
 def book(
-    name: Annotated[
-        str | None,
-        typer.Argument(
-            metavar="NAME", help="A name, or a game such as 5e. Without it, all are listed."
-        ),
-    ] = None,
-    values: ForOption = None,
-    config: ConfigOption = None,
-    seconds: SecondsOption = SECONDS,
-    gigabytes: GigabytesOption = GIGABYTES,
-    output: FormatOption = Format.TABLE,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help=_NAME)] = None,
+    values: Annotated[Texts, FOR] = None,
+    config: options.ConfigOption = None,
+    seconds: options.SecondsOption = SECONDS,
+    gigabytes: options.GigabytesOption = GIGABYTES,
+    output: options.FormatOption = Format.TABLE,
 ) -> None:
     """List the built-in mechanics, or show one with its text and table.
 
@@ -61,7 +51,7 @@ def book(
         return
     table: Answer[Any] = Answer([], [], "", ["It is only for calling, and has no table."], 0)
     if entry.has_table or values:
-        table = roll_odds(entry, values=by_name(values or []), budget=Budget(seconds, gigabytes))
+        table = roll_odds(entry, values=by_name(values), budget=Budget(seconds, gigabytes))
     print_with_notes(page(entry, table) if output.is_for_people else table, output)
     if entry.plays and output is Format.TABLE:
         own = " --config FILE" if config else ""

@@ -10,17 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 from typer.core import TyperCommand
 
-from oddsbook.cli.options import (
-    GIGABYTES,
-    SECONDS,
-    ConfigOption,
-    Format,
-    FormatOption,
-    GigabytesOption,
-    SecondsOption,
-    from_home,
-    path_option,
-)
+from oddsbook.cli import options
+from oddsbook.cli.options import GIGABYTES, SECONDS, Format
 from oddsbook.dice.budget import Budget
 from oddsbook.errors import InputError, TooLargeError
 
@@ -30,11 +21,33 @@ if TYPE_CHECKING:
     from oddsbook.dice.questions.asked import Decimals
     from oddsbook.dice.questions.book import Entry
 
+
+def _option(usage: str, words: str) -> Any:
+    """From its flags and any name for its value, as in "-f --file FILE"."""
+    *flags, last = usage.split()
+    return Option(*flags, metavar=last, help=words) if flags else Option(last, help=words)
+
+
 Texts = list[str] | None  # of an option that may be repeated
-ForOption = Annotated[
-    Texts,
-    Option("--for", metavar="NAME=VALUES", help="As in ac=15, ac=10..20 or ac=10,15. Repeatable."),
-]
+
+FOR = _option("--for NAME=VALUES", "As in ac=15, ac=10..20 or ac=10,15. Repeatable.")
+_EXPR = Argument(
+    metavar="EXPR", help="A roll such as 8d6, a whole mechanic, or a name in the book."
+)
+_FILE = _option("-f --file FILE", "Read a mechanic from a file, or - for a pipe.")
+_CASE = _option("--case VALUES", "Values that go together, as in dice=2,sides=6. Repeatable.")
+_AT_LEAST = _option("--at-least N", "The chance of N or more, or of a label or better.")
+_AT_MOST = _option("--at-most N", "The chance of N or less, or of a label or worse.")
+_MEANS = _option("--means", "One row of the mean and the spread for each case.")
+_VERSUS = _option("--versus EXPR", "The chances of higher, tie and lower.")
+_WHERE = _option("--where CONDITION", 'On symbols, as in "hits-evades>=2". Repeatable.')
+_AMOUNT = _option("--amount SYMBOLS", 'What to count, as in "max(0,hits-evades)".')
+_PLAYS = _option("--plays", "Show the best play in every situation.")
+_AT = _option("--at NAME=VALUE", "Best play at total=19, or at p=1,5,6. Repeatable.")
+_DECIMALS = _option("--decimals", "Count in decimals, with a proven bound.")
+_EXACT = _option("--exact", "Refuse what is too large for fractions.")
+_EXPLAIN = _option("--explain", "Print the program that it compiles to.")
+_CHART = options.path_option("--chart", metavar="FILE", help="Also draw it, as .svg or .png.")
 
 _NEGATIVE = re.compile(r"-[0-9dDm({]")
 _TAKES_VALUE = re.compile(r"--[a-z-]+")
@@ -62,68 +75,26 @@ class RollCommand(TyperCommand):
 
 
 def roll(
-    expressions: Annotated[
-        Texts,
-        Argument(
-            metavar="EXPR", help="A roll such as 8d6, a whole mechanic, or a name in the book."
-        ),
-    ] = None,
-    files: Annotated[
-        Texts,
-        Option(
-            "-f", "--file", metavar="FILE", help="Read a mechanic from a file, or - for a pipe."
-        ),
-    ] = None,
-    values: ForOption = None,
-    cases: Annotated[
-        Texts,
-        Option(
-            "--case",
-            metavar="VALUES",
-            help="Values that go together, as in dice=2,sides=6. Repeatable.",
-        ),
-    ] = None,
-    at_least: Annotated[
-        str | None, Option(metavar="N", help="The chance of N or more, or of a label or better.")
-    ] = None,
-    at_most: Annotated[
-        str | None, Option(metavar="N", help="The chance of N or less, or of a label or worse.")
-    ] = None,
-    means: Annotated[
-        bool, Option("--means", help="One row of the mean and the spread for each case.")
-    ] = False,
-    versus: Annotated[
-        str | None, Option(metavar="EXPR", help="The chances of higher, tie and lower.")
-    ] = None,
-    where: Annotated[
-        Texts, Option(metavar="CONDITION", help='On symbols, as in "hits-evades>=2". Repeatable.')
-    ] = None,
-    amount: Annotated[
-        str | None, Option(metavar="SYMBOLS", help='What to count, as in "max(0,hits-evades)".')
-    ] = None,
-    plays: Annotated[
-        bool, Option("--plays", help="Show the best play in every situation.")
-    ] = False,
-    at: Annotated[
-        Texts,
-        Option(metavar="NAME=VALUE", help="Best play at total=19, or at p=1,5,6. Repeatable."),
-    ] = None,
-    decimals: Annotated[
-        bool, Option("--decimals", help="Count in decimals, with a proven bound.")
-    ] = False,
-    exact: Annotated[
-        bool, Option("--exact", help="Refuse what is too large for fractions.")
-    ] = False,
-    explain: Annotated[
-        bool, Option("--explain", help="Print the program that it compiles to.")
-    ] = False,
-    chart: Annotated[
-        Path | None, path_option("--chart", metavar="FILE", help="Also draw it, as .svg or .png.")
-    ] = None,
-    config: ConfigOption = None,
-    seconds: SecondsOption = SECONDS,
-    gigabytes: GigabytesOption = GIGABYTES,
-    output: FormatOption = Format.TABLE,
+    expressions: Annotated[Texts, _EXPR] = None,
+    files: Annotated[Texts, _FILE] = None,
+    values: Annotated[Texts, FOR] = None,
+    cases: Annotated[Texts, _CASE] = None,
+    at_least: Annotated[str | None, _AT_LEAST] = None,
+    at_most: Annotated[str | None, _AT_MOST] = None,
+    means: Annotated[bool, _MEANS] = False,
+    versus: Annotated[str | None, _VERSUS] = None,
+    where: Annotated[Texts, _WHERE] = None,
+    amount: Annotated[str | None, _AMOUNT] = None,
+    plays: Annotated[bool, _PLAYS] = False,
+    at: Annotated[Texts, _AT] = None,
+    decimals: Annotated[bool, _DECIMALS] = False,
+    exact: Annotated[bool, _EXACT] = False,
+    explain: Annotated[bool, _EXPLAIN] = False,
+    chart: Annotated[Path | None, _CHART] = None,
+    config: options.ConfigOption = None,
+    seconds: options.SecondsOption = SECONDS,
+    gigabytes: options.GigabytesOption = GIGABYTES,
+    output: options.FormatOption = Format.TABLE,
 ) -> None:
     """Exact odds for any roll or mechanic, or for several side by side.
 
@@ -144,7 +115,7 @@ def roll(
     rolls = [_meant(typed, named) for typed in _joined(expressions or [])]
     rolls += map(_from_file, files or ())
     given: dict[str, Any] = {
-        "values": by_name(values or []),
+        "values": by_name(values),
         "cases": list(map(_case, cases or [])),
         "families": families,
         "book": Book({name: one for name, one in named.items() if isinstance(one, Entry)}),
@@ -163,7 +134,8 @@ def roll(
 
     def answered(how: "Decimals") -> "Answer[Any]":
         if plays or at:
-            return questions.plays(rolls[0], at=_situation(at or []), decimals=how, **asked)
+            seen = _case(",".join(at), "--at", "total=19") if at else {}
+            return questions.plays(rolls[0], at=seen, decimals=how, **asked)
         answer = questions.roll_odds(
             *rolls, means=means, where=where or (), amount=amount, decimals=how, **asked
         )
@@ -191,8 +163,8 @@ def roll(
     except AmountError as error:
         raise InputError(f"{error}, with --amount or --where") from error
     except MissingValueError as error:
-        options = " ".join(f"--for {name}=1..6" for name in error.missing)
-        raise InputError(f"{error} (as in {options})") from error
+        flags = " ".join(f"--for {name}=1..6" for name in error.missing)
+        raise InputError(f"{error} (as in {flags})") from error
     except InputError as error:
         if (stray := error.typed or "") in (expressions or ()) and _VALUES.fullmatch(stray):
             raise InputError(f"give each name its own --for, as in --for {stray}") from error
@@ -208,9 +180,9 @@ def _joined(arguments: list[str]) -> list[str]:
     return [" ".join(arguments)] if _ONE_ROLL.search("\n".join([*on_one_line, ""])) else arguments
 
 
-def by_name(options: list[str]) -> dict[str, str]:
+def by_name(given: Texts) -> dict[str, str]:
     values: dict[str, str] = {}
-    for option in options:
+    for option in given or ():
         name, equals, typed = option.partition("=")
         if not equals or _SECOND_NAME.search(typed):
             raise InputError(f"--for {option}: give each name its own, as in --for ac=10..20")
@@ -218,10 +190,6 @@ def by_name(options: list[str]) -> dict[str, str]:
             raise InputError(f"--for {name} is given twice: list its values once, as in 3,5,7")
         values[name] = typed
     return values
-
-
-def _situation(options: list[str]) -> dict[str, str]:
-    return _case(",".join(options), "--at", "total=19") if options else {}
 
 
 def _case(option: str, flag: str = "--case", example: str = "dice=2,sides=6") -> dict[str, str]:
@@ -247,7 +215,7 @@ def _from_file(typed: str) -> "Entry":
     if typed == "-":
         name, text = "standard input", read_stream(sys.stdin.buffer, "standard input")
     else:
-        name, text = typed, read_text(from_home(Path(typed)))
+        name, text = typed, read_text(options.from_home(Path(typed)))
     if section := _SECTION.search(text):
         raise InputError(f"{name} is a config: ask for `{section[1]} --config {name}`")
     return Entry(name, text, title=name, takes_own_dice=True)

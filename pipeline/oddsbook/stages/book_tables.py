@@ -70,10 +70,8 @@ def tables_of(entry: Entry) -> Tables:
 
     def table(ending: str, words: str, key: Iterable[Column], values: Sequence[Column]) -> Table:
         if entry.decimals:
-            values = [
-                *(it for it in _meaning(values, _IN_DECIMALS) if not it.is_exact),
-                ERROR_BOUND,
-            ]
+            floats = [column for column in values if not column.is_exact]
+            values = [*_meaning(floats, _IN_DECIMALS), ERROR_BOUND]
         meaning = " ".join([words, *notes])
         return Table(entry.table + ending, meaning, (*key,), (*values,), fingerprint=fingerprint)
 
@@ -135,9 +133,8 @@ def _odds(asked: Asked, tables: Tables, cases: Cases, say: Say) -> list[Batch]:
             raise
         say(f"book: {table.name} has only its means: {error.why}")
         empty = f"{table.meaning} It has no rows, as only its means were within the budget."
-        means = replace(
-            means, values=tuple(replace(it, nullable=it.name == SPREAD.name) for it in means.values)
-        )
+        nullable = (replace(it, nullable=it.name == SPREAD.name) for it in means.values)
+        means = replace(means, values=tuple(nullable))
         return [(replace(table, meaning=empty), pl.DataFrame()), _batch(asked, means, found)]
     if not means:
         return [chances]

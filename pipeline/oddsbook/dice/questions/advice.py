@@ -2,12 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import groupby
-from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from oddsbook.answers import display, measures
@@ -16,15 +15,14 @@ from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.display import Block, Figure, Grid
 from oddsbook.answers.plots import Plot
 from oddsbook.arguments import from_numpy
-from oddsbook.dice.distribution import Distribution
 from oddsbook.dice.notation.parameters import set_names
 from oddsbook.dice.notation.tree import RuleCall, nodes
 from oddsbook.dice.questions import cards
-from oddsbook.dice.questions.answers import Measures, parameter_measures
-from oddsbook.dice.questions.asked import Asked, Score
+from oddsbook.dice.questions.answers import Measures, parameter_measures, to_beat
+from oddsbook.dice.questions.asked import Asked
 from oddsbook.dice.questions.cards import Rule, Shown, Span, say, say_situation
 from oddsbook.dice.questions.question import Question
-from oddsbook.dice.questions.values import Ranges, Value, Values, items_of, read_values, say_values
+from oddsbook.dice.questions.values import Ranges, Value, Values, items_of, read_values
 from oddsbook.errors import InputError, about, quoted, suggestion
 from oddsbook.figures import decimal, percent
 
@@ -168,24 +166,15 @@ def plays_answer(question: Question, at: Mapping[str, object]) -> PlaysAnswer:
     if seen and not shown:
         with about(one.subject, "at"):
             raise _no_such_situation(one, decisions, seen)
-    title = (
-        f"{question.title()}\nWith {say_values(sweep.fixed)}" if sweep.fixed else question.title()
-    )
-    (layout, _), notes = plays_layout(sweep.ranges, decisions), question.notes([one])
+    layout, _ = plays_layout(sweep.ranges, decisions)
+    situations, notes = LazyRows(shown, Decision.play), question.notes([one])
     details = shown, seen, *goal_of(question), _may_leave_out_points(one, decisions)
-    answer = PlaysAnswer(
-        LazyRows(shown, Decision.play), layout, title.strip(), notes, None, *details
-    )
+    answer = PlaysAnswer(situations, layout, sweep.titled(question.title()), notes, None, *details)
     return question.with_bound(answer, bounds)
 
 
 def numbered(values: Values, found: "Sequence[Plays]") -> list[Decision]:
     return [Decision(values, number, plays) for number, plays in enumerate(found, start=1)]
-
-
-def to_beat(rival: Distribution[int]) -> Score:
-    """Neither side sees the other's dice."""
-    return cache(lambda result: Fraction(*rival.at_most(result - 1).as_integer_ratio()))
 
 
 def goal_of(question: Question) -> tuple[str, int]:
@@ -260,7 +249,7 @@ def plays_layout(ranges: Ranges, decisions: Sequence[Decision]) -> tuple[Measure
     With them comes the column that holds each name of a situation.
     """
     options = [one.plays.best for one in decisions] + [one.plays.next_best for one in decisions]
-    figures = [_column(name, words, options, attrgetter(name)) for name, words in _BEST.items()]
+    figures = [_column(name, words, options) for name, words in _BEST.items()]
     figures += measures.attributes(VALUE, MARGIN)
     alike = Counter((*one.values.values(), one.plays.choice.name, one.player) for one in decisions)
     if max(alike.values(), default=0) > 1:
@@ -275,23 +264,22 @@ def plays_layout(ranges: Ranges, decisions: Sequence[Decision]) -> tuple[Measure
         taken.add(headings[name].lower())
         values = [one.plays.situation.get(name, ()) for one in decisions]
         meaning = f"The value of {name} at the choice, if it matters there."
-        keys.append(
-            _column(headings[name], meaning, values, lambda row, it=name: row.situation.get(it))
-        )
+        keys.append(_column(headings[name], meaning, values, name))
     return keys + figures, headings
 
 
 def _column(
-    name: str, meaning: str, values: Sequence[Sequence[object]], read: Callable[..., Any]
+    heading: str, meaning: str, values: Sequence[Sequence[object]], seen: str = ""
 ) -> measures.Measure[Play]:
-    """A column of integers if all its values are integers, and otherwise of text."""
+    """Of an option, or of a name that is `seen`. It is text unless all its values are integers."""
     is_text = any({str, tuple} & set(map(type, some)) for some in values)
 
     def cell(row: Play) -> Any:
-        value = read(row)
+        value = row.situation.get(seen) if seen else getattr(row, heading)
         return say(value) if is_text and value is not None else value
 
-    return measures.plain(Column(name, Kind.TEXT if is_text else Kind.INTEGER, meaning, True), cell)
+    kind = Kind.TEXT if is_text else Kind.INTEGER
+    return measures.plain(Column(heading, kind, meaning, nullable=True), cell)
 
 
 def _may_leave_out_points(one: Asked, decisions: Sequence[Decision]) -> bool:

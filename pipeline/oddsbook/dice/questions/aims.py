@@ -71,12 +71,6 @@ class Ranked(Distribution[str]):
         vars(self).update(vars(distribution))
         self.ranks = ranks
 
-    def at_least(self, least: Bound) -> Chance:
-        return self.between(least, inf)
-
-    def at_most(self, most: Bound) -> Chance:
-        return self.between(-inf, most)
-
     def between(self, least: Bound, most: Bound) -> Chance:
         low = -inf if least == -inf else self.ranks[_label_of(least, self.ranks)]
         high = inf if most == inf else self.ranks[_label_of(most, self.ranks)]

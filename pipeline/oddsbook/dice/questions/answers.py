@@ -1,8 +1,9 @@
-"""How the answers about plain rolls and contests are laid out, and the columns that all share."""
+"""The answers about plain rolls and contests, and the columns that they share with grids."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -14,7 +15,10 @@ from oddsbook.dice import chart
 from oddsbook.dice.chance import Chance
 from oddsbook.dice.chart import Outcome
 from oddsbook.dice.distribution import RESULT, Contest, Distribution
+from oddsbook.dice.notation.spelling import spell
 from oddsbook.dice.plots import of_distributions
+from oddsbook.dice.questions.aims import Aim
+from oddsbook.dice.questions.asked import Asked, Score
 from oddsbook.dice.questions.question import Question
 from oddsbook.dice.questions.values import Ranges, Value, Values
 from oddsbook.errors import InputError
@@ -78,20 +82,30 @@ class RollChart(Answer[Outcome]):
         return self.with_notes(f"{self.title}\n{summary}".strip(), *drawn)
 
     def plots(self) -> list[Plot]:
-        return of_distributions(
-            [(it.roll, it.distribution) for it in self.cases], self.headings[1].name
-        )
+        return plots_of(self.cases, self.headings[1])
 
 
-def charts(title: str, cases: Sequence[Case], pool: str, only_means: bool) -> Answer[Any]:
-    """Of some plain rolls, or of the symbols of a `pool`."""
-    names, outcomes = headings = (SYMBOL, AMOUNT) if pool else (ROLL, RESULT)
-    if only_means:
+def charts(question: Question) -> Answer[Any]:
+    """Of plain rolls side by side, or of the symbols of one."""
+    (first, *others), amount = question.rolls, question.amount
+    if others or not first.has_symbols:
+        cases = [Case(one.name, {}, one.distribution(amount)) for one in question.rolls]
+        names, outcomes, before, after = ROLL, RESULT, Measures(), chart.endless_ends()
+    else:
+        amounts = [spell(first.amount(amount))] if amount else first.pool.symbols
+        cases = [Case(it, {}, first.distribution(it)) for it in amounts]
+        amount, pool = None if amounts[1:] else amounts[0], first.name
+        names, outcomes, before, after = SYMBOL, AMOUNT, [measures.plain(ROLL, lambda _: pool)], []
+    title, headings = question.title(amount), (names, outcomes)
+    if question.means:
         return _means(title, cases, names)
-    keys = [roll_measure(names), measures.plain(outcomes, attrgetter("value"))]
-    keys = [measures.plain(ROLL, lambda _: pool), *keys] if pool else keys + chart.endless_ends()
+    keys = *before, roll_measure(names), measures.plain(outcomes, attrgetter("value")), *after
     rows = chart.Outcomes([case.distribution.listing(case.roll) for case in cases])
     return RollChart(rows, chart.layout(*keys), title, cases=cases, headings=headings)
+
+
+def plots_of(cases: Sequence[Case], outcomes: Column = RESULT) -> list[Plot]:
+    return of_distributions([(case.roll, case.distribution) for case in cases], outcomes.name)
 
 
 def pictures(cases: Sequence[Case], names: Column, outcomes: Column) -> list[display.Block]:
@@ -129,21 +143,56 @@ def mean_measures() -> Measures:
     ]
 
 
-def chances(title: str, question: str, rows: Sequence[RollChance]) -> Answer[RollChance]:
-    read = attrgetter("chance")
-    layout = [
-        roll_measure(),
-        measures.chance("to roll what was asked", read),
-        measures.exactly(read),
-    ]
-    heading = f"{title}\nThe chance that {question}:".lstrip()
+def chances(question: Question) -> Answer[RollChance]:
+    """Of a bound or a condition on plain rolls."""
+    aim = question.aim or Aim()
+    rows, words = [], f"the result is {aim}"
+    for one in question.rolls:
+        if question.where or question.amount or one.has_symbols:
+            required, words = question.required(one)
+            with one.blamed():
+                rows.append(RollChance(one.name, one.pool.chance(required)))
+        else:
+            rows.append(RollChance(one.name, aim.chance(one.distribution(None))))
+    chance = measures.chance("to roll what was asked", attrgetter("chance"))
+    layout = [roll_measure(), chance, measures.exactly(attrgetter("chance"))]
+    title = f"{question.title()}\nThe chance that {words}:".lstrip()
     if len(rows) > 1:
-        return Answer(rows, layout, heading)
-    return Answer(rows, layout, f"{heading}\n{rows[0].chance!r}", on_screen=0)
+        return Answer(rows, layout, title)
+    return Answer(rows, layout, f"{title}\n{rows[0].chance!r}", on_screen=0)
 
 
-def contests(question: Question, rows: Sequence[RollContest]) -> Answer[RollContest]:
-    title, notes = question.title(question.amount), question.notes()
+def to_beat(rival: Distribution[int]) -> Score:
+    """Neither side sees the other's dice."""
+    return cache(lambda result: Fraction(*rival.at_most(result - 1).as_integer_ratio()))
+
+
+def _contests(question: Question) -> list[RollContest]:
+    """The last roll is the opponent of all the others. Each is played to be the higher."""
+    rows, (*mine, opponent) = question.sweep.rows, question.rolls
+
+    @cache
+    def results(one: Asked) -> list[Distribution[int]]:
+        if question.amount and not any(other.has_symbols for other in question.rolls):
+            return [one.distribution(question.amount)]
+        return one.distributions(rows, question.amount)
+
+    def against(one: Asked, rival: Asked) -> list[Distribution[int]]:
+        if one.goal or not one.choices:
+            return results(one)
+        each = zip(rows, results(rival), strict=True)
+        return [one.distributions([row], None, to_beat(theirs))[0] for row, theirs in each]
+
+    sides_of_each = [zip(against(it, opponent), against(opponent, it), strict=True) for it in mine]
+    return [
+        RollContest(one.name, opponent.name, *ways.versus(theirs))._replace(values=row)
+        for row, *of_each in zip(rows, *sides_of_each, strict=True)
+        for one, (ways, theirs) in zip(mine, of_each, strict=True)
+    ]
+
+
+def contests(question: Question) -> Answer[RollContest]:
+    rows, title, notes = _contests(question), question.title(question.amount), question.notes()
     names, first = measures.attributes(ROLL, OPPONENT), rows[0]
     ends = measures.chances({end: attrgetter(end) for end in Contest._fields})
     keys = parameter_measures(question.sweep.ranges, [*names, ends])
@@ -168,9 +217,8 @@ def parameter_measures(ranges: Ranges, others: Measures) -> Measures:
     """The columns of the parameters, none of which may have the name of one of the `others`."""
 
     def measure(name: str) -> measures.Measure[Any]:
-        return measures.plain(
-            parameter_column(name, ranges[name]), lambda row: row.values[name], name
-        )
+        column = parameter_column(name, ranges[name])
+        return measures.plain(column, lambda row: row.values[name], name)
 
     check_free(ranges, [column for other in others for column in other.values])
     return list(map(measure, ranges))

@@ -189,9 +189,8 @@ class Asked:
             return self.counting(self.amount(amount)).distributions(rows)
         own = self._own(rows)
         distinct = {tuple(row.values()): row for row in own}
-        found = dict(
-            zip(distinct, self._count([*distinct.values()], score, needs_ways), strict=True)
-        )
+        counts = self._count([*distinct.values()], score, needs_ways)
+        found = dict(zip(distinct, counts, strict=True))
         return [found[tuple(row.values())] for row in own]
 
     def distribution(self, amount: str | None) -> Distribution[int]:
@@ -314,20 +313,14 @@ class Asked:
             [again] = count_mechanic(self.mechanic, [row], self.meter.afresh(), score, "decimals")
             return again.ways()
 
-        def counted_now(count: Callable[[], Any]) -> Any:
-            with self._refusing(None if bound else in_decimals):
-                return count()
-
-        def ways() -> Any:
-            return as_ways(counted_now(one.ways)) if bound else counted_now(one.ways)
-
+        # As a decorator, it applies whenever the count is made, which may be much later.
+        refusing = self._refusing(None if bound else in_decimals)
+        count: Any = refusing(one.ways)
+        ways = (lambda: as_ways(count())) if bound else count
         if not one.mean:
             return counted(ways(), RESULT, budget, bound)
-        mean, variance = (
-            partial(counted_now, one.mean),
-            one.variance and partial(counted_now, one.variance),
-        )
-        return counted_later(ways, mean, variance, one.is_endless, budget, bound)
+        variance = one.variance and refusing(one.variance)
+        return counted_later(ways, refusing(one.mean), variance, one.is_endless, budget, bound)
 
     @contextmanager
     def _refusing(self, in_decimals: Callable[[], object] | None) -> Iterator[None]:

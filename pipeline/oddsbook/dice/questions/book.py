@@ -252,7 +252,7 @@ def _check_values(entry: Entry) -> None:
         raise InputError(f"{error} ({hint})") from error
     entry.sweep.check_size()
     for name, values in entry.values.items():
-        parameters.check_labels(name, values, [entry.mechanic])
+        parameters.check_values(name, values, [entry.mechanic])
 
 
 def _usual(given: Mapping[str, object], sweep: Sweep) -> Values:

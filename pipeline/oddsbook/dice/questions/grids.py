@@ -16,13 +16,12 @@ from oddsbook.answers.display import Block, Figure, Grid, percentage
 from oddsbook.answers.plots import Plot
 from oddsbook.dice import chart
 from oddsbook.dice.distribution import RESULT, Distribution, EndlessDistribution, counted
-from oddsbook.dice.plots import of_distributions
 from oddsbook.dice.questions import answers
 from oddsbook.dice.questions.aims import Aim, Ranked, or_better, steps
 from oddsbook.dice.questions.answers import ROLL, SYMBOL, Case, Measures, RollChance
 from oddsbook.dice.questions.book import Asks
 from oddsbook.dice.questions.question import Question
-from oddsbook.dice.questions.values import Axis, say_values, spell_value
+from oddsbook.dice.questions.values import Axis, spell_value
 from oddsbook.errors import InputError
 from oddsbook.figures import decimal
 
@@ -85,7 +84,7 @@ class GridAnswer(Answer[Any]):
 
     def plots(self) -> list[Plot]:
         if self._is_side_by_side:
-            return of_distributions([(case.roll, case.distribution) for case in self.cases])
+            return answers.plots_of(self.cases)
         if len(self.cases) == 1 and self.gives in ("label", "several"):
             return [plots.of_grid(self._results().grid())]
         summary = self.summaries[0]
@@ -94,9 +93,8 @@ class GridAnswer(Answer[Any]):
         points = {name: [scale * read(it.distribution) for it in self.cases] for name, read in each}
         if len(self.cases) > 1:
             return _plots(summary.words, self.axes, points, unit)
-        return [
-            Plot(summary.words, "", {"": {name: y for name, [y] in points.items()}}, unit, "bars")
-        ]
+        bars = {name: y for name, [y] in points.items()}
+        return [Plot(summary.words, "", {"": bars}, unit, "bars")]
 
     @property
     def _is_side_by_side(self) -> bool:
@@ -197,9 +195,8 @@ def _plots(
     across = ([axis for axis in axes if isinstance(axis.values[0], int)] or axes)[-1]
     panels: dict[str, dict[str, dict[Any, Fraction]]] = {}
     for heading, ys in points.items():
-        lines = panels.setdefault(
-            f"{words}: {heading}" if axes[1:] and len(points) > 1 else words, {}
-        )
+        title = f"{words}: {heading}" if axes[1:] and len(points) > 1 else words
+        lines = panels.setdefault(title, {})
         for key, y in zip(product(*(axis.values for axis in axes)), ys, strict=True):
             values = dict(zip((axis.name for axis in axes), key, strict=True))
             x = values.pop(across.name)
@@ -256,11 +253,8 @@ def grid_answer(
         layout, axes = [answers.roll_measure(named), *layout], [*axes, Axis(named.name, names)]
     layout = [*answers.parameter_measures(sweep.ranges, layout), *layout]
     is_captioned = bool(aim or (asks.words and not question.means))
-    title = question.title(question.amount, is_captioned=is_captioned)
-    title = f"{title}\nWith {say_values(sweep.fixed)}".strip() if sweep.fixed else title
-    answer = GridAnswer(
-        table, layout, title, question.notes(), None, cases, gives, axes, summaries, asks
-    )
+    title, notes = sweep.titled(question.title(question.amount, is_captioned)), question.notes()
+    answer = GridAnswer(table, layout, title, notes, None, cases, gives, axes, summaries, asks)
     return question.with_bound(answer, (error_bound(it.distribution, shows_means) for it in cases))
 
 
@@ -313,10 +307,9 @@ def _layout(
         return rows, layout, [exactly]
     # From the best, as games list them. The worst is left out, since every result reaches it.
     _, *lower, best = steps(ranks)
-    aims = {" or ".join(best): Aim(best[0])} | {str(Aim(it[0])): Aim(it[0]) for it in lower[::-1]}
-    ladder = Summary(
-        "The chance of each result or better", {n: it.chance for n, it in aims.items()}
-    )
+    series = {" or ".join(best): Aim(best[0]).chance}
+    series |= {str(Aim(label)): Aim(label).chance for label, *_ in reversed(lower)}
+    ladder = Summary("The chance of each result or better", series)
     return rows, [*layout, or_better(ranks)], [ladder, exactly]
 
 
@@ -331,10 +324,8 @@ class _Listings:
 
 
 def _of_aims(asks: Asks) -> Summary:
-    headings = map(str, asks.aims) if asks.aims[1:] else ["chance"]
-    return Summary(
-        asks.words, {it: aim.chance for it, aim in zip(headings, asks.aims, strict=True)}
-    )
+    series = {str(aim) if asks.aims[1:] else "chance": aim.chance for aim in asks.aims}
+    return Summary(asks.words, series)
 
 
 def _of_results(cases: Sequence[Case], written: Sequence[str]) -> Summary:
@@ -343,9 +334,7 @@ def _of_results(cases: Sequence[Case], written: Sequence[str]) -> Summary:
     numbers = sorted(result for result in results if isinstance(result, int))
     if twice := [number for number in numbers if str(number) in results]:
         raise InputError(f'{twice[0]} and "{twice[0]}" are two results that read alike: rename one')
-    in_order = dict.fromkeys(
-        [*numbers, *(label for label in written if label in results), *results]
-    )
+    in_order = [*numbers, *(label for label in written if label in results), *results]
     series = {_heading(result): partial(_chance_of, result) for result in in_order}
     exactly = "exactly " * any(isinstance(case.distribution, Ranked) for case in cases)
     return Summary(f"The chance of {exactly}each result", series, is_each_result=True)

@@ -41,12 +41,9 @@ def page(entry: Entry, table: Answer[Any]) -> Answer[Any]:
         if entry.usual:
             usual = entry.opening.items()
             case = max(table.cases, key=lambda it: len(it.values.items() & usual))  # the nearest
-            lines = (
-                f"With {say_values(case.values)}",
-                table.lead.said(case.distribution),
-                entry.note,
-            )
-            lead, notes = "\n".join(lines).strip(), [it for it in notes if it != entry.note]
+            said = table.lead.said(case.distribution)
+            lead = f"With {say_values(case.values)}\n{said}\n{entry.note}".strip()
+            notes = [note for note in notes if note != entry.note]
         table = replace(table, most_lines=LINES_ON_A_PAGE)
     limits = {
         "Edition": entry.edition,

@@ -8,24 +8,21 @@ from oddsbook.answers.answer import Answer
 from oddsbook.dice.budget import Budget
 from oddsbook.dice.chance import say_bound
 from oddsbook.dice.distribution import Distribution
+from oddsbook.dice.notation.spelling import spell
 from oddsbook.dice.notation.symbols import Families, named_dice
+from oddsbook.dice.notation.tree import Comparison, Logic, Tree
 from oddsbook.dice.questions.aims import Aim
 from oddsbook.dice.questions.asked import Asked, Decimals, Given
 from oddsbook.dice.questions.book import Asks, Book, Entry
 from oddsbook.dice.questions.cards import listed
-from oddsbook.dice.questions.values import (
-    Sweep,
-    check_labels,
-    check_numbers,
-    read_sweep,
-    spell_values,
-)
+from oddsbook.dice.questions.values import Sweep, check_values, read_sweep
 from oddsbook.errors import InputError, WrongTypeError, about, quoted
 
 A = TypeVar("A", bound=Answer[Any])
 Roll = str | Distribution[Any] | Entry
 Named = Mapping[str, object]  # values by the names of their parameters, as they were given
 
+PAST_THE_BUDGET = "Fractions would be past the budget, so this"
 _PLAYERS = ("You", ""), ("The opponent", "s")  # with the ending of their verbs
 
 
@@ -56,6 +53,8 @@ def sweep_of(
     The cases of its table of `plays`, if that is given, are taken first.
     """
     parameters = [name for one in rolls for name in one.parameters]
+    if not (parameters or values or cases):
+        return Sweep()
     tables = [one.entry.sweep.spelled_as(parameters) for one in rolls if one.entry]
     known = Sweep({name: some for table in tables for name, some in table.ranges.items()})
     sweep = read_sweep(values, cases, known.labelled).spelled_as(parameters)
@@ -66,12 +65,7 @@ def sweep_of(
         one.check_parameters([name for name in sweep.ranges if name.lower() not in of_others])
     for name, some in sweep.ranges.items():
         with about(None, "values", name.lower()):
-            if not (in_table := known.ranges.get(name)):
-                check_labels(name, some, [one.mechanic for one in rolls])
-            elif isinstance(in_table[0], int):
-                check_numbers(name, some)
-            elif unknown := [value for value in some if value not in in_table]:
-                raise InputError(f"{name} is one of {spell_values(in_table)}, not {unknown[0]!r}")
+            check_values(name, some, [one.mechanic for one in rolls], known.ranges.get(name, ()))
     return sweep
 
 
@@ -146,17 +140,21 @@ class Question:
         first, *others = (one.entry.asks if one.entry else Asks() for one in self.rolls)
         return first if all(asks == first for asks in others) else Asks()
 
-    def title(self, amount: str | None = None, *, is_captioned: bool = False) -> str:
+    def required(self, one: Asked) -> tuple[list[Tree], str]:
+        """The conditions on a roll's symbols, with the bounds among them, and how they are said."""
+        ends = zip((">=", "<="), self.aim or Aim(), strict=True)
+        bounds = [Comparison(one.amount(self.amount), sign, n) for sign, n in ends if n is not None]
+        every = [*bounds, *map(one.condition, self.where)]
+        return every, spell(Logic("and", tuple(every)) if every[1:] else every[0])
+
+    def title(self, amount: str | None = None, is_captioned: bool = False) -> str:
         """How each roll was read. Among several, those that need no words are left to the grid."""
-        said = (it for it in self.rolls if not self.rolls[1:] or it.reading != it.name)
-        # A condition's `about` describes its chance, which a caption would repeat or contradict.
-        lines = (
-            one.entry.title
-            if is_captioned and one.entry and one.gives == "condition"
-            else one.reading
-            for one in said
-            if not one.is_long
-        )
+        lines = []
+        for one in self.rolls:
+            if not one.is_long and (len(self.rolls) == 1 or one.reading != one.name):
+                # A caption would repeat or contradict the `about` of a condition.
+                is_brief = is_captioned and one.gives == "condition"
+                lines.append(one.entry.title if one.entry and is_brief else one.reading)
         return "\n".join([*dict.fromkeys(lines), *([f"Counting {amount}"] if amount else [])])
 
     def notes(self, rolls: Sequence[Asked] = ()) -> list[str]:
@@ -165,10 +163,9 @@ class Question:
         lines = [one.entry.note for one in rolls if one.entry and one.entry.note]
         for place, one in enumerate(rolls, start=1):
             name = f"roll {place}" if one.is_long else one.name
-            said = self._who_chose(one, is_rival=self.is_contest and place == len(self.rolls))
-            lines += [
-                f"In {name}: {line}" if rolls[1 + self.is_contest :] else line for line in said
-            ]
+            where = f"In {name}: " if rolls[1 + self.is_contest :] else ""
+            is_rival = self.is_contest and place == len(self.rolls)
+            lines += [where + line for line in self._who_chose(one, is_rival)]
         return list(dict.fromkeys(lines))
 
     def _who_chose(self, one: Asked, is_rival: bool) -> Iterator[str]:
@@ -177,9 +174,8 @@ class Question:
             goal, sign = one.played_for
             goals = [f"the highest mean of {goal}", f"the lowest mean of {goal}"][::sign]
         elif self.aim or self.is_contest or one.gives == "condition":
-            event = (
-                f" that the result is {self.aim}" if self.aim else " to be higher" * self.is_contest
-            )
+            event = f" that the result is {self.aim}" if self.aim else ""
+            event = " to be higher" if self.is_contest else event
             goals = [f"the best chance{event}", f"the lowest chance{event}"]
         else:
             goals = ["the highest mean", "the lowest mean"]
@@ -195,6 +191,6 @@ class Question:
         asked = {one.decimals for one in self.rolls}
         if not (bound := max(bounds, default=0)):
             return answer.in_decimals(0) if True in asked else answer
-        why = "Fractions would be past the budget, so this" if asked == {"if_needed"} else "This"
+        why = PAST_THE_BUDGET if asked == {"if_needed"} else "This"
         note = f"{why} is counted in decimals, and proven to be within {say_bound(bound)}."
         return replace(answer.in_decimals(bound), notes=[*answer.notes, note])

@@ -2,21 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 from oddsbook.answers.answer import Answer
 from oddsbook.arguments import checked
 from oddsbook.dice.budget import DEFAULT_BUDGET, Budget
 from oddsbook.dice.distribution import Distribution
-from oddsbook.dice.notation.spelling import spell
 from oddsbook.dice.notation.symbols import Families
-from oddsbook.dice.notation.tree import Comparison, Logic, Tree
+from oddsbook.dice.notation.tree import Logic
 from oddsbook.dice.questions import answers
-from oddsbook.dice.questions.advice import PlaysAnswer, plays_answer, to_beat
-from oddsbook.dice.questions.aims import Aim, Bound, read_aim
-from oddsbook.dice.questions.answers import Case, RollChance, RollContest
-from oddsbook.dice.questions.asked import Asked, Decimals, Given
+from oddsbook.dice.questions.advice import PlaysAnswer, plays_answer
+from oddsbook.dice.questions.aims import Bound, read_aim
+from oddsbook.dice.questions.asked import Decimals, Given
 from oddsbook.dice.questions.book import LISTED_RULES, Book, Entry
 from oddsbook.dice.questions.grids import GridAnswer, error_bound, grid_answer
 from oddsbook.dice.questions.question import Question, Roll, check_symbols, read_rolls, sweep_of
@@ -101,7 +98,8 @@ def roll_odds(
     sweep = sweep_of(rolls, values, cases)
     question = Question(rolls, sweep, aim, versus is not None, amount, where, means)
     if question.is_contest:
-        return _contests(question)
+        rows = answers.contests(question)
+        return question.with_bound(rows, (getattr(it.higher, "error_bound", 0) for it in rows))
     if any(one.has_symbols and not one.is_plain for one in rolls):
         return _pools(question)
     # An entry of the book may have a note or a question of its own, which only a grid shows.
@@ -110,7 +108,8 @@ def roll_odds(
     if not are_plain or (has_words and not (where or amount)):
         return grid_answer(question)
     bounds = [error_bound(one.given, means) for one in rolls if isinstance(one, Given)]
-    return question.with_bound(_chances(question) if where or aim else _charts(question), bounds)
+    answer = answers.chances(question) if where or aim else answers.charts(question)
+    return question.with_bound(answer, bounds)
 
 
 @checked
@@ -169,77 +168,14 @@ def _families(dice: OwnDice | None, families: Families | None = None) -> Familie
     return {**(families or {}), OWN_FAMILY: dice} if dice else families or {}
 
 
-def _charts(question: Question) -> Answer[Any]:
-    """Of plain rolls side by side, or of the symbols of one."""
-    (first, *others), amount = question.rolls, question.amount
-    if others or not first.has_symbols:
-        pool, cases = "", [Case(one.name, {}, one.distribution(amount)) for one in question.rolls]
-    else:
-        amounts = [spell(first.amount(amount))] if amount else first.pool.symbols
-        pool, cases = first.name, [Case(it, {}, first.distribution(it)) for it in amounts]
-        amount = None if amounts[1:] else amounts[0]
-    return answers.charts(question.title(amount), cases, pool, question.means)
-
-
-def _chances(question: Question) -> Answer[RollChance]:
-    """Of a bound or a condition on plain rolls."""
-    aim = question.aim or Aim()
-    rows, words = [], f"the result is {aim}"
-    for one in question.rolls:
-        if question.where or question.amount or one.has_symbols:
-            words = _spelled(required := _required(one, question))
-            with one.blamed():
-                rows.append(RollChance(one.name, one.pool.chance(required)))
-        else:
-            rows.append(RollChance(one.name, aim.chance(one.distribution(None))))
-    return answers.chances(question.title(), words, rows)
-
-
 def _pools(question: Question) -> GridAnswer:
     """The grid for a pool of symbol dice in which a number of dice is a parameter or a roll."""
     first, *others = rolls = question.rolls
     if question.where:
-        held = [one.counting(Logic("and", (*_required(one, question), 1))) for one in rolls]
-        caption = f"The chance that {_spelled(_required(first, question))}"
+        held = [one.counting(Logic("and", (*question.required(one)[0], 1))) for one in rolls]
+        caption = f"The chance that {question.required(first)[1]}"
         return grid_answer(Question(held, question.sweep), caption=caption)
     if question.aim or question.amount or others or not first.pool.symbols[1:]:
         return grid_answer(question)
     symbols = [first.counting(symbol, symbol) for symbol in first.pool.symbols]
     return grid_answer(replace(question, rolls=symbols), named=answers.SYMBOL)
-
-
-def _required(one: Asked, question: Question) -> list[Tree]:
-    """The conditions on its symbols, with the bounds among them."""
-    ends = zip((">=", "<="), question.aim or Aim(), strict=True)
-    bounds = [Comparison(one.amount(question.amount), sign, n) for sign, n in ends if n is not None]
-    return [*bounds, *map(one.condition, question.where)]
-
-
-def _spelled(required: Sequence[Tree]) -> str:
-    return spell(Logic("and", tuple(required)) if required[1:] else required[0])
-
-
-def _contests(question: Question) -> Answer[RollContest]:
-    """The last roll is the opponent of all the others. Each is played to be the higher."""
-    rows, (*mine, opponent) = question.sweep.rows, question.rolls
-
-    @cache
-    def results(one: Asked) -> list[Distribution[int]]:
-        if question.amount and not any(other.has_symbols for other in question.rolls):
-            return [one.distribution(question.amount)]
-        return one.distributions(rows, question.amount)
-
-    def against(one: Asked, rival: Asked) -> list[Distribution[int]]:
-        if one.goal or not one.choices:
-            return results(one)
-        each = zip(rows, results(rival), strict=True)
-        return [one.distributions([row], None, to_beat(theirs))[0] for row, theirs in each]
-
-    sides_of_each = [zip(against(it, opponent), against(opponent, it), strict=True) for it in mine]
-    contests = [
-        RollContest(one.name, opponent.name, *ways.versus(theirs))._replace(values=row)
-        for row, *of_each in zip(rows, *sides_of_each, strict=True)
-        for one, (ways, theirs) in zip(mine, of_each, strict=True)
-    ]
-    bounds = [getattr(contest.higher, "error_bound", 0) for contest in contests]
-    return question.with_bound(answers.contests(question, contests), bounds)

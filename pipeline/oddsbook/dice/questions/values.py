@@ -70,13 +70,16 @@ class Sweep:
         """The parameters whose values are labels, in lower case."""
         return {name.lower() for name, values in self.ranges.items() if isinstance(values[0], str)}
 
+    def titled(self, title: str) -> str:
+        """A title, and under it the values that all the cases share."""
+        return f"{title}\nWith {say_values(self.fixed)}".strip() if self.fixed else title
+
     def check_size(self) -> None:
         _check_count(prod(map(len, self._factors().values())))
 
     def spelled_as(self, parameters: Collection[str]) -> "Sweep":
-        return Sweep(
-            respelled(self.ranges, parameters), [respelled(it, parameters) for it in self.cases]
-        )
+        cases = [respelled(case, parameters) for case in self.cases]
+        return Sweep(respelled(self.ranges, parameters), cases)
 
     def over(self, table: "Sweep") -> "Sweep":
         """These values, and a table's for the parameters that are left out.
@@ -171,13 +174,22 @@ def check_numbers(name: str, values: Sequence[Value]) -> None:
         raise InputError(f"{name}: {quoted(values[0])} is not a number: {_HOW}")
 
 
-def check_labels(name: str, values: Sequence[Value], mechanics: Sequence[Mechanic]) -> None:
-    """Check a parameter's values against the labels in the text.
+def check_values(
+    name: str,
+    values: Sequence[Value],
+    mechanics: Sequence[Mechanic],
+    in_table: Sequence[Value] = (),
+) -> None:
+    """Check a parameter's values against those of a table, or else the labels in the text.
 
     A value that the text never writes takes every `else`. That is how `mode=normal` works, and it
     would also let a typo, such as `mode=adv`, give the answer to another question.
     """
-    written = [label for mechanic in mechanics for label in mechanic.labels]
+    if in_table and isinstance(in_table[0], str):
+        if unknown := [value for value in values if value not in in_table]:
+            raise InputError(f"{name} is one of {spell_values(in_table)}, not {unknown[0]!r}")
+        return
+    written = [] if in_table else [label for mechanic in mechanics for label in mechanic.labels]
     every = list(nodes(tuple(mechanics))) if written else []
     uses, compared = _uses(name, every), compared_labels(name, every)
     if not written or 0 < uses == _uses(name, _arithmetic_operands(every)):

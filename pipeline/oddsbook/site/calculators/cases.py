@@ -9,12 +9,12 @@ from oddsbook.answers.answer import Answer
 from oddsbook.dice.chart import Outcomes
 from oddsbook.dice.questions.answers import Case, RollContest
 from oddsbook.dice.questions.grids import MEAN, GridAnswer
+from oddsbook.dice.questions.values import Axis, Sweep
 from oddsbook.site.calculators import reply
 from oddsbook.site.calculators.reply import Json
 
 
 def of_grid(answer: GridAnswer, rolls: Sequence[str] = ()) -> Json:
-    """Several `rolls` are a series each, unless each has several series of its own."""
     shown = list(answer.summaries)
     if answer.asks.aims and answer.gives in ("label", "number"):  # the game's own question is first
         shown = [answer.lead, *(shown if answer.gives == "label" else [MEAN])]
@@ -26,20 +26,14 @@ def of_grid(answer: GridAnswer, rolls: Sequence[str] = ()) -> Json:
         [[_exact(read(case.distribution)) for read in it.series.values()] for it in shown]
         for case in answer.cases
     ]
-    axes = [*answer.axes[:-1], ("roll", rolls)] if rolls[1:] else list(answer.axes)
-    return _by_roll({"summaries": described, "axes": axes, "cases": cases}, rolls)
+    return _by_roll(described, answer.axes[:-1] if rolls[1:] else answer.axes, cases, rolls)
 
 
-def of_contests(answer: Answer[RollContest], rolls: Sequence[str], words: str) -> Json:
-    values = [row.values for row in answer]
-    ranges = ((name, list(dict.fromkeys(it[name] for it in values))) for name in values[0])
-    axes: list[tuple[str, Sequence[Any]]] = [(name, some) for name, some in ranges if some[1:]]
-    grid = {
-        "summaries": [{"words": words, "series": ["chance"]}],
-        "axes": [*axes, ("roll", rolls)] if rolls[1:] else axes,
-        "cases": [[[_exact(row.higher)]] for row in answer],
-    }
-    return _by_roll(grid, rolls)
+def of_contests(
+    answer: Answer[RollContest], sweep: Sweep, rolls: Sequence[str], words: str
+) -> Json:
+    cases = [[[_exact(row.higher)]] for row in answer]
+    return _by_roll([{"words": words, "series": ["chance"]}], sweep.axes, cases, rolls)
 
 
 def joint(answer: GridAnswer, case: Case) -> list[Json]:
@@ -49,19 +43,17 @@ def joint(answer: GridAnswer, case: Case) -> list[Json]:
     return reply.laid_out(table) if answer.summaries[0].is_mean else []
 
 
-def _by_roll(grid: Json, rolls: Sequence[str]) -> Json:
-    """Turn the last axis, which is that of the rolls, into series."""
-    if not rolls[1:] or not grid["axes"][1:] or any(it["series"][1:] for it in grid["summaries"]):
-        return grid
-    of_each_roll = (grid["cases"][at :: len(rolls)] for at in range(len(rolls)))
-    return {
-        "summaries": [it | {"series": rolls} for it in grid["summaries"]],
-        "axes": grid["axes"][:-1],
-        "cases": [
-            [[figure for [figure] in summary] for summary in zip(*case, strict=True)]
-            for case in zip(*of_each_roll, strict=True)
-        ],
-    }
+def _by_roll(
+    shown: list[Json], axes: Sequence[Axis], cases: list[Any], rolls: Sequence[str]
+) -> Json:
+    """Several rolls are a series each, or else the last axis if each has several series itself."""
+    if rolls[1:] and (not axes or any(summary["series"][1:] for summary in shown)):
+        axes = [*axes, Axis("roll", rolls)]
+    elif rolls[1:]:
+        shown = [summary | {"series": rolls} for summary in shown]
+        each = zip(*(cases[at :: len(rolls)] for at in range(len(rolls))), strict=True)
+        cases = [[[y for [y] in summary] for summary in zip(*it, strict=True)] for it in each]
+    return {"summaries": shown, "axes": axes, "cases": cases}
 
 
 def _exact(figure: Fraction | float) -> list[str]:

@@ -8,7 +8,6 @@ from itertools import product
 from typing import Any
 
 from oddsbook.answers.answer import Answer
-from oddsbook.answers.measures import ERROR_BOUND
 from oddsbook.dice.budget import Budget
 from oddsbook.dice.notation.parameters import MissingValueError
 from oddsbook.dice.notation.symbols import named_dice
@@ -17,18 +16,13 @@ from oddsbook.dice.questions import plays, roll_odds
 from oddsbook.dice.questions.advice import PlaysAnswer
 from oddsbook.dice.questions.asked import AmountError, Asked, Decimals, FractionsError
 from oddsbook.dice.questions.grids import GridAnswer
-from oddsbook.dice.questions.values import compared_labels, read_values, spell_values
+from oddsbook.dice.questions.question import PAST_THE_BUDGET, sweep_of
+from oddsbook.dice.questions.values import compared_labels, read_values, spell_value
 from oddsbook.errors import InputError, TooLargeError, quoted
 from oddsbook.figures import decimal
 from oddsbook.site.calculators import cases, charts, reply, roll_box
-from oddsbook.site.calculators.question import (
-    Question,
-    command,
-    details_of,
-    in_field,
-    or_else,
-    refusal,
-)
+from oddsbook.site.calculators import question as form
+from oddsbook.site.calculators.question import Question, details_of, in_field, refusal
 from oddsbook.site.calculators.reply import Json
 
 ENDS = "at_least", "at_most"
@@ -76,21 +70,20 @@ class _Roll:
         self.rolls, self.starts, versus = roll_box.read_box(typed, dice, question.budget)
         self.downloads: dict[str, Callable[[], Answer[Any]]] = {}  # one for each part on screen
         self.condition = _condition(question, versus)
+        self.versus = self.condition.get("versus", "")
         for why in (NO_NUMBER[it.gives] for it in self.rolls if it.gives != "number"):
             if versus:
                 raise refusal(f"it can have no opponent, as {why}", field=roll_box.FIELD)
             if self.condition:
                 raise refusal(f"clear it, as {why}", field=min(self.condition))
         self.everyone = everyone = list(self.rolls)
-        if "versus" in self.condition:
+        if self.versus:
             with in_field("versus"):
-                everyone.append(Asked(self.condition["versus"], dice, question.budget))
+                everyone.append(Asked(self.versus, dice, question.budget))
         self.parameters = list(dict.fromkeys(name for it in everyone for name in it.parameters))
         if self.parameters == [typed.strip()]:  # a lone word is a slip, which is refused later
             self.parameters = []
-        self.values = {
-            name: text for name, text in self._filled(PARAMETER).items() if name in self.parameters
-        }
+        self.values = {n: it for n, it in self._filled(PARAMETER).items() if n in self.parameters}
         self.names = _names(self.rolls)
         self.decimals: Decimals = "if_needed"
         self.has_choices = bool(self.rolls[0].choices) and not self.rolls[1:]
@@ -99,18 +92,18 @@ class _Roll:
 
     def _filled(self, prefix: str) -> dict[str, str]:
         """The fields that have this prefix and some text, in the page's order."""
-        names = [
-            it for it in self.question.fields if it.startswith(prefix) and self.question.text(it)
-        ]
-        return {name.removeprefix(prefix): self.question.text(name) for name in names}
+        texts = {it: self.question.text(it) for it in self.question.fields if it.startswith(prefix)}
+        return {field.removeprefix(prefix): text for field, text in texts.items() if text}
 
     def missing_values(self) -> list[str]:
         tables = [it.entry.sweep for it in self.everyone if it.entry]
+        trees = [tree for it in self.everyone for tree in nodes(it.mechanic)] if self.values else []
         for name, text in self.values.items():
             with in_field(PARAMETER + name):
                 first, *_ = read_values(text, any(name.lower() in it.labelled for it in tables))
-                may_be = (_may_be_a_label(name, text, it) for it in self.everyone)
-                if isinstance(first, str) and not any(may_be):
+                # Any word reads as a label, but then a rule that adds it up would get the blame.
+                is_known = '"' in text or any(first in it.labels for it in self.everyone)
+                if isinstance(first, str) and not (is_known or compared_labels(name, trees)):
                     raise InputError(f"{quoted(first)} is not a number: {HOW}")
         given = {*self.values, *(name for table in tables for name in table.ranges)}
         missing = [name for name in self.parameters if name not in given]
@@ -172,10 +165,10 @@ class _Roll:
         texts = [it.entry.name if it.entry else it.text for it in rolls]
         ranges = {"for": [f"{name}={text}" for name, text in self.values.items()]}
         # Dice of one's own would need a config.
-        written = None if self.families else command("roll", *texts, **options, **ranges)
+        written = None if self.families else form.command("roll", *texts, **options, **ranges)
         asked = {"values": self.values, "families": self.families, "decimals": self.decimals}
         try:
-            with or_else(written), roll_box.placing(self.starts):
+            with form.or_else(written), roll_box.placing(self.starts):
                 yield texts, asked
         except AmountError:
             raise refusal("say which symbol to count", field="amount") from None
@@ -200,50 +193,42 @@ class _Roll:
         note, answer = _notes(answer), replace(answer, notes=())  # it goes in the headline
         if gives != "number":
             self.downloads[CHANCES] = lambda: answer
-        if grid := self._grid(answer, words, gives):
-            blocks: list[Json] = []
-            if gives == "number":
-                blocks = [] if grid["axes"] else self._charted(answer)["blocks"]
-                self._offer_numbers(answer, self.rolls)
-            elif gives == "several" and not grid["axes"]:
-                blocks = cases.joint(answer, *answer.cases)
-            grid |= {"given": _fixed(answer), "note": note}
-            return reply.reply("", None, *blocks) | {"cases": grid}
-        replied = self._charted(answer) if gives == "number" else self._chances(answer, words)
-        replied["headline"]["more"] = f"{replied['headline']['more']} {note}".strip()
-        return replied
-
-    def _grid(self, answer: Any, words: str, gives: str) -> Json | None:
-        """Its cases, unless one chance or one chart says it all, in no words of the game's."""
-        if "versus" in self.condition:
-            has_ranges = len(answer) > len(self.rolls)
-            return cases.of_contests(answer, self.names, words) if has_ranges else None
-        if not isinstance(answer, GridAnswer):
-            return None
-        is_the_games = bool(answer.asks.words) and not self.condition
-        if not (
-            len(answer.cases) > len(self.rolls) or gives in ("label", "several") or is_the_games
-        ):
-            return None
-        grid = cases.of_grid(answer, self.names)
+        # One chance or one chart says it all, unless it has cases or the game has its own words.
+        is_the_games = isinstance(answer, GridAnswer) and answer.asks.words and not self.condition
+        cased = answer if self.versus else answer.cases if isinstance(answer, GridAnswer) else ()
+        if not (len(cased) > len(self.rolls) or gives in ("label", "several") or is_the_games):
+            replied = self._charted(answer) if gives == "number" else self._chances(answer, words)
+            replied["headline"]["more"] = f"{replied['headline']['more']} {note}".strip()
+            return replied
+        sweep, blocks = sweep_of(self.everyone, self.values), list[Json]()
+        if self.versus:
+            grid = cases.of_contests(answer, sweep, self.names, words)
+        else:
+            grid = cases.of_grid(answer, self.names)
         if gives == "condition" and not is_the_games:
             grid["summaries"][0]["words"] = words
-        return grid
+        elif gives == "number":
+            blocks = [] if grid["axes"] else self._charted(answer)["blocks"]
+            self._offer_numbers(answer, self.rolls)
+        elif gives == "several" and not grid["axes"]:
+            blocks = cases.joint(answer, *answer.cases)
+        given = {name: spell_value(value) for name, value in sweep.fixed.items()}
+        return reply.reply("", None, *blocks) | {"cases": grid | {"given": given, "note": note}}
 
     def _chances(self, answer: Any, words: str) -> Json:
-        blocks = [reply.rows(answer)] if answer[1:] or "versus" in self.condition else []
+        blocks = [reply.rows(answer)] if answer[1:] or self.versus else []
         # The chart may be too large, or lack an amount. And one who rerolls plays otherwise for it.
         if self.condition and not any(it.choices for it in self.everyone):
             with suppress(InputError):
                 blocks += self._charted(self.odds(self.everyone), self.everyone)["blocks"]
         chances = {
-            f"{name} {self._wanted()}": row.higher if "versus" in self.condition else row.chance
+            f"{name} {self._wanted()}": row.higher if self.versus else row.chance
             for name, row in zip(self.names, answer, strict=True)
         }
         more = ""
         if answer[1:]:
             words = _leading(chances, "Chance that {}", "The best chance is that {}")
-        elif "versus" in self.condition and answer[0].tie:  # in many games, a tie is a success
+        elif self.versus and answer[0].tie:  # in many games, a tie is a success
             more = f"With ties, it is {reply.chance(answer[0].higher + answer[0].tie)['text']}."
         return reply.reply(words, reply.chance(max(chances.values())), *blocks, more=more)
 
@@ -274,9 +259,9 @@ class _Roll:
         self.downloads[RESULTS] = lambda: answer
 
     def _wanted(self) -> str:
-        if "versus" in self.condition:
+        if self.versus:
             verb = f"has more {self.amount}" if self.amount else "is higher"
-            return f"{verb} than {self.condition['versus']}"
+            return f"{verb} than {self.versus}"
         verb = f"has {self.amount} of" if self.amount else "is"
         ends = [end for end in ENDS if end in self.condition]
         bounds = [f"{verb} {end.replace('_', ' ')} {self.condition[end]}" for end in ends]
@@ -298,10 +283,8 @@ def _condition(question: Question, versus: str) -> dict[str, Any]:
 
 
 def _notes(answer: Answer[Any]) -> str:
-    """Of one in decimals, the last note gives its bound, and may speak of a budget."""
-    read_bound = answer.measures[-1].values.get(ERROR_BOUND)
-    bound = read_bound and read_bound(None)
-    return " ".join([*answer.notes[:-1], reply.in_decimals(bound)] if bound else answer.notes)
+    """A visitor has no budget."""
+    return " ".join(answer.notes).replace(PAST_THE_BUDGET, "This")
 
 
 def _cards(answer: PlaysAnswer) -> list[Json]:
@@ -310,19 +293,6 @@ def _cards(answer: PlaysAnswer) -> list[Json]:
 
 def _situation(answer: PlaysAnswer) -> list[str]:
     return list(dict.fromkeys(name for it in answer.decisions for name in it.plays.situation))
-
-
-def _may_be_a_label(name: str, typed: str, roll: Asked) -> bool:
-    """Any word reads as a label, but then a rule that adds it up would get the blame."""
-    is_compared = bool(compared_labels(name, nodes(roll.mechanic)))
-    return is_compared or '"' in typed or typed.split(",")[0].strip() in roll.labels
-
-
-def _fixed(answer: Any) -> dict[str, str]:
-    """The values that all its cases share."""
-    first, *others = (case.values for case in getattr(answer, "cases", answer))
-    shared = (name for name in first if all(one[name] == first[name] for one in others))
-    return {name: spell_values([first[name]]) for name in shared}
 
 
 def _names(rolls: Sequence[Asked]) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache, partial
 from math import ceil
 from typing import Any, NamedTuple
 
@@ -10,7 +11,8 @@ import msgspec
 
 from oddsbook.answers.measures import ERROR_BOUND
 from oddsbook.dice.budget import Budget
-from oddsbook.dice.chart import OR_MORE, Outcomes
+from oddsbook.dice.chance import chance_of
+from oddsbook.dice.chart import OR_MORE
 from oddsbook.dice.distribution import RESULT, Distribution, as_ways, counted
 from oddsbook.dice.questions.answers import Case
 from oddsbook.dice.questions.asked import Asked
@@ -105,10 +107,9 @@ def _file(entry: Entry) -> str:
 def _answer(draft: Draft, entry: Entry, asked: Asked) -> GridAnswer:
     """What the command would answer for the whole table."""
     question, found = Question([asked], entry.sweep), _distributions(draft, entry, asked)
-    parts = (
-        f"{it.name}: {entry.meanings[it.name]}" for it in asked.parts if it.name in entry.meanings
-    )
-    notes = [*dict.fromkeys([entry.note, *parts, *question.notes()])]
+    parts = [part.name for part in asked.parts if part.name in entry.meanings]
+    notes = [entry.note, *(f"{name}: {entry.meanings[name]}" for name in parts)]
+    notes += [note for note in question.notes() if note != entry.note]
     if bound := max(error_bound(it, asked.gives == "number") for it in found):
         notes.append(reply.in_decimals(bound))
     caption = entry.asks.words or entry.about.rstrip(".") or "The chance that it is true"
@@ -133,10 +134,9 @@ def _distributions(draft: Draft, entry: Entry, asked: Asked) -> Sequence[Distrib
         ways.setdefault(key, {})[outcome], bounds[key] = some, row.get(ERROR_BOUND.name, 0)
         if asked.gives == "condition":
             ways[key][0] = (int(row["out_of"]) if is_exact else 1) - some
-    keys = (tuple(row.values()) for row in rows)
-    found = [
-        counted(ways[it] if is_exact else as_ways(ways[it]), error_bound=bounds[it]) for it in keys
-    ]
+    keys = [tuple(row.values()) for row in rows]
+    ways = ways if is_exact else {key: as_ways(chances) for key, chances in ways.items()}
+    found = [counted(ways[key], error_bound=bounds[key]) for key in keys]
     return asked.described(found, rows)
 
 
@@ -144,15 +144,20 @@ def _results(answer: GridAnswer, case: Case) -> list[Json]:
     """One case's chart and table. The row at an endless end holds the rest."""
     if answer.gives == "several":
         return cases.joint(answer, case)
-    rows = (
-        [
-            f"{it.value}{' or less' * it.or_less}{' or more' * it.or_more}",
-            *map(reply.chance, (it.chance, it.at_least)),
-        ]
-        for it in Outcomes([case.distribution.listing()])
-    )
+    listing = case.distribution.listing()
+    results, tails = list(map(str, listing.ways)), listing.tails
+    results[0] += " or less" * listing.or_less
+    results[-1] += " or more" * listing.or_more
+    cell = partial(_chance, tails[0], listing.error_bound)
+    rows = zip(results, map(cell, listing.ways.values()), map(cell, tails[:-1]), strict=True)
     table = reply.table(["result", "chance", "at least"], rows, (), reply.LONG_AT_FIRST)
     return [*charts.draw([("", case.distribution)]), table | {"id": "results"}]
+
+
+@lru_cache(maxsize=2**16)
+def _chance(out_of: int, bound: float, ways: int) -> Json:
+    """The cases of a table have most of their chances in common."""
+    return reply.chance(chance_of(ways, out_of, bound))
 
 
 def _write_cases(draft: Draft, entry: Entry, part: str, of_each: Sequence[object]) -> int:
@@ -184,20 +189,17 @@ def _spelled(some: Sequence[Values]) -> dict[str, str]:
 
 def _links(lists: list[List]) -> list[Json]:
     """To a chart along the last list, and to a grid of the last two."""
-    return [
-        reply.link(
-            f"See every value of {' and '.join(it.axis.name for it in lists[-count:])}",
-            {it.field: list(it.options)[-1] for it in lists[-count:]},
-        )
-        for count in (1, 2)[: len(lists)]
-    ]
+    links = []
+    for some in [lists[-1:], lists[-2:]][: len(lists)]:
+        words = f"See every value of {' and '.join(it.axis.name for it in some)}"
+        links.append(reply.link(words, {it.field: list(it.options)[-1] for it in some}))
+    return links
 
 
 def _onward(entry: Entry) -> dict[str, dict[str, object]]:
     """Questions for Any roll. The bare text of a rule needs its note and its bound beside it."""
-    edited: dict[str, object] = {
-        "rolls": f"# {entry.note}\n" * bool(entry.note) + entry.roll.strip()
-    }
+    comment = f"# {entry.note}\n" if entry.note else ""
+    edited: Json = {"rolls": comment + entry.roll.strip()}
     if entry.asks.aims and entry.mechanic.gives == "number":
         edited |= {end: n for end, n in entry.asks.aims[0]._asdict().items() if n is not None}
     is_ours = entry.name in listed_names() and entry == listed(entry.name)  # as the engine has it
