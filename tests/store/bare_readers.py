@@ -8,7 +8,7 @@ import polars as pl
 READERS = (
     lambda path: {column.name: column.to_numpy() for column in pl.read_csv(path)},
     lambda path: {name: column.to_numpy() for name, column in pd.read_csv(path).items()},
-    lambda path: duckdb.read_csv(str(path)).fetchnumpy(),
+    lambda path: duckdb.execute("from read_csv(?)", [str(path)]).fetchnumpy(),
 )
 
 

@@ -27,12 +27,12 @@ _CONFIG: dict[str, Any] = {
 _TYPES = {Kind.DIGITS: f"DECIMAL({DECIMAL_DIGITS},0)", Kind.TEXT: "VARCHAR"}  # others go by name
 # For each of DuckDB's system tables, where to find the last four fields of an `Object`.
 _SYSTEM_TABLES = {
-    "tables": "'table', table_name, null, sql from duckdb_tables()",
-    "views": "'view', view_name, null, sql from (from duckdb_views order by view_oid)",
+    "tables": "'table', table_name, null, sql from duckdb_tables() where {own}",
+    "views": "'view', view_name, null, sql from duckdb_views() where {own} order by view_oid",
     "macros": "replace(function_type, 'table_macro', 'macro table'), function_name,"
-    " len(parameters), macro_definition from (from duckdb_functions() where not internal)",
-    "columns": "'column', table_name, column_name, data_type from duckdb_columns",
-    "indexes": "'index', table_name, index_name, sql from duckdb_indexes()",
+    " len(parameters), macro_definition from duckdb_functions() where {own}",
+    "columns": "'column', table_name, column_name, data_type from duckdb_columns() where {own}",
+    "indexes": "'index', table_name, index_name, sql from duckdb_indexes() where {here}",
 }
 
 
@@ -117,9 +117,10 @@ def open_tables(folder: Path) -> Iterator[Connection]:
 
 def objects(connection: Connection, *system_tables: str) -> list[Object]:
     """What the database holds, less DuckDB's own. A view comes after the views that it reads."""
-    here = " where database_name = current_database()"
+    here = "database_name = current_database()"
     queries = (f"select schema_name, comment, {_SYSTEM_TABLES[it]}" for it in system_tables)
-    return [Object(*row) for it in queries for row in connection.execute(it + here).fetchall()]
+    queries = (query.format(here=here, own=f"{here} and not internal") for query in queries)
+    return [Object(*row) for query in queries for row in connection.execute(query).fetchall()]
 
 
 def catalog(connection: Connection) -> Catalog:

@@ -82,6 +82,9 @@ class Upgrade:
                 spellings[name] = Respelling(text, plain)
         return spellings
 
+    def _note(self, line: str) -> None:
+        self.notes.append(f"{self.stage}: {line}")
+
     def _check_roll(self, name: str, typed: str) -> None:
         entry = self.last.settings.get(_ROLLS[self.stage][0], {}).get(name)
         stored = entry["score"] if isinstance(entry, Mapping) else entry
@@ -135,23 +138,6 @@ class Upgrade:
         kept = f"{name or typed!r} is kept as it was read, {quoted(plain)}"
         self._note(f"{kept}, although {quoted(typed)} {today}")
 
-    def _note(self, line: str) -> None:
-        self.notes.append(f"{self.stage}: {line}")
-
-    def _check_mechanics(self, settings: Section) -> None:
-        given, stored = settings["mechanics"], self.last.all_settings.get("mechanics", {})
-        suspects = self.last.held if self.last.code == code_hash(BOOK) else stored
-        unchanged = [name for name in given if suspects.get(name) == given[name]]
-        for name, error in _refusals(settings).items() if unchanged else ():
-            if name in unchanged:
-                self.held[name] = given[name]
-                self.notes += [f"{error}; {_table(name)} is left as it was until you rewrite it"]
-        for name in (*self.held, *(it for it in given if it in stored and _ENDING.search(it))):
-            ours = _ENDING.sub("", name).lower()
-            if ours in _built_in(settings) and _table(name) in _tables_of(ours):
-                self.displaced.append(ours)
-                self._note(f"the built-in {ours} is left out, as {_table(name)} is yours")
-
     def _texts(self, settings: Section) -> list[tuple[str, str]]:
         """The name and the text of each roll or recipe."""
         found: list[tuple[str, str]] = []
@@ -179,6 +165,21 @@ class Upgrade:
         if (rows := _stored_rows(self.folder, self.stage, _TEXTS[self.stage][1])) is None:
             return {}
         return {part.item(0, 0): part.to_dicts() for part in rows.partition_by(rows.columns[0])}
+
+    def _check_mechanics(self, settings: Section) -> None:
+        """Hold the stored ones that are now refused, and make way for their tables."""
+        given, stored = settings["mechanics"], self.last.all_settings.get("mechanics", {})
+        suspects = self.last.held if self.last.code == code_hash(BOOK) else stored
+        unchanged = [name for name in given if suspects.get(name) == given[name]]
+        for name, error in _refusals(settings).items() if unchanged else ():
+            if name in unchanged:
+                self.held[name] = given[name]
+                self.notes += [f"{error}; {_table(name)} is left as it was until you rewrite it"]
+        for name in (*self.held, *(it for it in given if it in stored and _ENDING.search(it))):
+            ours = _ENDING.sub("", name).lower()
+            if ours in _built_in(settings) and _table(name) in _tables_of(ours):
+                self.displaced.append(ours)
+                self._note(f"the built-in {ours} is left out, as {_table(name)} is yours")
 
 
 def misread(folder: Folder, now: StageRecord) -> Iterator[str]:
