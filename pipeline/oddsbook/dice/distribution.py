@@ -37,6 +37,7 @@ Roll: TypeAlias = "Distribution[int]"
 RESULT = Column("result", Kind.INTEGER, "The result.")
 UNLISTED = 10_000  # an endless listing stops once what is left is under one way in this many
 _DECIMAL_WAYS = 2**100  # in all, which makes whole numbers of decimal chances
+_INEXACT = float, Decimal  # whose arithmetic rounds
 _NO_LAST = "an exploding roll has no last outcome"
 _CAP_IT = "cap it first, as in min(d6!, 30) or .min(30)"
 
@@ -348,9 +349,10 @@ class Distribution(Mapping[T, int]):
 
     def _moment(self: "Distribution[Any]", power: int) -> Mean:
         """The mean of the outcomes, or of their squares."""
+        ways = self._ways.items()
         try:
-            terms = (Fraction(o) if isinstance(o, float | Decimal) else o for o in self._ways)
-            return Mean(sum(o**power * self._ways[o] for o in terms), self._total)
+            terms = [(Fraction(o) if isinstance(o, _INEXACT) else o) ** power * n for o, n in ways]
+            return Mean(sum(terms), self._total)
         except TypeError:
             raise InputError("only numbers have a mean: map the outcomes to numbers") from None
 
