@@ -1,8 +1,10 @@
 """Fields, roll by roll and straight from the rules as they are written."""
 
-from collections import Counter
+from collections import Counter, namedtuple
 from functools import cache
 from itertools import combinations, product
+
+Plain = namedtuple("Plain", "skills sides")  # all that these rules read of a die, quick to hash
 
 
 def values_rolled(die):
@@ -38,6 +40,7 @@ def alone(die, value, fire=0):
     return taken
 
 
+@cache
 def by_skill(group, fire):
     skills = [die.skills for die, _ in group]
     if any("B" in each for each in skills) or sum("`" in each for each in skills) > 1:
@@ -59,14 +62,15 @@ def field_of(shown, skill_attacks):
             if count == 1:
                 taken |= alone(*shown[places[0]], fire)
             if skill_attacks:
-                taken |= by_skill([shown[place] for place in places], fire)
+                taken |= by_skill(tuple(shown[place] for place in places), fire)
     return {value for value in taken if value > 0}
 
 
 def by_size_and_value(dice, skill_attacks=True):
     """A roll is sorted, so that its other orders need not be worked out again."""
-    dice = sorted(dice, key=str)
-    first_alike = [dice.index(die) for die in dice]
-    rolls = (sorted(zip(first_alike, it, strict=True)) for it in product(*map(values_rolled, dice)))
-    fields = [field_of(tuple((dice[at], v) for at, v in roll), skill_attacks) for roll in rolls]
+    plain = [Plain(frozenset(map(str, die.skills)), die.sides) for die in dice]
+    order = [(sorted(it.skills), it.sides) for it in plain]
+    values = product(*map(values_rolled, dice))
+    rolls = (sorted(zip(order, it, plain, strict=True)) for it in values)
+    fields = [field_of(tuple((die, v) for _, v, die in roll), skill_attacks) for roll in rolls]
     return Counter(map(len, fields)), Counter(value for field in fields for value in field)

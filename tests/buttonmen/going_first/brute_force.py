@@ -5,16 +5,20 @@ from fractions import Fraction
 from functools import cache
 from itertools import product
 
+from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.buttonmen.rules.rerolls import resized
 from tests.buttonmen.field_brute_force import lowest, values_rolled
+
+showing = cache(Die.showing)
 
 
 def counted(side):
     return tuple(die for die in side if not die.skills & set("twgG`"))
 
 
+@cache
 def every_roll(side):
-    return list(product(*([die.showing(v) for v in values_rolled(die)] for die in counted(side))))
+    return list(product(*([showing(die, v) for v in values_rolled(die)] for die in counted(side))))
 
 
 def key(roll):
@@ -36,11 +40,11 @@ def comeback(own, other):
         return 1 - comeback(other, dice) if key(dice) < key(other) else 0
 
     turns = [range(lowest(d), d.value + 1) if "f" in d.skills else [d.value] for d in own]
-    options = [holds(tuple(map(type(own[0]).showing, own, v))) for v in product(*turns) if own]
+    options = [holds(tuple(map(showing, own, v))) for v in product(*turns) if own]
     for place, die in enumerate(own):
         if "c" in die.skills and "k" not in die.skills:
             rerolls = [
-                mean([holds((*own[:place], new, *own[place + 1 :])) for [new] in every_roll([it])])
+                mean([holds((*own[:place], new, *own[place + 1 :])) for [new] in every_roll((it,))])
                 for it in resized(die)
             ]
             options.append(mean(rerolls))

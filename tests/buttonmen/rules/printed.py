@@ -1,11 +1,13 @@
 """Dice from the text of the reference cases, read apart from the project's own parser."""
 
 import re
+from functools import cache
 
 from oddsbook.buttonmen.rules.dice import Die, Skill
 from oddsbook.buttonmen.rules.position import Position
 
 
+@cache
 def die(text):
     before, body, after, value = re.fullmatch(r"(.*)\((.*)\)([^:]*)(?::(\d+))?", text).groups()
     halves = [half.rpartition("=") for half in body.split(",")]
