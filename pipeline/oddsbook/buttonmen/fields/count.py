@@ -65,7 +65,7 @@ def count_fields(
 ) -> Fields:
     """The fields of a recipe's legal settings. Sizes and values are counted only if wanted."""
     counter, settings = FieldCounter(recipe, by_size, by_value, budget), recipe.settings()
-    tallies = counter.by_choice(recipe, track).reshape(recipe.setting_count, -1)
+    tallies = counter.by_choice(recipe, counter.groups, track).reshape(recipe.setting_count, -1)
     if len(settings) < len(tallies):
         legal = set(settings)
         tallies = tallies[[setting in legal for setting in recipe.every_setting()]]
@@ -83,8 +83,8 @@ class FieldCounter:
         if recipe.setting_count > MAX_SETTINGS:
             count = f"{recipe.setting_count:,} settings"
             raise InputError(f"{count} are past the limit of {MAX_SETTINGS:,}: {PICK_A_SIZE}")
-        groups = list(showings.groups_of(recipe).values())
-        dice = [sized for group in groups for sized in group]
+        self.groups = showings.groups_of(recipe)
+        dice = [sized for group in self.groups.values() for sized in group]
         self.by_size, self.by_value, self.scale = by_size, by_value, Scale(dice)
         most_ways = prod(max(sum(at_size.values()) for at_size in it.by_size) for it in dice)
         if most_ways * self.scale.highest > INT64_MAX:
@@ -92,14 +92,13 @@ class FieldCounter:
         self.bin_count = 2 + (by_size + by_value) * (self.scale.highest + 1)
         advice = PICK_A_SIZE if recipe.setting_count > 1 else ""
         self.meter = Meter(budget, "counting these fields", advice)
-        self._check(groups)
+        self._check(list(self.groups.values()))
 
-    def by_choice(self, recipe: Recipe, track: Track) -> Integers:
+    def by_choice(self, recipe: Recipe, groups: dict[int, Group], track: Track) -> Integers:
         """Tallies by [size of each choice..., bin]."""
         for written, pick in zip(recipe.written, recipe.picks, strict=True):
             if pick is not None and is_warrior(written.die) and len(recipe.choices[pick].sizes) > 1:
                 return self._size_by_size(recipe, pick, track)
-        groups = showings.groups_of(recipe)
         kind: Any = FireRolls if self.scale.assignments > 1 else Rolls
         tallies = self._by_group(kind.of_no_dice(self.scale), list(groups.values()), track)
         in_order = tallies.transpose(*np.argsort(list(groups)), len(groups))
@@ -110,7 +109,8 @@ class FieldCounter:
         choices, tallies = list(recipe.choices), []
         for size in track(recipe.choices[pick].sizes, "sizes"):
             choices[pick] = recipe.choices[pick].pinned(size)
-            tallies.append(self.by_choice(replace(recipe, choices=tuple(choices)), quietly))
+            settled = replace(recipe, choices=tuple(choices))
+            tallies.append(self.by_choice(settled, showings.groups_of(settled), quietly))
         return np.concatenate(tallies, axis=pick)
 
     def _by_group(self, rolls: R, groups: Sequence[Group], track: Track) -> Integers:
@@ -158,7 +158,7 @@ class FieldCounter:
 
     def _with_last(self, rolls: R, die: dict[Profile, Showings], track: Track) -> Integers:
         """Tallies by [size, bin]. The last die's fields are added up, and never held."""
-        new = [showing for showings in die.values() for showing in showings]
+        new = [showing for it in die.values() for showing in it]
         ways = np.array([ways for it in die.values() for ways in it.values()], np.int64)
         rows = np.arange(len(die), dtype=np.intp).repeat(list(map(len, die.values())))
         steps = len(rolls) * len(new) * self.scale.steps_for_a_field
@@ -240,7 +240,7 @@ class FieldCounter:
 
 
 def _sorted_rolls(sides: list[int]) -> int:
-    """Rising lists whose nth value is within the nth smallest die. For a d2 and a d3, 5."""
+    """How many sorted rolls there are. The nth value fits the nth smallest die: d2, d3 gives 5."""
     by_highest = [1]
     for count in sorted(sides):
         by_highest = list(accumulate(by_highest + [0] * (count - len(by_highest))))

@@ -96,8 +96,6 @@ class DieBySize:
     @cached_property
     def by_profile(self) -> dict[Profile, Showings]:
         """A showing's ways at a size are its ways here times the profile's at that size."""
-        if len(self.by_size) == 1:
-            return {(1,): self.by_size[0]}
         found: defaultdict[Profile, dict[Showing, int]] = defaultdict(dict)
         for showing in self.distinct:
             ways = [at_size.get(showing, 0) for at_size in self.by_size]

@@ -240,7 +240,7 @@ class _Deal:
         return tuple(moved), is_final
 
     def _move(self, moves: Sequence[_Move], margins: list[Margins]) -> None:
-        """Make the rows anew. No two rows of one move have the same code."""
+        """Rebuild the rows. No two rows of one move have the same code."""
         every = np.concatenate([self.codes[:0], *(codes for _, codes, _ in moves)])
         self.meter.spend(
             steps=len(every) * self.row_steps + 20 * PYTHON_STEP * len(margins),

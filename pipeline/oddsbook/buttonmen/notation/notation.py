@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import compress
 
 from oddsbook.buttonmen.rules.dice import MAX_SIDES, SWING_RANGES, Die, Skill, choice_sizes
@@ -36,7 +37,7 @@ class WrittenDie:
 
 
 def read_dice(text: str) -> list[WrittenDie]:
-    """Dice apart by spaces or commas, and perhaps in square brackets, as in the site's log."""
+    """Dice separated by spaces or commas, and perhaps in square brackets, as in the site's log."""
     text = text.strip()
     text = text[1:-1] if text.startswith("[") and text.endswith("]") else text
     texts = _DIE_TEXT.findall(text)
@@ -54,7 +55,7 @@ def read_dice(text: str) -> list[WrittenDie]:
 
 
 def as_stored(text: str) -> str:
-    """A recipe that a folder holds from when `6 d4` was read as stealth, with its brackets.
+    """Add brackets to a recipe that an older release stored, when `6 d4` was read as stealth.
 
     Dice that are all written as in `d6 d8 X` never had a meaning, and are left to be refused.
     """
@@ -80,6 +81,7 @@ def mistake(die: str, cause: object) -> InputError:
     return InputError(f"die {quoted(die)}: {cause}")
 
 
+@lru_cache(1024)  # the buttons of a roster share most of their dice
 def _read_die(text: str) -> WrittenDie:
     try:
         letters, body, value, dizzy = _parts(re.sub(r"\s", "", text))

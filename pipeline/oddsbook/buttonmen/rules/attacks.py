@@ -1,4 +1,4 @@
-"""What a die can do in an attack. Its value is given apart, so that tables can be built."""
+"""What a die can do in an attack. Its value is a separate argument, for building tables."""
 
 from typing import assert_never
 

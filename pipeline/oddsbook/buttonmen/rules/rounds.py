@@ -1,7 +1,7 @@
 """How a round flows: who moves next, when it ends, and when the score has decided it.
 
-None of that depends on the values shown, so it is said of a `Situation`. A solver may hold a side's
-dice in any way that has a length.
+None of that depends on the values shown, so it works on a `Situation`. A solver may hold a side's
+dice in any collection that has a length.
 """
 
 from collections.abc import Callable, Sized

@@ -197,7 +197,7 @@ def _roll(sizes: Dice) -> _Fates:
 
 
 def _attacking_roll(sizes: Dice, *, at_full: bool = False) -> _Fates:
-    """The same, with the values that earn an extra turn set apart from the others."""
+    """The same, with the values that earn an extra turn as a separate fate."""
     fates = []
     for die in sizes:
         ways: Mapping[int, int] = {die.size: 1} if at_full else rolls(die)

@@ -115,7 +115,7 @@ def describe(
         what = "pairs of settings" if both_pick else "settings"
         title = [f"{names}: partial, with {len(chances):,} of {len(found):,} {what} counted."]
         headline = Headline(title[0])
-        # A plan that passed over some of what was counted would not be the best of those.
+        # A plan that ignored some counted pairs would not be the best of those counted.
         weighs_all = all(a in whole[0] and b in whole[1] for a, b in chances)
         if plans and weighs_all and not (both_pick and STOPPED in missing.values()):
             title += [f"Among those, it is {percent(plans.value)} to win {match}."]

@@ -58,12 +58,12 @@ class Matchup(NamedTuple):
 
     @property
     def opposite(self) -> "Matchup":
-        """From the other side of the table."""
+        """As the opponent sees it."""
         return Matchup(self.theirs, self.mine)
 
     @property
     def in_order(self) -> "Matchup":
-        """From the side that it is counted from, so that both sides get the same digits."""
+        """The canonical order, in which it is counted, so that both sides get the same digits."""
         return min(self, self.opposite, key=lambda each: str(each.mine))
 
     def forecast(self, budget: Budget) -> decimal.Forecast:
@@ -151,7 +151,7 @@ def known_chances(pairs: Mapping[Pair, Matchup]) -> dict[Pair, DecimalChance]:
 
 
 def known_chance(matchup: Matchup) -> DecimalChance | None:
-    """From either side of the table."""
+    """Published or kept, from either side's point of view."""
     for side in matchup, matchup.opposite:
         if row := published().get(key_of(side)):
             chance = DecimalChance(float(row.probability), float(row.error_bound))

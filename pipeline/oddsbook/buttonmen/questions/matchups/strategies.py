@@ -178,7 +178,10 @@ def whole_settings(pairs: Collection[Pair], missing: Collection[Pair]) -> Settin
 
 def safest_plans(bounds: Bounds, settings: Settings) -> Plans:
     """Each side's best plan if every chance that is not settled goes against it."""
-    (mine, _, value), (_, theirs, _) = map(equilibrium, _matrices(bounds, settings))
+    low, high = _matrices(bounds, settings)
+    mine, theirs, value = equilibrium(low)
+    if (low != high).any():
+        _, theirs, _ = equilibrium(high)
     return Plans(_by_label(settings[0], mine), _by_label(settings[1], theirs), value)
 
 
@@ -192,8 +195,7 @@ def undecided_pairs(bounds: Bounds, settings: Settings) -> list[Pair]:
     if not all(settings):
         return []
     low, high = _matrices(bounds, settings)
-    (*_, least), (*_, most) = equilibrium(low), equilibrium(high)
-    if most - least <= _TOLERANCE:
+    if (low == high).all() or equilibrium(high)[-1] - equilibrium(low)[-1] <= _TOLERANCE:
         return []
     rows, columns = [0], [0]
     while True:
