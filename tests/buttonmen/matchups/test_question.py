@@ -90,6 +90,14 @@ def test_a_record_from_before_checksums_is_used_and_checked_from_then_on(counted
     assert results.kept_chance(matchup) is None
 
 
+def test_a_record_that_an_earlier_release_kept_is_found_and_believed(counted):
+    record = '[0.35590089, 4e-08, "b2b85831f3667b57683b"]'
+    results._folder().mkdir(parents=True)
+    (results._folder() / "ebb5bcd785610d2c0cb1.json").write_text(record)
+    answer = buttonmen.matchup("t(2) s(4) f(3)", "p(4) z(3)", special="Largo")
+    assert (answer.value, counted) == (0.35590089, [])
+
+
 def test_a_cache_that_cannot_be_written_does_not_cost_the_answer(counted, tmp_path, caplog):
     (tmp_path / "cache").write_text("a file, where the folder would be")
     assert 0 < buttonmen.matchup("(4) (6)", "(8)").value < 1
