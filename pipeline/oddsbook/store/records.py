@@ -31,8 +31,6 @@ SMALL_CSV_BYTES = 2_000_000  # a smaller CSV is committed, and is offered withou
 _PACKAGE = Path(__file__).parents[1]
 _SHARED_CODE = "answers", "dice", "stages", "store"  # the folders that every stage depends on
 _GAMES = {"arcs": "arcs", "bm": "buttonmen", "dnd": "dnd"}  # by the first word of a stage's name
-# Listed here and not by the stages, which a build with nothing to do never imports.
-_DATA = {"book": "book/*.toml", "bm-matchups": "buttonmen/questions/matchups/*.csv"}
 
 _FORMAT_1_DEFAULTS: dict[str, dict[str, Any]] = {
     "arcs": {"max_per_die": 6, "max_dice": None},
@@ -97,7 +95,7 @@ class StageRecord(msgspec.Struct, frozen=True):
     sql: list[str] = []  # what created them
     given: dict[str, str] = {}  # the settings that the user gave, and the config that gave each
     format_version: int = 1
-    data: str = ""  # a hash of the package's data files that it read
+    data: str = ""  # a hash of the built-in mechanics, for the book
     respelled: dict[str, Respelling] = {}  # of each of the user's rolls, by name
     held: dict[str, Any] = {}  # the user's mechanics that are refused today, and keep their tables
 
@@ -202,19 +200,20 @@ def write_records(connection: Connection, records: Records) -> None:
 def code_hash(stage: str) -> str:
     """Of the folders of code that a stage can use, the SQL, and the versions of the writers."""
     game = _GAMES.get(stage.partition("-")[0])
-    folders = [_hash(_PACKAGE / name, "**/*.py") for name in (*_SHARED_CODE, game) if name]
+    folders = [_hash(_PACKAGE / it, "**/*.py", "**/*.csv") for it in (*_SHARED_CODE, game) if it]
     parts = [_hash(_PACKAGE, "[!_]*.py"), *folders, _hash(SQL, "*/*.sql*"), _libraries()]
     return hashlib.sha256(" ".join(parts).encode()).hexdigest()
 
 
 def data_hash(stage: str) -> str:
-    """Of the package's data files that the stage reads."""
-    return _hash(_PACKAGE, _DATA[stage]) if stage in _DATA else ""
+    """Of the built-in mechanics. They are apart from the code, so an edit spares the others."""
+    return _hash(_PACKAGE / "book", "*.toml") if stage == "book" else ""
 
 
 @cache
-def _hash(folder: Path, pattern: str) -> str:
-    texts = (it.name + it.read_text(encoding="utf-8") for it in sorted(folder.glob(pattern)))
+def _hash(folder: Path, *patterns: str) -> str:
+    paths = sorted(path for pattern in patterns for path in folder.glob(pattern))
+    texts = (path.name + path.read_text(encoding="utf-8") for path in paths)
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()
 
 
