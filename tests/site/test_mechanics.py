@@ -220,6 +220,13 @@ def test_several_rolls_are_a_series_each():
     assert fractions(ask("d2 + n vs d2", for_n="0..1")) == [[0.25], [0.75]]
 
 
+def test_a_contest_has_an_axis_for_the_listed_cases_of_a_mechanic():
+    rest = {"for_mode": "normal", "for_modifier": "3", "for_bonus": "5", "for_ac": "15"}
+    grid = ask("weapon", versus="d6", **rest)["cases"]
+    assert [(name, len(values)) for name, values in grid["axes"]] == [("dice, sides", 6)]
+    assert len(grid["cases"]) == 6
+
+
 def test_labels_keep_their_written_order():
     reply = ask(MOVE, for_bonus="0")
     assert lead(reply)["series"] == ["success", "partial", "miss"]

@@ -164,7 +164,8 @@ def _distributions(asked: Asked, table: Table, cases: Cases) -> Batch:
         with asked.blamed(values):
             if asked.gives != "number":
                 listing = replace(listing, ways=_as_keys(listing.ways, results))
-            numbers = chain(*listing.ways) if results[1:] else listing.ways
+            ends = listing.values[0], listing.values[-1]  # of numbers, the lowest and the highest
+            numbers = chain(*listing.ways) if results[1:] else ends
             if any(isinstance(n, int) and abs(n) > MAX_VALUE for n in numbers):
                 raise InputError(f"a table holds results of up to {MAX_VALUE:,}")
             if (rows := rows + len(listing)) > MAX_ROWS:
