@@ -103,7 +103,7 @@ class Filler:
         terms, changes = _trip_terms(trip), np.zeros(len(trip.blocks), np.int32)
 
         def run(start: int, stop: int) -> None:
-            addresses = np.empty((trip.term_count, LANES), np.int64)
+            addresses = np.empty((LANES, trip.term_count), np.int64)
             kernels.average_trip(terms, trip.out_of, trip.blocks, changes, start, stop, addresses)
 
         self._share(run, len(changes), trip)

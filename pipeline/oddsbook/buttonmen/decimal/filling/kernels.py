@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import types
-from numba.types import float64, int16, int32, int64, uint16, uint32
+from numba.types import float64, int16, int32, int64, uint16, uint32, uint64
 from numpy.typing import NDArray
 
 from oddsbook.buttonmen.decimal.filling import lanes
@@ -130,7 +130,7 @@ def _attack(attacks: AttackArrays, targets: int, first: int, tile: int, scratch:
             block = cells[cell, BLOCK]
             for link in range(1, count + 1):
                 address = links[link, ROW] + block * links[link, STRIDE]
-                lanes.prefetch_far(lanes.table_at(address + links[link, STRIDE]), 0)
+                lanes.prefetch(lanes.table_at(address + links[link, STRIDE]), 0)
                 after = load(lanes.table_at(address), 0)
                 store(maxima, link, larger(load(maxima, links[link, BEFORE]), after))
         following = cells[min(cell + 1, end - 1)]
@@ -184,7 +184,7 @@ def _average(values: Int32s, rolls: int, ends: Int32s, terms: Int32s) -> None:
             for term in range(start, end):
                 value = lanes.smaller(value, load(values, terms[term, 0]))
         else:
-            total = lanes.empty_total(ONE // 2)
+            total = lanes.empty_total()
             for term in range(start, end):
                 alike, ahead = lanes.in_every_lane(0), min(term + uint32(_TERMS_AHEAD), last)
                 for slot in range(ALIKE):
@@ -230,10 +230,12 @@ def weigh_tiles(
     ranks, other_ranks, chances = initiative
     for tile in range(start, stop):
         _play(attacks, lookups, tile, scratch)
-        own = load(ranks, tile)
+        own, total = ranks[tile * LANES :], totals[tile]
         for other in range(len(chances)):
-            halves = lanes.halves_first(own, lanes.in_every_lane(other_ranks[other]))
-            lanes.add_product(totals[tile], chances[other] / 2, halves, load(scratch.values, other))
+            rank, values = other_ranks[other], scratch.values[other]
+            for lane in range(LANES):
+                halves = (own[lane] < rank) + (own[lane] <= rank)  # a coin settles a tie
+                total[lane] += chances[other] / 2 * (halves * values[lane])
 
 
 @kernel(_TRIP_TERMS, int64, int32[:, :, ::1], _LIST, int64, int64, _LONG_GRID)
@@ -248,7 +250,7 @@ def average_trip(
 ) -> None:
     """Fill some blocks of a trip's table, and note the most that an entry of each has changed.
 
-    `addresses` is working space, by [term, lane].
+    `addresses` is working space, by [lane, term].
     """
     count, width = terms.columns.shape
     for block in range(start, stop):
@@ -256,14 +258,13 @@ def average_trip(
             for lane in range(LANES):
                 column = terms.columns[term, min(block * LANES + lane, width - 1)]
                 top = _place(terms.tables[term, HEIGHT], 0, column)
-                addresses[term, lane] = terms.tables[term, ADDRESS] + 4 * top
-        change = 0
+                addresses[lane, term] = terms.tables[term, ADDRESS] + 4 * top
         for row in range(table.shape[1]):
-            total = lanes.empty_total(out_of // 2)
-            for term in range(count):
-                values = lanes.gathered(addresses[term], 4 * LANES * int64(terms.rows[row, term]))
-                total = lanes.add_weighted(total, terms.ways[term], values)
-            place, mean = block * table.shape[1] + row, lanes.divided(total, out_of)
-            change = max(change, lanes.distance(mean, load(table, place)))
-            store(table, place, mean)
-        changes[block] = change
+            for lane in range(LANES):
+                total = out_of // 2
+                for term in range(count):
+                    column_top = lanes.table_at(addresses[lane, term])
+                    total += int64(terms.ways[term]) * column_top[LANES * int64(terms.rows[row, term])]
+                mean = uint64(total) // uint64(out_of)
+                changes[block] = max(changes[block], abs(int64(mean) - table[block, row, lane]))
+                table[block, row, lane] = mean
