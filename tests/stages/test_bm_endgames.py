@@ -4,7 +4,7 @@ import duckdb
 import polars as pl
 import pytest
 
-from oddsbook.buttonmen.exact import recurrences
+from oddsbook.buttonmen.exact import best_play
 from oddsbook.buttonmen.exact.chances import RoundOdds
 from oddsbook.errors import InputError
 from oddsbook.progress import quietly
@@ -89,7 +89,7 @@ def test_no_published_value_depends_on_the_guess_in_floats(monkeypatch):
     matchup = EndgameEntry("nt(2) st(3)", "st(3) qt(3)", 1.5)
     expected = frame(matchup)
     assert expected["draw_probability"].is_between(0, 1, "none").any()
-    monkeypatch.setattr(recurrences, "quotients", lambda ways, _: [0.5] * len(ways))
+    monkeypatch.setattr(best_play, "quotients", lambda ways, _: [0.5] * len(ways))
     assert frame(matchup).equals(expected)
 
 

@@ -7,6 +7,7 @@ arrays have an axis for each die that can react, and hold floats or fractions.
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import combinations, product
 from math import prod
 from typing import Any
@@ -95,9 +96,8 @@ class Reacting:
                 lower = {it: _best_below(focused[it], axis) for it in focused if axis in it}
                 focused = {it: np.maximum(focused[it], lower[it | {axis}]) for it in focused}
             else:
-                best = {
-                    it: np.maximum(best[it], self.after_a_reroll(side, axis, it)) for it in best
-                }
+                for dizzy, values in best.items():
+                    best[dizzy] = np.maximum(values, self.after_a_reroll(side, axis, dizzy))
         return {dizzy: np.maximum(values, focused[dizzy]) for dizzy, values in best.items()}
 
 
@@ -105,17 +105,18 @@ class RolledOpening:
     """An opening in which I lack the initiative. Each die is an axis: mine, and then theirs."""
 
     def __init__(self, position: Position, specials: Sequence[Special | None]) -> None:
-        self.position, self._specials = position, specials
-        self._dice = position.mine + position.theirs
-        self.axes = range(len(position.mine)), range(len(position.mine), len(self._dice))
+        self.position = position
+        self._key = [partial(initiative.initiative_key, special=special) for special in specials]
+        self.dice = position.mine + position.theirs
+        self.axes = range(len(position.mine)), range(len(position.mine), len(self.dice))
         self.reactors = [
-            {axis: self._dice[axis] for axis in axes if can_react(self._dice[axis].showing(None))}
+            {axis: self.dice[axis] for axis in axes if can_react(self.dice[axis].showing(None))}
             for axes in self.axes
         ]
-        self._faces = [_faces(die) for die in self._dice]
+        self._faces = [_faces(die) for die in self.dice]
         self.shape = tuple(map(len, self._faces))
-        self._start = self._places(self._dice)
-        mine, theirs = map(initiative.initiative_key, (position.mine, position.theirs), specials)
+        self._start = self._places(self.dice)
+        mine, theirs = self._key[ME](position.mine), self._key[THEM](position.theirs)
         if mine < theirs:
             raise InputError(
                 "the side to react has the initiative already, so only the other may react"
@@ -130,10 +131,7 @@ class RolledOpening:
 
     def behind(self) -> NDArray[np.int64]:
         """By [my roll, their roll]."""
-        keys = [
-            [initiative.initiative_key(roll, self._specials[side]) for roll in self.rolls(side)]
-            for side in PLAYERS
-        ]
+        keys = [[*map(self._key[side], self.rolls(side))] for side in PLAYERS]
         rank = {key: rank for rank, key in enumerate(sorted({*keys[ME], *keys[THEM]}))}
         mine, theirs = (np.array([rank[key] for key in own], np.int64) for own in keys)
         return np.subtract.outer(mine, theirs)
@@ -147,19 +145,16 @@ class RolledOpening:
                 found[f"chance: reroll {die}"] = axis
         lower = [map(die.showing, initiative.focus_values(die, die.shown)) for die in mine]
         for after in product(*lower):
-            if initiative.initiative_key(after, self._specials[ME]) < self._their_key:
-                turned = [
-                    f"{a} to {b.value}"
-                    for a, b in zip(mine, after, strict=True)
-                    if a.value != b.value
-                ]
+            if self._key[ME](after) < self._their_key:
+                pairs = zip(mine, after, strict=True)
+                turned = [f"{old} to {new.value}" for old, new in pairs if old.value != new.value]
                 found[f"focus: {', '.join(sorted(turned))}"] = after
         return found
 
     def values(self, first_turns: FirstTurns) -> Iterator[Any]:
         """My chance after each of my `reactions`."""
         solved = Reacting(self.reactors, self.behind().reshape(self.shape), first_turns)
-        dizzy = frozenset(axis for axis, die in enumerate(self._dice) if die.dizzy)
+        dizzy = frozenset(axis for axis, die in enumerate(self.dice) if die.dizzy)
         for reaction in self.reactions().values():
             if reaction is None:
                 yield solved.second[ME][dizzy][self._start]

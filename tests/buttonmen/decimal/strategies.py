@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from oddsbook.buttonmen.decimal.playable import is_played
+from oddsbook.buttonmen.decimal.dice import is_played
 from oddsbook.buttonmen.rules.dice import Skill
 from oddsbook.buttonmen.rules.position import AttackSpecial, Position
 from oddsbook.buttonmen.rules.rulebook import RULEBOOK

@@ -6,7 +6,7 @@ import pytest
 from numba import config, int64
 from numba.core.caching import IndexDataCacheFile
 
-from oddsbook.buttonmen.decimal.filling import compiling, kernels
+from oddsbook.buttonmen.decimal import compiling, kernels
 
 
 @pytest.fixture

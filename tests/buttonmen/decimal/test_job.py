@@ -13,11 +13,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oddsbook.buttonmen.decimal import Round, estimate_moves, plan_moves
+from oddsbook.buttonmen.decimal import Round, estimate_moves, filler, plan_moves, schedule
 from oddsbook.buttonmen.decimal import position as decimal_position
-from oddsbook.buttonmen.decimal.filling import arena
 from oddsbook.buttonmen.decimal.fixed_point import ONE, rounding_of_a_mean, weights
-from oddsbook.buttonmen.decimal.plan import schedule
 from oddsbook.buttonmen.rules.legal import legal_moves
 from oddsbook.dice.budget import Budget, rounded_up
 from oddsbook.errors import TooLargeError
@@ -55,7 +53,7 @@ def test_jobs_can_run_side_by_side_and_leave_no_thread_behind():
 
 
 def test_a_position_with_too_little_memory_fills_some_tables_twice(monkeypatch):
-    monkeypatch.setattr(arena, "LARGE", 0)
+    monkeypatch.setattr(filler, "LARGE", 0)
     start = position("(3):1 (4):4 (5):2 (6):3 (7):7", "(2):2 (4):3 (5):1 (6):5", 0)
     roomy = plan_moves(start, legal_moves(start), Budget(gigabytes=0.22))
     tables = max(filling.held for filling in roomy._fillings)

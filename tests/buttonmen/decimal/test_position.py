@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oddsbook.buttonmen.decimal import UnplayableError, check_skills, plan_moves
-from oddsbook.buttonmen.decimal.plan import tables
+from oddsbook.buttonmen.decimal import UnplayableError, plan_moves, tables
+from oddsbook.buttonmen.decimal.dice import check_skills
 from oddsbook.buttonmen.exact.solver import value_moves
 from oddsbook.buttonmen.rules.dice import Die, Skill
 from oddsbook.buttonmen.rules.legal import legal_moves

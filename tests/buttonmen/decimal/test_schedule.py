@@ -3,7 +3,7 @@ from math import inf
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oddsbook.buttonmen.decimal.plan.schedule import MOST_REFILLING, schedule
+from oddsbook.buttonmen.decimal.schedule import MOST_REFILLING, schedule
 
 
 class Group:

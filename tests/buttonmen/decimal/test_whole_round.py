@@ -9,15 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oddsbook.buttonmen.decimal import (
-    Round,
-    layouts,
-    openings,
-    reactions,
-    whole_round,
-)
-from oddsbook.buttonmen.decimal.filling import arena
-from oddsbook.buttonmen.decimal.plan import costs, tables, turns
+from oddsbook.buttonmen.decimal import Round, filler, forecast, job, openings, tables, whole_round
 from oddsbook.buttonmen.notation.button import ROSTER, Button
 from oddsbook.buttonmen.rules.specials import Special
 from oddsbook.dice.budget import Budget
@@ -33,14 +25,14 @@ SPECIALS = st.sampled_from([None, None, None, Special.GIANT, Special.LARGO])
 @contextmanager
 def as_if_large(rung):
     """Count from this rung of the ladder of layouts on, with slices of one value."""
-    ladder = layouts.layouts.__wrapped__
+    ladder = forecast.layouts.__wrapped__
     with (
         patch.object(tables, "SMALL_TABLE", 0),
-        patch.object(arena, "LARGE", 0),
-        patch.object(turns, "_MANY_PASSES", 0),
-        patch.object(reactions, "_POSITIONS_AT_ONCE", 0),
+        patch.object(filler, "LARGE", 0),
+        patch.object(tables, "_MANY_PASSES", 0),
+        patch.object(openings, "_POSITIONS_AT_ONCE", 0),
         patch.object(openings, "_WORTH_CLASSING", 0),
-        patch.multiple(layouts, _SLICES=((1, 1), (1, 3)), _PARTS=(2,)),
+        patch.multiple(forecast, _SLICES=((1, 1), (1, 3)), _PARTS=(2,)),
         patch.object(whole_round, "layouts", lambda *of: ladder(*of)[rung:] or ladder(*of)),
     ):
         yield
@@ -125,8 +117,8 @@ def test_a_part_that_proves_too_large_is_cut_again(monkeypatch):
 
 def test_it_keeps_within_a_budget_that_the_whole_would_pass():
     sides = dice("(4) (10) (10) (20)"), dice("(4) (12) (12) (20)")
-    room = 0.9 * (Round(*sides).forecast.memory - costs.PROGRAM_BYTES)
-    game = Round(*sides, budget=Budget(gigabytes=(costs.PROGRAM_BYTES + room) / 1e9))
+    room = 0.9 * (Round(*sides).forecast.memory - job.PROGRAM_BYTES)
+    game = Round(*sides, budget=Budget(gigabytes=(job.PROGRAM_BYTES + room) / 1e9))
     Round(dice("t(2)"), dice("(2)")).solve()  # the program itself is allowed for apart
     tracemalloc.start()
     try:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oddsbook.buttonmen.exact import recurrences
+from oddsbook.buttonmen.exact import best_play
 from oddsbook.buttonmen.notation.positions import read_side
 from oddsbook.buttonmen.questions import best_move
 from oddsbook.dice import long_integers
@@ -113,7 +113,7 @@ RECURRING = [
 
 @pytest.mark.parametrize("position", RECURRING)
 def test_a_poor_first_guess_changes_no_answer(position, monkeypatch):
-    monkeypatch.setattr(recurrences, "MAX_SWEEPS", 1)
+    monkeypatch.setattr(best_play, "MAX_SWEEPS", 1)
     assert_matches_brute_force(*position)
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from oddsbook.buttonmen.exact import effects, recurrences
+from oddsbook.buttonmen.exact import best_play, grids
 from oddsbook.buttonmen.exact.solver import value_moves
 from oddsbook.buttonmen.rules.dice import Skill
 from oddsbook.buttonmen.rules.legal import legal_moves
@@ -71,7 +71,7 @@ RECURRING = [
 def test_recurring_positions_match_the_search_however_poor_the_guess(start, monkeypatch):
     expected = move_endings(position(*start))
     for sweeps in 1, 40:
-        monkeypatch.setattr(recurrences, "MAX_SWEEPS", sweeps)
+        monkeypatch.setattr(best_play, "MAX_SWEEPS", sweeps)
         assert endings(position(*start)) == expected
 
 
@@ -93,7 +93,7 @@ def test_attacks_by_many_dice_and_on_many_match_the_search(start):
 )
 def test_unpinning_the_dice_of_small_tables_changes_no_chance(start, most, monkeypatch):
     expected = endings(position(*start))
-    monkeypatch.setattr(effects, "MOST_UNPINNED", most)
+    monkeypatch.setattr(grids, "MOST_UNPINNED", most)
     assert endings(position(*start)) == expected
 
 

@@ -20,9 +20,9 @@ Blocks = NDArray[np.int32]
 BITS = 30  # a certain win, and a weight times a value, then fit in 32 and 64 signed bits
 ONE = 1 << BITS
 UNIT = 1 / ONE
-ALIKE = 3  # values that can be added up in 32 bits with no sign
 LANES = 16  # 64 bytes: one line of the processor's cache
 BLOCK, NUMBER = LANES, LANES + 1  # in a cell of `Targets`, these follow a roll for each lane
+PICKED = -1  # in place of a weight, for a size that a player picks
 
 
 def weights(ways: Sequence[int]) -> list[int]:

@@ -1,62 +1,33 @@
 """The value of each move of one position, or of each reaction to a rolled opening."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from math import inf
-from typing import NamedTuple
 
 import numpy as np
 
-from oddsbook.buttonmen.decimal.arrays.die_states import (
-    DieStates,
-    after_attacking,
-    after_idling,
-    as_rerolled,
-    plain,
-    states_of,
-)
-from oddsbook.buttonmen.decimal.arrays.patterns import Tripper
-from oddsbook.buttonmen.decimal.arrays.sides import Side, SideStates
-from oddsbook.buttonmen.decimal.estimates import Forecast, forecast_position
-from oddsbook.buttonmen.decimal.fixed_point import UNIT, Int32s, final_values
-from oddsbook.buttonmen.decimal.job import Job
-from oddsbook.buttonmen.decimal.plan.planner import GRACE, TablePlanner
-from oddsbook.buttonmen.decimal.plan.tables import DecidedTable, Phase, TripKey, TurnKey, ValueTable
-from oddsbook.buttonmen.decimal.playable import check_skills
-from oddsbook.buttonmen.decimal.reactions import FirstTurnsTable
-from oddsbook.buttonmen.reactions import RolledOpening
+from oddsbook.buttonmen.decimal import dice
+from oddsbook.buttonmen.decimal.attacks import Tripper
+from oddsbook.buttonmen.decimal.dice import DieStates, as_rerolled, plain, states_of
+from oddsbook.buttonmen.decimal.fixed_point import Int32s
+from oddsbook.buttonmen.decimal.forecast import Forecast, forecast_position
+from oddsbook.buttonmen.decimal.job import GRACE, Job, TablePlanner
+from oddsbook.buttonmen.decimal.openings import first_turns
+from oddsbook.buttonmen.decimal.sides import Side, SideStates
+from oddsbook.buttonmen.decimal.tables import Phase, Reading, TripKey, TurnKey, ValueTable
+from oddsbook.buttonmen.reactions import FirstTurns, RolledOpening
 from oddsbook.buttonmen.rules import scoring
 from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.buttonmen.rules.moves import Attack, Move
 from oddsbook.buttonmen.rules.position import Position
 from oddsbook.buttonmen.rules.rerolls import is_restless
-from oddsbook.buttonmen.rules.rounds import ME, PLAYERS, THEM, Situation
+from oddsbook.buttonmen.rules.rounds import ME, THEM, Situation
 from oddsbook.dice.budget import DEFAULT_BUDGET, GIGABYTE, STEPS_PER_SECOND, Budget, Meter
-from oddsbook.dice.chance import DecimalChance
 from oddsbook.errors import TooLargeError
 
 _TOO_HIGH, _TOO_LOW = 100, 2  # the factors by which a forecast is seldom off
 _BRIEFLY = 1  # second of planning
 
-
-class _Entry(NamedTuple):
-    table: ValueTable
-    row: SideStates
-    column: SideStates
-
-
-class _MoveValues(ValueTable):
-    """One entry of some table for each move."""
-
-    memory = 0
-
-    def __init__(self, entries: list[_Entry]) -> None:
-        self._entries, self.sources = entries, [entry.table for entry in entries]
-
-    def fill(self) -> None:
-        self.values = [table.value(row, column) * UNIT for table, row, column in self._entries]
-
-    def chances(self, error_bound: float) -> list[DecimalChance]:
-        return [DecimalChance(value, error_bound) for value in self.values]
+_Entry = tuple[ValueTable, SideStates, SideStates]  # a table, with one row and one column
 
 
 def estimate_moves(position: Position) -> Forecast:
@@ -64,41 +35,37 @@ def estimate_moves(position: Position) -> Forecast:
     return forecast_position(*_sides(position))
 
 
-def plan_moves(
-    position: Position, moves: Sequence[Move], budget: Budget = DEFAULT_BUDGET
-) -> Job[list[DecimalChance]]:
+def plan_moves(position: Position, moves: Sequence[Move], budget: Budget = DEFAULT_BUDGET) -> Job:
     """The mover's chance to win after each of these legal moves, with a draw as half a win."""
-    mine, theirs = _sides(position)
-    situation = Situation(mine, theirs, scoring.banked(position), ME, int(position.passed))
-    planner = _planner(position, [mine, theirs])
-    values = _MoveValues([_entry(planner, situation, position, move) for move in moves])
-    return _job(planner, forecast_position(mine, theirs), budget, values, values.chances)
-
-
-def plan_reactions(opening: RolledOpening, budget: Budget) -> Job[list[DecimalChance]]:
-    """My chance to win after each of the opening's reactions."""
-    position = opening.position
-    forecast, dice = estimate_moves(position), position.mine + position.theirs
-    reactors = [
-        {axis: (die, states_of(die.showing(None), apart=1 + axis)) for axis, die in own.items()}
-        for own in opening.reactors
-    ]
-    sides, listed = [], []
-    for player, axes, own in zip(PLAYERS, opening.axes, reactors, strict=True):
-        states = [own[axis][1] if axis in own else states_of(dice[axis]) for axis in axes]
-        sides.append(Side(states, player))
-        shown = [[*map(DieStates.showing, states, roll)] for roll in opening.rolls(player)]
-        listed.append(_listed(sides[-1], states, shown))
+    sides = _sides(position)
+    now = Situation(*sides, scoring.banked(position), ME, int(position.passed))
     planner = _planner(position, sides)
-    table = FirstTurnsTable(planner, [rolls for rolls, _ in listed], reactors)
+    entries = [_entry(planner, now, position, move) for move in moves]
+    tables = [table for table, *_ in entries]
+    values = Reading(tables, lambda: [table.value(row, column) for table, row, column in entries])
+    return _job(planner, values, forecast_position(*sides), budget)
 
-    def chances(error_bound: float) -> list[DecimalChance]:
-        order = np.ix_(*(places for _, places in listed))
-        first_turns = [{dizzy: it[order] for dizzy, it in own.items()} for own in table.values]
-        return [DecimalChance(value, error_bound) for value in opening.values(first_turns)]
 
-    forecast = Forecast(forecast.steps + 10 * table.scratch, forecast.memory + 3 * table.scratch)
-    return _job(planner, forecast, budget, table, chances)
+def plan_reactions(opening: RolledOpening, budget: Budget) -> Job:
+    """My chance to win after each of the opening's reactions."""
+    steps, memory = estimate_moves(opening.position)
+    listed = []
+    for player, own in enumerate(opening.reactors):
+        by_axis = {axis: states_of(opening.dice[axis]) for axis in opening.axes[player]}
+        by_axis |= {axis: states_of(die.showing(None), 1 + axis) for axis, die in own.items()}
+        states = list(by_axis.values())
+        shown = [list(map(DieStates.showing, states, roll)) for roll in opening.rolls(player)]
+        listed.append(_listed(Side(states, player), states, shown))
+    rolls, places = zip(*listed, strict=True)
+
+    def react(turns: FirstTurns) -> Iterable[float]:
+        order = np.ix_(*places)
+        return opening.values([{dizzy: it[order] for dizzy, it in own.items()} for own in turns])
+
+    planner = _planner(opening.position, [own.side for own in rolls])
+    values = first_turns(planner, rolls, opening.reactors, react)
+    forecast = Forecast(steps + 10 * values.scratch, memory + 3 * values.scratch)
+    return _job(planner, values, forecast, budget)
 
 
 def _planner(position: Position, sides: Sequence[Side]) -> TablePlanner:
@@ -106,13 +73,7 @@ def _planner(position: Position, sides: Sequence[Side]) -> TablePlanner:
     return TablePlanner(sides, (position.my_specials, position.their_specials), meter)
 
 
-def _job(
-    planner: TablePlanner,
-    forecast: Forecast,
-    budget: Budget,
-    wanted: ValueTable,
-    read: Callable[[float], list[DecimalChance]],
-) -> Job[list[DecimalChance]]:
+def _job(planner: TablePlanner, wanted: Reading, forecast: Forecast, budget: Budget) -> Job:
     """A refusal names the time and the memory that the plan needs. If even the plan is too large,
     it names figures from the forecast, with a margin.
     """
@@ -131,11 +92,11 @@ def _job(
         budget.check(meter.work, steps=_TOO_LOW * steps, memory=_TOO_LOW * memory)
         raise
     meter.budget = budget
-    return Job(meter, [wanted], read)
+    return Job(meter, [wanted])
 
 
 def _sides(position: Position) -> tuple[Side, Side]:
-    check_skills(position.mine + position.theirs)
+    dice.check_skills(position.mine + position.theirs)
     return Side(map(states_of, position.mine), ME), Side(map(states_of, position.theirs), THEM)
 
 
@@ -156,10 +117,10 @@ def _entry(planner: TablePlanner, now: Situation[Side], position: Position, move
         gain = sum(scoring.if_captured(target, attackers) for target in targets)
         key = TurnKey(now.after_attack(now.mover, side, gain), Phase.AFTER_A_CAPTURE)
     elif now.after_pass().is_over:
-        return _Entry(DecidedTable(int(final_values(int(2 * position.lead)))), row, column)
+        return planner.decided(int(2 * position.lead)), row, column
     else:
         key = TurnKey(now.after_pass(), Phase.AFTER_A_PASS)
-    return _Entry(planner.want(key, row, column), row, column)
+    return planner.want(key, row, column), row, column
 
 
 def _state_after(move: Move, place: int, die: Die) -> int:
@@ -167,13 +128,13 @@ def _state_after(move: Move, place: int, die: Die) -> int:
     if place in move.attackers:
         if move.attack is Attack.TRIP:
             return 0
-        return states.number[after_attacking(blank, move.attack, dict(move.turbo).get(place))]
+        return states.number[dice.after_attacking(blank, move.attack, dict(move.turbo).get(place))]
     if move.attack is not Attack.PASS and is_restless(die):
-        return states.number[after_idling(blank)]
+        return states.number[dice.after_idling(blank)]
     return states.showing(die)
 
 
-def _listed(side: Side, dice: list[DieStates], rolls: list[list[int]]) -> tuple[SideStates, Int32s]:
+def _listed(side: Side, own: list[DieStates], rolls: list[list[int]]) -> tuple[SideStates, Int32s]:
     """The list of some states, each given die by die, and the place of each in that list."""
-    by_die = np.array(rolls, np.int32).T[sorted(range(len(dice)), key=dice.__getitem__)]
+    by_die = np.array(rolls, np.int32).T[sorted(range(len(own)), key=own.__getitem__)]
     return side.indexed(side.codes(list(by_die), len(rolls)))

@@ -8,16 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsbook.buttonmen.decimal.arrays.die_states import DieStates, states_of
-from oddsbook.buttonmen.decimal.arrays.sides import Side
-from oddsbook.buttonmen.decimal.estimates import Forecast, forecast_start
-from oddsbook.buttonmen.decimal.job import Job, Progress, follow
-from oddsbook.buttonmen.decimal.layouts import Layout, layouts
-from oddsbook.buttonmen.decimal.openings import Openings, OpeningTable, going_first, openings
-from oddsbook.buttonmen.decimal.plan.planner import TablePlanner
-from oddsbook.buttonmen.decimal.plan.tables import DecidedTable, ValueTable, dice_in
-from oddsbook.buttonmen.decimal.playable import check_skills
-from oddsbook.buttonmen.decimal.reactions import ReactionTable, Reactor, reacting
+from oddsbook.buttonmen.decimal.dice import check_skills, states_of
+from oddsbook.buttonmen.decimal.forecast import Forecast, Layout, forecast_start, layouts
+from oddsbook.buttonmen.decimal.job import Job, Progress, TablePlanner, follow
+from oddsbook.buttonmen.decimal.openings import Openings, going_first, openings, reacting
+from oddsbook.buttonmen.decimal.sides import Side
+from oddsbook.buttonmen.decimal.tables import DecidedTable, TurnTable, ValueTable, dice_in
 from oddsbook.buttonmen.reactions import can_react
 from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.buttonmen.rules.initiative import can_focus
@@ -80,28 +76,21 @@ class Round:
 
     def _first_layout_to_fit(self, first: int) -> tuple[Sequence[Layout], Forecast]:
         """With those after it. If none fits, the forecast is for the one that comes nearest."""
-        options, forecasts = self._layouts_for(first), list[Forecast]()
+        sides = self._sides[first], self._sides[1 - first]
+        options, forecasts = layouts(sides[1].dice, any(self._reactors)), list[Forecast]()
+        is_large = sides[0].roll_count * sides[1].roll_count > _WORTH_SLICING
+        if is_large and options[1:] and options[1].captures == 1:
+            options = options[1:]
+        focus = [die for own in self._reactors for die in own if can_focus(die)]
+        dizzy_sets = 2 ** len(focus) if any(self._reactors) else 0
         for index, layout in enumerate(options):
-            forecasts.append(self._forecast(first, layout))
-            if forecasts[-1].steps > MOST_SLOWING * forecasts[0].steps:
-                forecasts.pop()
+            forecast = forecast_start(*sides, layout, dizzy_sets)
+            if forecasts and forecast.steps > MOST_SLOWING * forecasts[0].steps:
                 break
-            if self._budget.allows(memory=forecasts[-1].memory):
-                return options[index : index + 1 + _FURTHER_TRIES], forecasts[-1]
+            if self._budget.allows(memory=forecast.memory):
+                return options[index : index + 1 + _FURTHER_TRIES], forecast
+            forecasts.append(forecast)
         return [], min(forecasts, key=lambda forecast: forecast.memory)
-
-    def _layouts_for(self, first: int) -> list[Layout]:
-        reacting: tuple[DieStates, ...] | None = None
-        if any(self._reactors):
-            reacting = tuple([states for _, states in self._reactors[1 - first]])
-        options = layouts(self._sides[1 - first].dice, reacting)
-        is_large = self._sides[ME].roll_count * self._sides[THEM].roll_count > _WORTH_SLICING
-        return options[1:] if is_large and options[1:] and options[1].captures == 1 else options
-
-    def _forecast(self, first: int, layout: Layout) -> Forecast:
-        focus = [die for own in self._reactors for die, _ in own if can_focus(die)]
-        reactions = 2 ** len(focus) if any(self._reactors) else 0
-        return forecast_start(self._sides[first], self._sides[1 - first], layout, reactions)
 
     def _counting(self, shares: list[DecimalChance], threads: int | None) -> Progress:
         """Add each part's share of my wins to the list."""
@@ -125,17 +114,17 @@ class Round:
                 continue
             weight = sum(start.second.chances.sum() for start in part) / len(starts)
             yield from (done + weight * share for share in job.filling(threads))
-            shares.append(job.answer())
+            shares.append(DecimalChance(fsum(job.results()), job.error_bound))
             done += weight
             del job  # and its arrays, before the next is planned
 
-    def _plan(self, part: list[_Start]) -> Job[DecimalChance]:
+    def _plan(self, part: list[_Start]) -> Job:
         if self.forecast.seconds > _WORTH_COLLECTING:
             gc.collect()  # Python is slow to free an earlier plan: large arrays, held in cycles
         sides = [Side(side.dice, side.player) for side in self._sides]  # with no lists yet
         meter = Meter(Budget(inf, self._budget.gigabytes), _WORK)  # the forecast checked the time
         planner = TablePlanner(sides, [*map(attack_specials, self._specials)], meter)
-        tables: list[OpeningTable | ReactionTable] = []
+        tables: list[ValueTable] = []
         for first, second, (layout, *_) in part:
             first, second = first.on(sides), second.on(sides)
             if any(self._reactors):
@@ -143,11 +132,7 @@ class Round:
             else:
                 tables += going_first(planner, first, second, layout)
         planner.finish()
-        return Job(
-            meter,
-            _in_order(tables),
-            lambda error: DecimalChance(fsum(t.wins for t in tables), error),
-        )
+        return Job(meter, _in_order(tables))
 
 
 def _finer(part: list[_Start]) -> list[list[_Start]]:
@@ -159,41 +144,38 @@ def _finer(part: list[_Start]) -> list[list[_Start]]:
     return [[each] for each in finer.in_parts()] if finer.layouts else []
 
 
-def _in_order(openings: Sequence[OpeningTable | ReactionTable]) -> list[ValueTable]:
+def _in_order(openings: Sequence[ValueTable]) -> list[ValueTable]:
     """What to fill first, so that deep tables are dropped before the large ones are begun.
 
     The passes that the slices share are small, but are filled from the tables of the other side's
     start. Then for each start come the tables that its slices share, and then its slices.
     """
-    turns = [table for table in openings if isinstance(table, OpeningTable)]
+    turns = [table for table in openings if isinstance(table, TurnTable)]
     order = [it.table for table in turns for it in table.handovers if not it.table.slice]
     for player in PLAYERS:
         own = [table for table in turns if table.situation.player == player]
-        order += sorted(
-            _shared_by(own), key=lambda it: (-dice_in(it.situation), it.situation.mover.dice)
-        )
+        shared = _shared_by(own)
+        order += sorted(shared, key=lambda it: (-dice_in(it.situation), it.situation.mover.dice))
         order += own
     return [*order, *openings]
 
 
 def _shared_by(openings: Sequence[ValueTable]) -> list[ValueTable]:
-    sliced = {table: None for table in openings if table.slice}
-    shared, queue = dict[ValueTable, None](), list(sliced)
-    for table in queue:  # which grows
-        for source in table.sources:
-            if source.slice and source not in sliced:
-                sliced[source] = None
-                queue.append(source)
-            elif not source.slice and not isinstance(source, DecidedTable):
-                shared[source] = None
-    return list(shared)
+    """The tables of no slice that those of the slices read."""
+    sliced = [table for table in openings if table.slice]
+    seen = dict.fromkeys(sliced)
+    for table in sliced:  # which grows
+        new = {source: None for source in table.sources if source not in seen}
+        sliced += [source for source in new if source.slice]
+        seen |= new
+    return [table for table in seen if not table.slice and not isinstance(table, DecidedTable)]
 
 
 @lru_cache(maxsize=4096)
-def _side(dice: tuple[Die, ...], player: int) -> tuple[Side, list[Reactor]]:
-    states, reactors = [], list[Reactor]()
-    for die in (each.showing(None) for each in dice):
-        reacts = can_react(die)
-        states.append(states_of(die, apart=reacts * (1 + len(reactors))))
-        reactors += [(die, states[-1])] * reacts
+def _side(dice: tuple[Die, ...], player: int) -> tuple[Side, list[Die]]:
+    """With those of its dice that can react to initiative."""
+    blanks = [die.showing(None) for die in dice]
+    reactors = list(filter(can_react, blanks))
+    states = [states_of(die) for die in blanks if die not in reactors]
+    states += [states_of(die, apart) for apart, die in enumerate(reactors, 1)]
     return Side(states, player), reactors

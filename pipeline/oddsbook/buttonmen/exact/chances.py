@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbook.buttonmen.exact.effects import GridRoll
-from oddsbook.buttonmen.exact.situations import Axes
+from oddsbook.buttonmen.exact.grids import Axes, GridRoll
 from oddsbook.buttonmen.rules.rounds import DRAW, LOSS, ME, WIN
+from oddsbook.dice.budget import PYTHON_STEP, Meter
 from oddsbook.dice.long_integers import INT64_BITS, Integers, dense_ranks, fitted
 
 
@@ -57,8 +57,7 @@ class WinsAndDraws(NamedTuple):
     def averaged(self, axes: Axes, roll: GridRoll) -> "WinsAndDraws":
         """The mean over the ways that the dice on some axes fall. Those axes get length 1."""
         out_of = self.out_of * roll.out_of
-        sums = [_weighted(_fit(part, out_of), axes, roll) for part in self.parts]
-        return chances_of(sums, out_of)
+        return chances_of([_weighted(_fit(it, out_of), axes, roll) for it in self.parts], out_of)
 
     def without(self, axes: Axes) -> "WinsAndDraws":
         """Drop some axes of length 1."""
@@ -159,3 +158,20 @@ def _weighted(grid: Integers, axes: Axes, roll: GridRoll) -> Integers:
     else:
         total = sum(by_way[roll.ways == weight].sum(axis=0) * weight for weight in weights)
     return np.asarray(total, dtype=object).reshape(shape)
+
+
+def spend_on_long_numbers(
+    meter: Meter, out_of: int, *, added: int = 0, ranked: int = 0, kept: int = 0
+) -> None:
+    """Count the work on so many chances, if they do not fit in 64 bits.
+
+    Python holds 30 bits in a four-byte digit, and passes over five digits in a step. A new integer
+    costs as much as fifty. To scale, compare and reduce one takes three copies and some ten
+    passes, and products with factors a tenth as long.
+    """
+    if out_of.bit_length() >= INT64_BITS:
+        digits = out_of.bit_length() / 30
+        to_add, to_rank = (50 + digits) / 5, 3 * PYTHON_STEP + (10 * digits + digits**2 / 10) / 5
+        size = 2 * (40 + 4 * digits)  # the wins and the draws, each with its header and pointer
+        steps = added * to_add + ranked * to_rank
+        meter.spend(steps=steps, kept=kept * size, borrowed=3 * ranked * size)

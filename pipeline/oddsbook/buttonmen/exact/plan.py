@@ -2,24 +2,35 @@
 
 The result is a graph. A `TurnTable` has its mover's actions, each `Action` has an `Afterstate`,
 and that has a `Transition` to each table that can come next.
+
+The plan knows the size of every grid, so most positions that are too large are refused before any
+solving. The length of the fractions is not known beforehand, so that work is counted later.
 """
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cache
 from math import prod
 from random import Random
 from typing import NamedTuple
 
-from oddsbook.buttonmen.exact import costs
+from oddsbook.buttonmen.exact import grids
 from oddsbook.buttonmen.exact.chances import CERTAIN, WinsAndDraws
-from oddsbook.buttonmen.exact.effects import Effect, GridRolls, follow, unpinned
-from oddsbook.buttonmen.exact.patterns import AttackCounts, AttackPattern, patterns, placings
-from oddsbook.buttonmen.exact.situations import Axes, GridSide, dice_by_axis, my_result, shape_of
+from oddsbook.buttonmen.exact.grids import AttackPattern, Axes, Effect, GridRolls, GridSide
 from oddsbook.buttonmen.rules.moves import Attack
 from oddsbook.buttonmen.rules.rounds import LOSS, Situation
-from oddsbook.dice.budget import STEPS_PER_SECOND, Meter
+from oddsbook.dice.budget import PYTHON_STEP, STEPS_PER_SECOND, Meter
 from oddsbook.progress import Track, quietly
+
+# What work costs, where one number of a grid costs one step.
+_LOOKUP = 5 * PYTHON_STEP  # a few lines of Python, as to make a key and look it up
+_CALL = 20 * PYTHON_STEP  # a function of the rules, on one roll
+ITEM = 100 * PYTHON_STEP  # an action or a transition: a dozen or two calls to numpy
+SET_UP = 4 * ITEM  # a table, a pattern or a branch, which passes through several modules
+SORT = 12  # a number in a list: the logarithm of a length of some thousands
+ITEM_BYTES = 500  # a few small tuples and arrays
+POSITION_BYTES = 5 * 8  # a rank, an index, an entry, and the ways to win and to draw
 
 # An extrapolation is trusted after so many steps, and is then seldom too high by this factor.
 _SAMPLE, _TOO_HIGH = STEPS_PER_SECOND, 1.5
@@ -68,6 +79,7 @@ class TurnTable:
 
     situation: Situation[GridSide]
     shape: tuple[int, ...]
+    size: int  # its positions
     actions: list[Action] = field(default_factory=list)
     after_pass: "TurnTable | None" = None  # if the mover may have to pass in any position
     ways_in: list[Transition] = field(default_factory=list)
@@ -101,10 +113,10 @@ class Planner:
     def __init__(self, meter: Meter, skill_attacks: tuple[bool, bool] = (True, True)) -> None:
         self.meter, self.skill_attacks = meter, skill_attacks
         self.tables: dict[Situation[GridSide], TurnTable] = {}
-        self._actions: dict[Situation[GridSide], list[Action]] = {}
         self._afterstates: dict[tuple[Effect, Situation[GridSide]], Afterstate] = {}
-        self._patterns: dict[tuple[GridSide, AttackCounts, bool], list[AttackPattern]] = {}
         self._effects: set[Effect] = set()
+        self._destination = cache(self._find_destination)
+        self._patterns, self._actions = cache(self._find_patterns), cache(self._list_actions)
         self._strata: dict[tuple[int, int, int], _Stratum] = defaultdict(_Stratum)
         self._random = Random(0)  # seeded, so that every run refuses alike
 
@@ -129,31 +141,42 @@ class Planner:
         """That of a move, given the situation with only the dice that stand idle."""
         if (afterstate := self._afterstates.get((effect, idle))) is not None:
             return afterstate
-        afterstate = self._afterstates[effect, idle] = Afterstate(shape_of(idle))
+        afterstate = self._afterstates[effect, idle] = Afterstate(grids.shape_of(idle))
         for branch in effect.branches:
-            after, moved = follow(idle, branch, effect.is_pass)
-            if (result := my_result(after)) is not None:
-                afterstate.chances = afterstate.chances.plus(CERTAIN[result].times(branch.chance))
+            after, moved = grids.follow(idle, branch, effect.is_pass)
+            table, pins = self._destination(after)
+            if not isinstance(table, TurnTable):
+                afterstate.chances = afterstate.chances.plus(CERTAIN[table].times(branch.chance))
                 continue
             rolls = sorted([(tuple([moved[at] for at in on]), roll) for on, roll in branch.rolls])
-            after, pins = unpinned(after)
-            table = self.table(after)
             transition = Transition(afterstate, branch.chance, table, (*rolls, *pins), moved)
             afterstate.unsolved.append(transition)
             table.ways_in.append(transition)
             if len(table.ways_in) <= 3:
                 self._stratum(table).reached[len(table.ways_in)] += 1
-        costs.of_afterstate(self.meter, effect, afterstate.entries, effect not in self._effects)
-        self._effects.add(effect)
+        count, entries = len(effect.branches), afterstate.entries
+        # Each branch adds to a grid of wins and one of draws.
+        self.meter.spend(steps=count * (ITEM + entries), kept=count * ITEM_BYTES + 2 * 8 * entries)
+        if effect not in self._effects:  # the rules have been asked about each roll
+            self._effects.add(effect)
+            ways = sum([len(roll.ways) for branch in effect.branches for _, roll in branch.rolls])
+            self.meter.spend(steps=count * SET_UP + ways * _CALL, kept=2 * count * ITEM_BYTES)
         return afterstate
+
+    def _find_destination(self, after: Situation[GridSide]) -> tuple[TurnTable | int, GridRolls]:
+        """My result, if that is decided. Otherwise a table, and the rolls that pin its dice."""
+        if (result := grids.my_result(after)) is not None:
+            return result, ()
+        after, pins = grids.unpinned(after)
+        return self.table(after), pins
 
     def _stratum(self, table: TurnTable) -> _Stratum:
         mover, other = table.situation[:2]
-        return self._strata[len(mover), len(other), prod(table.shape).bit_length()]
+        return self._strata[len(mover), len(other), table.size.bit_length()]
 
     def _new_table(self, situation: Situation[GridSide]) -> TurnTable:
-        table = TurnTable(situation, shape_of(situation))
-        costs.of_table(self.meter, prod(table.shape))
+        table = TurnTable(situation, shape := grids.shape_of(situation), prod(shape))
+        self.meter.spend(steps=SET_UP + table.size, borrowed=POSITION_BYTES * table.size)
         return table
 
     def _fill_a_sample(self) -> bool:
@@ -182,36 +205,40 @@ class Planner:
         situation = table.situation
         if situation.is_over:
             return 0
-        key = situation._replace(passes=0)  # earlier passes change no attack
-        if (actions := self._actions.get(key)) is None:
-            actions = self._actions[key] = self._list_actions(situation)
+        actions = self._actions(situation._replace(passes=0))  # earlier passes change no attack
         entries = sum([action.afterstate.entries for action in actions])
         trips = [action.pattern.move.attack for action in actions].count(Attack.TRIP)
-        before = self.meter.steps
-        costs.of_actions(self.meter, prod(table.shape), len(actions), trips, entries)
-        steps, table.actions = self.meter.steps - before, actions
-        if not any(action.pattern.bars_passing for action in actions):
+        # Most actions are skill attacks, which suit one of the target's ten or so values. A trip
+        # that recurs needs a grid of replies.
+        steps, table.actions = len(actions) * (ITEM + table.size / 10) + entries * SORT, actions
+        borrowed = ((1 + trips) * table.size + 2 * entries) * POSITION_BYTES
+        self.meter.spend(steps=steps, kept=len(actions) * ITEM_BYTES, borrowed=borrowed)
+        if all(it.pattern.cells is not None or it.pattern.is_optional for it in actions):
             table.after_pass = self._new_table(situation.after_pass())
             steps += self._fill(table.after_pass)
         return steps
 
     def _list_actions(self, situation: Situation[GridSide]) -> list[Action]:
-        at, actions, every = dice_by_axis(situation).__getitem__, [], placings(situation)
-        self.meter.spend(steps=len(every) * costs.LOOKUP)
-        _, _, banked, player, _ = situation
+        skills = [tuple([die.die.skills for die in side]) for side in situation[:2]]
+        every = grids.placings(*skills, player := situation.player)
+        self.meter.spend(steps=len(every) * _LOOKUP)
+        skill_attacks = self.skill_attacks[player]
+        at, actions, banked = grids.dice_by_axis(situation).__getitem__, [], situation.banked
         for counts, involved, movers_idle, others_idle, idle_axes in every:
-            if found := self._patterns_of(tuple(map(at, involved)), counts, player):
+            if found := self._patterns(tuple(map(at, involved)), counts, skill_attacks):
                 mover, other = tuple(map(at, movers_idle)), tuple(map(at, others_idle))
                 idle, axes = Situation(mover, other, banked, player), involved + idle_axes
                 actions += [Action(it, axes, self.afterstate(it.effect, idle)) for it in found]
         return actions
 
-    def _patterns_of(
-        self, dice: GridSide, counts: AttackCounts, player: int
+    def _find_patterns(
+        self, dice: GridSide, counts: grids.AttackCounts, skill_attacks: bool
     ) -> list[AttackPattern]:
         """They may be cached from another question, but each plan counts the work alike."""
-        key = dice, counts, self.skill_attacks[player]
-        if (found := self._patterns.get(key)) is None:
-            costs.of_patterns(self.meter, dice, dice[counts.attackers :][: counts.lenders])
-            found = self._patterns[key] = patterns(*key)
-        return found
+        cells = prod([die.length for die in dice])
+        steps, lenders = SET_UP + cells, dice[counts.attackers :][: counts.lenders]
+        if lenders:  # the rules are asked about each cell, and each way to turn the lenders down
+            turnings = prod([sum(die.values.tolist()) for die in lenders])
+            steps += cells // prod([die.length for die in lenders]) * _CALL + turnings * SET_UP
+        self.meter.spend(steps=steps, kept=4 * ITEM_BYTES + cells)
+        return grids.patterns(dice, counts, skill_attacks)

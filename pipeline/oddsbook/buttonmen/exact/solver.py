@@ -10,13 +10,10 @@ from math import prod
 
 import numpy as np
 
-from oddsbook.buttonmen.exact import costs
-from oddsbook.buttonmen.exact.best_play import BestPlay, best_play
-from oddsbook.buttonmen.exact.chances import RoundOdds, WinsAndDraws
-from oddsbook.buttonmen.exact.effects import GridRolls, effect_of
-from oddsbook.buttonmen.exact.plan import Planner, TurnTable
-from oddsbook.buttonmen.exact.recurrences import solve_together
-from oddsbook.buttonmen.exact.situations import GridSide
+from oddsbook.buttonmen.exact.best_play import BestPlay, best_play, solve_together
+from oddsbook.buttonmen.exact.chances import RoundOdds, WinsAndDraws, spend_on_long_numbers
+from oddsbook.buttonmen.exact.grids import GridRolls, GridSide, effect_of
+from oddsbook.buttonmen.exact.plan import ITEM, Planner, TurnTable
 from oddsbook.buttonmen.reactions import RolledOpening, dizzy_sets
 from oddsbook.buttonmen.rules.legal import legal_moves
 from oddsbook.buttonmen.rules.moves import Move
@@ -27,6 +24,8 @@ from oddsbook.dice.budget import Meter
 from oddsbook.dice.chains.components import components
 from oddsbook.dice.chance import Chance
 from oddsbook.progress import Track
+
+_START = 40 * ITEM  # steps for a position that reactions can lead to: its moves, and reacting
 
 
 @contextmanager
@@ -50,13 +49,13 @@ def value_moves(
 
 def value_reactions(opening: RolledOpening, meter: Meter, track: Track) -> list[Chance]:
     """My chance to win after each of the opening's reactions."""
-    meter.foresee(steps=prod(opening.shape) * costs.START)
+    meter.foresee(steps=prod(opening.shape) * _START)
     starts, behind = (opening.position, opening.position.turned()), opening.behind()
     rolls, first_turns = [opening.rolls(side) for side in PLAYERS], []
     for side, start in zip(PLAYERS, starts, strict=True):
         values = {it: np.zeros(behind.shape, object) for it in dizzy_sets(opening.reactors[side])}
         cells = list(product(values, np.argwhere(behind >= 0 if side else behind <= 0).tolist()))
-        meter.spend(steps=len(cells) * costs.START)
+        meter.spend(steps=len(cells) * _START)
         positions = []
         for dizzy, cell in cells:
             own, other = rolls[side][cell[side]], rolls[1 - side][cell[1 - side]]
@@ -119,7 +118,7 @@ def _pass_back(table: TurnTable, play: BestPlay, meter: Meter) -> None:
         afterstate.chances = afterstate.chances.plus(part)
         afterstate.unsolved.remove(transition)
         kept = 0 if afterstate.unsolved else part.wins.size
-        costs.of_long_numbers(meter, afterstate.chances.out_of, added=part.wins.size, kept=kept)
+        spend_on_long_numbers(meter, afterstate.chances.out_of, added=part.wins.size, kept=kept)
 
 
 def _mean(means: dict[GridRolls, WinsAndDraws], rolls: GridRolls, meter: Meter) -> WinsAndDraws:
@@ -127,5 +126,5 @@ def _mean(means: dict[GridRolls, WinsAndDraws], rolls: GridRolls, meter: Meter) 
     if rolls not in means:
         (axes, roll), others = rolls[0], _mean(means, rolls[1:], meter)
         mean = means[rolls] = others.averaged(axes, roll)
-        costs.of_long_numbers(meter, mean.out_of, added=mean.wins.size * len(roll.ways))
+        spend_on_long_numbers(meter, mean.out_of, added=mean.wins.size * len(roll.ways))
     return means[rolls]

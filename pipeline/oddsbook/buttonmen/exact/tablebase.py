@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from oddsbook.buttonmen.exact.best_play import BestPlay, Ranking, best_play, only_the_best, rank
 from oddsbook.buttonmen.exact.chances import RoundOdds, to_front
-from oddsbook.buttonmen.exact.patterns import Flags
+from oddsbook.buttonmen.exact.grids import Flags, GridSide, dice_by_axis, grid_die
 from oddsbook.buttonmen.exact.plan import Action, Planner, TurnTable
-from oddsbook.buttonmen.exact.situations import GridSide, dice_by_axis, grid_die
 from oddsbook.buttonmen.exact.solver import solve
 from oddsbook.buttonmen.rules.moves import PASS, REROLL_THEIR_TARGET, Dice
 from oddsbook.buttonmen.rules.position import check_lead

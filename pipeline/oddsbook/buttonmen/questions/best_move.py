@@ -10,10 +10,9 @@ from oddsbook.answers.answer import Answer, Headline
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.arguments import checked
 from oddsbook.buttonmen.exact.chances import RoundOdds
-from oddsbook.buttonmen.exact.solver import value_moves, value_reactions
 from oddsbook.buttonmen.notation.positions import TwoScores, read_position, read_score
 from oddsbook.buttonmen.notation.replies import read_game
-from oddsbook.buttonmen.questions.solvers import FIXED_LIMIT, Solver, Solvers, Value
+from oddsbook.buttonmen.questions.solvers import FIXED_LIMIT, Options, Question, Solver, Value
 from oddsbook.buttonmen.reactions import NO_REACTION, RolledOpening
 from oddsbook.buttonmen.rules.legal import legal_attacks
 from oddsbook.buttonmen.rules.moves import PASS, Attack
@@ -103,7 +102,7 @@ def solve(
     specials = [read_special(special), read_special(their_special)]
     if their_turn:
         position, specials, said = position.turned(), specials[::-1], said + _THEIR_TURN
-    asked = _Asked(_within_limits(position), said, their_turn, solver, budget, track)
+    asked = Question(_within_limits(position), said, their_turn, solver, budget, track)
     return _reactions(asked, specials) if react else _moves(asked)
 
 
@@ -122,9 +121,8 @@ def solve_game(
         f"{mover} is to move against {opponent}.{_THEIR_TURN * game.viewer_waits}\n"
         f"The score is {_scores_in_words(game.mover.score, game.opponent.score, '')}"
     )
-    return _moves(
-        _Asked(_within_limits(game.position), said, game.viewer_waits, solver, budget, track)
-    )
+    position = _within_limits(game.position)
+    return _moves(Question(position, said, game.viewer_waits, solver, budget, track))
 
 
 def _lead_in_words(lead: float) -> str:
@@ -138,15 +136,6 @@ def _scores_in_words(own: float, other: float, their: str) -> str:
     return f"{own:g} to {their}{other:g}, so the lead used is {lead}."
 
 
-class _Asked(NamedTuple):
-    position: Position
-    said: str  # the score, in words
-    is_their_turn: bool
-    solver: Solver | None
-    budget: Budget
-    track: Track
-
-
 def _within_limits(position: Position) -> Position:
     if (most := max(len(position.mine), len(position.theirs))) > MAX_DICE:
         raise InputError(f"a side has {most} dice: the limit in a position is {MAX_DICE}")
@@ -154,7 +143,7 @@ def _within_limits(position: Position) -> Position:
     return replace(position, mine=dice[:mine], theirs=dice[mine:])
 
 
-def _moves(asked: _Asked) -> Answer[RankedMove]:
+def _moves(asked: Question) -> Answer[RankedMove]:
     position = asked.position
     try:
         by_words = distinct_moves(position) or {ROUND_OVER: PASS}
@@ -163,30 +152,19 @@ def _moves(asked: _Asked) -> Answer[RankedMove]:
         cause = f"{too_many}, so each attack is listed without its turbo and fire choices"
         raise UnsolvedError(TooLargeError(cause, FIXED_LIMIT), attacks) from None
     moves = list(by_words.values())
-    solvers = Solvers(
-        position,
-        lambda meter: value_moves(position, moves, meter, asked.track),
-        lambda decimal, budget: decimal.plan_moves(position, moves, budget),
-    )
-    answer = _ranked(list(by_words), solvers, asked, "move")
+    answer = _ranked(list(by_words), moves, asked, "move")
     if any(move.fire and move.attack is Attack.POWER for move in moves):
         note = "To fire more than an attack needs, turn that on at Buttonweavers."
         return replace(answer, notes=[*answer.notes, note])
     return answer
 
 
-def _reactions(asked: _Asked, specials: Sequence[Special | None]) -> Answer[RankedMove]:
+def _reactions(asked: Question, specials: Sequence[Special | None]) -> Answer[RankedMove]:
     opening = RolledOpening(asked.position, specials)
-    solvers = Solvers(
-        asked.position,
-        lambda meter: value_reactions(opening, meter, asked.track),
-        lambda decimal, budget: decimal.plan_reactions(opening, budget),
-    )
-    answer = _ranked(list(opening.reactions()), solvers, asked, "reaction")
+    answer = _ranked(list(opening.reactions()), opening, asked, "reaction")
     [none] = [row.chance or 0 for row in answer if row.move == NO_REACTION]
-    notes = [f"With no reaction, the value is {percent(none)}."] * (
-        len(answer) > _REACTIONS_ON_SCREEN
-    )
+    is_long = len(answer) > _REACTIONS_ON_SCREEN
+    notes = [f"With no reaction, the value is {percent(none)}."] if is_long else []
     if len(answer) == 1:
         notes.append("No focus or chance die can react.")
     if opening.is_tied:
@@ -208,13 +186,13 @@ _ENDINGS: measures.Measure[RankedMove] = measures.chances(
 )
 
 
-def _ranked(moves: Sequence[str], solvers: Solvers, asked: _Asked, kind: str) -> Answer[RankedMove]:
+def _ranked(words: list[str], options: Options, asked: Question, kind: str) -> Answer[RankedMove]:
     """Best first: by value, and then by the chance to win. `kind` is "move" or "reaction"."""
     try:
-        values = solvers.values(asked.solver, asked.budget, asked.track)
+        values = asked.values(options)
     except TooLargeError as cause:
-        raise UnsolvedError(cause, _unranked(moves, asked, f"{kind}s")) from None
-    rows = list(map(_row, moves, values))
+        raise UnsolvedError(cause, _unranked(words, asked, f"{kind}s")) from None
+    rows = list(map(_row, words, values))
     rows.sort(key=lambda row: (row.chance, row.win or 0), reverse=True)
     best, notes = rows[0], []
     endings = _ENDINGS.for_programs() if best.win is None else _ENDINGS
@@ -247,7 +225,7 @@ def _row(words: str, value: Value) -> RankedMove:
     return RankedMove(words, *(Chance(ways, value.out_of) for ways in counts))
 
 
-def _unranked(moves: Sequence[str], asked: _Asked, kinds: str) -> Answer[RankedMove]:
+def _unranked(moves: Sequence[str], asked: Question, kinds: str) -> Answer[RankedMove]:
     layout = [_MOVE, _VALUE.for_programs(), _ENDINGS.for_programs()]
     title = f"{asked.said} These are the legal {kinds}, in no order of merit."
     return Answer(list(map(RankedMove, moves)), layout, title)

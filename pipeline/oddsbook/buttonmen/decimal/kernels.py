@@ -9,28 +9,29 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import types
-from numba.types import float64, int16, int32, int64, uint16, uint32, uint64
+from numba.types import float64, int16, int32, int64, uint32, uint64
 from numpy.typing import NDArray
 
-from oddsbook.buttonmen.decimal.filling import lanes
-from oddsbook.buttonmen.decimal.filling.compiling import inlined, kernel
-from oddsbook.buttonmen.decimal.filling.lanes import larger, load, store
+from oddsbook.buttonmen.decimal import lanes
+from oddsbook.buttonmen.decimal.compiling import inlined, kernel
 from oddsbook.buttonmen.decimal.fixed_point import (
-    ALIKE,
     BLOCK,
     LANES,
     NUMBER,
     ONE,
+    PICKED,
     Blocks,
     Doubles,
     Int32s,
     Int64s,
 )
+from oddsbook.buttonmen.decimal.lanes import larger, load, store
 
 NO_MOVE = -1  # below every value
 ADDRESS, HEIGHT = range(2)  # the columns of `tables`
 LEAST, MOST, END = range(3)  # those of `targets`
 BEFORE, ROW, STRIDE = range(3)  # those of `links`
+STATE, WEIGHT = range(2)  # those of the `terms` of `Means`
 _TERMS_AHEAD = 6  # how early a term is asked for, so that it has come from memory when it is due
 
 
@@ -40,7 +41,6 @@ class AttackArrays(NamedTuple):
     low: NDArray[np.int16]  # [pattern, roll]: the least number that it hits
     high: NDArray[np.int16]  # [pattern, roll]: the most
     result: Int32s  # [pattern, roll]: the state that it leaves
-    widest_first: NDArray[np.uint16]  # [roll]: the patterns
     targets: Int64s  # [targets]: the range of their numbers, and where their cells end
     cells: Int32s  # [cell]: LANES rolls of the other side, their block, and their number
     action: Int32s  # [targets, pattern], or -1 if the skills do not allow it
@@ -63,26 +63,28 @@ class TripTerms(NamedTuple):
     rows: Int32s  # [trip's row, term]
     columns: Int32s  # [term, trip's column]
     ways: Int32s  # [term]
+    out_of: int
 
 
 class Scratch(NamedTuple):
     """One thread's working space."""
 
-    values: Int32s  # [other side's state, lane], and a spare row for the gaps in cells and terms
+    values: Int32s  # [other side's state, lane], and a spare row for the gaps in cells
     best_link: Int32s  # [number, lane]
     links: Int64s  # [link]: the link before it, a row's address, and its bytes to the next block
     maxima: Int32s  # [link, column of the block]
 
 
+Turn = tuple[AttackArrays, LookupArrays, Scratch]
+Initiative = tuple[Int32s, Int32s, Doubles]  # the mover's ranks, and the other's with their chances
+
 # The same types as numba knows them. `::1` marks the axis along which an array is contiguous.
-_LIST, _GRID, _SHORT_GRID, _LONG_GRID = int32[::1], int32[:, ::1], int16[:, ::1], int64[:, ::1]
-_ATTACKS = types.NamedTuple(
-    (_SHORT_GRID, _SHORT_GRID, _GRID, uint16[:, ::1], _LONG_GRID, _GRID, _GRID, _LONG_GRID, _GRID),
-    AttackArrays,
-)
-_LOOKUPS = types.NamedTuple((_LONG_GRID, _GRID, _GRID), LookupArrays)
-_TRIP_TERMS = types.NamedTuple((_LONG_GRID, _GRID, _GRID, _LIST), TripTerms)
-_SHARE = int64, int64, types.NamedTuple((_GRID, _GRID, _LONG_GRID, _GRID), Scratch)
+_LIST, _GRID, _SHORT, _LONG = int32[::1], int32[:, ::1], int16[:, ::1], int64[:, ::1]
+_RANGES = _SHORT, _SHORT, _GRID
+_ATTACKS = types.NamedTuple((*_RANGES, _LONG, _GRID, _GRID, _LONG, _GRID), AttackArrays)
+_LOOKUPS = types.NamedTuple((_LONG, _GRID, _GRID), LookupArrays)
+_TURN = types.Tuple((_ATTACKS, _LOOKUPS, types.NamedTuple((_GRID, _GRID, _LONG, _GRID), Scratch)))
+_TRIP_TERMS = types.NamedTuple((_LONG, _GRID, _GRID, _LIST, int64), TripTerms)
 
 
 @inlined
@@ -90,21 +92,19 @@ def _link_attacks(attacks: AttackArrays, targets: int, tile: int, scratch: Scrat
     """Chain together each lane's attacks on each number, sharing what the chains have in common.
 
     A 5 and a 3 take a 4 or 5 by the chain (5), a 1 to 3 by the chain (5, 3), and an 8 by the chain
-    (5+3). That is three links, and so three maxima for all six numbers. Starting with the 3 would
-    take four, so the widest attacks come first. Link 0 is no attack.
+    (5+3). That is three links, and so three maxima for all six numbers. Link 0 is no attack.
     """
     best_link, links = scratch.best_link, scratch.links
     least, most = attacks.targets[targets, LEAST], attacks.targets[targets, MOST]
     for number in range(least, most + 1):
         store(best_link, number, lanes.in_every_lane(0))
     count = 0
-    for rank in range(attacks.low.shape[0]):
+    for pattern in range(attacks.low.shape[0]):
+        action = attacks.action[targets, pattern]
+        if action < 0:
+            continue
         for lane in range(min(LANES, attacks.low.shape[1] - tile * LANES)):
             roll, before = tile * LANES + lane, -1
-            pattern = attacks.widest_first[roll, rank]
-            action = attacks.action[targets, pattern]
-            if action < 0:
-                continue
             low, high = attacks.low[pattern, roll], attacks.high[pattern, roll]
             for number in range(max(low, least), min(high, most) + 1):
                 if best_link[number, lane] != before:
@@ -159,8 +159,9 @@ def _place(height: int, row: int, column: int) -> int:
 
 
 @inlined
-def _play(attacks: AttackArrays, lookups: LookupArrays, tile: int, scratch: Scratch) -> None:
+def _play(turn: Turn, tile: int) -> Int32s:
     """The mover's value of each position of the tile."""
+    attacks, lookups, scratch = turn
     store(scratch.maxima, 0, lanes.in_every_lane(NO_MOVE))
     for other in range(lookups.columns.shape[1]):
         store(scratch.values, other, lanes.in_every_lane(NO_MOVE))
@@ -170,101 +171,75 @@ def _play(attacks: AttackArrays, lookups: LookupArrays, tile: int, scratch: Scra
         first = attacks.targets[targets, END]
     for lookup in range(len(lookups.tables)):
         _look_up(lookups, lookup, tile, scratch.values)
+    return scratch.values
 
 
 @inlined
 def _average(values: Int32s, rolls: int, ends: Int32s, terms: Int32s) -> None:
     """The value of each afterstate, from those before it in the list."""
-    store(values, rolls + len(ends), lanes.in_every_lane(0))  # for the gaps in terms
     start, last = uint32(0), uint32(len(terms) - 1)  # with no sign, indexing is quicker
     for afterstate in range(len(ends)):
         end = uint32(ends[afterstate])
-        if terms[start, ALIKE] == 0:  # no weights: the other side picks a size, to hurt the mover
+        if terms[start, WEIGHT] == PICKED:  # by the other side, to hurt the mover
             value = lanes.in_every_lane(ONE)
             for term in range(start, end):
-                value = lanes.smaller(value, load(values, terms[term, 0]))
+                value = lanes.smaller(value, load(values, terms[term, STATE]))
         else:
             total = lanes.empty_total()
             for term in range(start, end):
-                alike, ahead = lanes.in_every_lane(0), min(term + uint32(_TERMS_AHEAD), last)
-                for slot in range(ALIKE):
-                    lanes.prefetch(values, terms[ahead, slot])
-                    alike = lanes.added(alike, load(values, terms[term, slot]))
-                total = lanes.add_weighted(total, terms[term, ALIKE], alike)
+                lanes.prefetch(values, terms[min(term + uint32(_TERMS_AHEAD), last), STATE])
+                outcome = load(values, terms[term, STATE])
+                total = lanes.add_weighted(total, terms[term, WEIGHT], outcome)
             value = lanes.rounded(total)
         store(values, rolls + afterstate, value)
         start = end
 
 
-@kernel(_ATTACKS, _LOOKUPS, types.Tuple((_LIST, _GRID, _LIST)), int32[:, :, ::1], *_SHARE)
-def fill_tiles(
-    attacks: AttackArrays,
-    lookups: LookupArrays,
-    means: tuple[Int32s, Int32s, Int32s],
-    table: Blocks,
-    start: int,
-    stop: int,
-    scratch: Scratch,
-) -> None:
+@kernel(_TURN, types.Tuple((_LIST, _GRID, _LIST)), int32[:, :, ::1], int64, int64)
+def fill_tiles(turn: Turn, means: tuple[Int32s, ...], table: Blocks, start: int, stop: int) -> None:
     """Fill some blocks of a turn's table, with the values for the side that is not to move."""
     ends, terms, wanted = means  # as in `Means`
     for tile in range(start, stop):
-        _play(attacks, lookups, tile, scratch)
-        _average(scratch.values, lookups.columns.shape[1], ends, terms)
+        values = _play(turn, tile)
+        _average(values, turn[1].columns.shape[1], ends, terms)
         for row in range(len(wanted)):
-            value = lanes.for_the_other_side(load(scratch.values, wanted[row]))
+            value = lanes.for_the_other_side(load(values, wanted[row]))
             store(table, tile * len(wanted) + row, value)
 
 
-@kernel(_ATTACKS, _LOOKUPS, types.Tuple((_LIST, _LIST, float64[::1])), float64[:, ::1], *_SHARE)
-def weigh_tiles(
-    attacks: AttackArrays,
-    lookups: LookupArrays,
-    initiative: tuple[Int32s, Int32s, Doubles],
-    totals: Doubles,
-    start: int,
-    stop: int,
-    scratch: Scratch,
-) -> None:
+@kernel(_TURN, types.Tuple((_LIST, _LIST, float64[::1])), float64[:, ::1], int64, int64)
+def weigh_tiles(turn: Turn, initiative: Initiative, totals: Doubles, start: int, stop: int) -> None:
     """For each roll of the mover, add up value times chance over the rolls that it goes before."""
     ranks, other_ranks, chances = initiative
     for tile in range(start, stop):
-        _play(attacks, lookups, tile, scratch)
-        own, total = ranks[tile * LANES :], totals[tile]
+        values, own, total = _play(turn, tile), ranks[tile * LANES :], totals[tile]
         for other in range(len(chances)):
-            rank, values = other_ranks[other], scratch.values[other]
+            rank, half_chance = other_ranks[other], chances[other] / 2
             for lane in range(LANES):
                 halves = (own[lane] < rank) + (own[lane] <= rank)  # a coin settles a tie
-                total[lane] += chances[other] / 2 * (halves * values[lane])
+                total[lane] += half_chance * (halves * values[other, lane])
 
 
-@kernel(_TRIP_TERMS, int64, int32[:, :, ::1], _LIST, int64, int64, _LONG_GRID)
-def average_trip(
-    terms: TripTerms,
-    out_of: int,
-    table: Blocks,
-    changes: Int32s,
-    start: int,
-    stop: int,
-    addresses: Int64s,
-) -> None:
-    """Fill some blocks of a trip's table, and note the most that an entry of each has changed.
-
-    `addresses` is working space, by [lane, term].
-    """
-    count, width = terms.columns.shape
+@kernel(_TRIP_TERMS, int32[:, :, ::1], int64, int64)
+def average_trip(terms: TripTerms, table: Blocks, start: int, stop: int) -> int:
+    """Fill some blocks of a trip's table, and return the most that an entry has changed."""
+    (count, width), change = terms.columns.shape, 0
+    tops = np.empty((count, LANES), np.int64)  # the address of the column that each term reads
+    totals = np.empty(LANES, np.uint64)
     for block in range(start, stop):
         for term in range(count):
             for lane in range(LANES):
                 column = terms.columns[term, min(block * LANES + lane, width - 1)]
                 top = _place(terms.tables[term, HEIGHT], 0, column)
-                addresses[lane, term] = terms.tables[term, ADDRESS] + 4 * top
+                tops[term, lane] = terms.tables[term, ADDRESS] + 4 * top
         for row in range(table.shape[1]):
+            totals[:] = terms.out_of // 2  # so that the mean goes to the nearest
+            for term in range(count):
+                ways, down = int64(terms.ways[term]), LANES * int64(terms.rows[row, term])
+                for lane in range(LANES):
+                    totals[lane] += uint64(ways * lanes.table_at(tops[term, lane])[down])
             for lane in range(LANES):
-                total = out_of // 2
-                for term in range(count):
-                    column_top = lanes.table_at(addresses[lane, term])
-                    total += int64(terms.ways[term]) * column_top[LANES * int64(terms.rows[row, term])]
-                mean = uint64(total) // uint64(out_of)
-                changes[block] = max(changes[block], abs(int64(mean) - table[block, row, lane]))
+                mean = int64(totals[lane] // uint64(terms.out_of))
+                change = max(change, abs(mean - table[block, row, lane]))
                 table[block, row, lane] = mean
+    return change

@@ -6,18 +6,28 @@ A state of a side is a state for each of its dice. It is a *roll* if every die i
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import repeat
 from math import prod
 
 import numpy as np
 
-from oddsbook.buttonmen.decimal.arrays.die_states import DieStates, Picking, Rolling
-from oddsbook.buttonmen.decimal.fixed_point import Doubles, Flags, Int32s, Int64s
-from oddsbook.buttonmen.decimal.playable import MAX_DICE, UnplayableError
+from oddsbook.buttonmen.decimal.dice import MAX_DICE, DieStates, Rolling, Shown, UnplayableError
+from oddsbook.buttonmen.decimal.fixed_point import (
+    PICKED,
+    Doubles,
+    Flags,
+    Int32s,
+    Int64s,
+    rounding_of_a_mean,
+    weights,
+)
 from oddsbook.dice.pools.sorted_rolls import number_of_sorted_rolls, sorted_rolls
 
 _WORTH_KEEPING = 4096  # a longer index takes little time beside its use, and much memory
-_SORTING_COST = 16  # sorting and finding a code takes as long as clearing this many array places
+
+# It is told how many entries an array is about to have, and may refuse.
+Reserve = Callable[[int], None]
 
 
 class Side:
@@ -32,6 +42,7 @@ class Side:
         self, dice: Iterable[DieStates], player: int, known: "dict[object, Side] | None" = None
     ) -> None:
         self.dice, self.player = tuple(sorted(dice)), player
+        self.kinds = Counter(self.dice)  # how many there are of each
         self._known = {} if known is None else known  # every side of this player
         self._known[self.dice] = self
         self._lists: dict[object, SideStates] = {}  # by their codes, or by the lists they unite
@@ -43,7 +54,7 @@ class Side:
             )
         self._digits = [
             np.arange(len(die.states), dtype=np.int64) * prod(sizes[place + 1 :])
-            + _depths(die) * self.depth_step
+            + die.depths * self.depth_step
             for place, die in enumerate(self.dice)
         ]
         # Exchanges that sort each run of like dice, as bubble sort would.
@@ -94,15 +105,8 @@ class Side:
 
     def indexed(self, codes: Int64s) -> "tuple[SideStates, Int32s]":
         """The list of these states, and the place of each code in it."""
-        if self.depth_step > _SORTING_COST * codes.size:
-            listed = self.listing(distinct(codes))
-            return listed, listed.find(codes)
-        digits = codes - codes // self.depth_step * self.depth_step
-        by_digits = np.full(self.depth_step, -1, np.int64)
-        by_digits[digits] = codes
-        listed = self.listing(np.sort(by_digits[by_digits >= 0]))
-        by_digits[listed.codes % self.depth_step] = np.arange(len(listed))
-        return listed, by_digits.take(digits).astype(np.int32)
+        listed = self.listing(distinct(codes))
+        return listed, listed.find(codes)
 
     def union(self, lists: "Iterable[SideStates]") -> "SideStates":
         if len(key := frozenset(lists)) == 1:
@@ -113,7 +117,7 @@ class Side:
 
     @cached_property
     def roll_count(self) -> int:
-        kinds = Counter(self.dice).items()
+        kinds = self.kinds.items()
         return prod(number_of_sorted_rolls(len(_lasting(die)), like) for die, like in kinds)
 
     @cached_property
@@ -130,7 +134,7 @@ class Side:
     ) -> "tuple[SideStates, Doubles]":
         """Its states, and their chances, when each die has so many ways to be in each of its."""
         codes, chances = np.zeros(1, np.int64), np.ones(1, np.float64)
-        for die, like in Counter(self.dice).items():
+        for die, like in self.kinds.items():
             rolls, ways = zip(*sorted_rolls(ways_of(die), like), strict=True)
             own = map(np.take, self._digits[self.dice.index(die) :], np.array(rolls).T)
             codes = np.add.outer(codes, sum(own)).ravel()
@@ -202,12 +206,67 @@ def distinct(codes: Int64s) -> Int64s:
     return codes[is_new]
 
 
-def _depths(die: DieStates) -> Int64s:
-    depth = {Rolling: 1, Picking: 2}
-    return np.array([depth.get(type(state), 0) for state in die.states], np.int64)
-
-
 def _lasting(die: DieStates, *, pending: bool = False) -> dict[int, int]:
     """One way for each shown state, but for those of an extra turn, which is used at once."""
     shown = np.flatnonzero(~die.again).tolist()
     return dict.fromkeys(shown + [*range(len(die.shown), len(die.states))] * pending, 1)
+
+
+class Means:
+    """How the value of each `wanted` state follows from the values of `rolls`.
+
+    One die is settled at a time. With ? for a d2 still to be rolled, (?, ?) is the mean of (1, ?)
+    and (2, ?), and those are means of rolls. So each mean has few terms, and serves many others.
+
+    There are `count` states in all: the rolls, and after them the afterstates. Afterstate i has the
+    `terms` from ends[i - 1] up to ends[i]. Each is the place of an earlier state, and its weight.
+    """
+
+    def __init__(self, wanted: SideStates, reserve: Reserve) -> None:
+        side, codes = wanted.side, wanted.codes
+        levels: list[tuple[Int64s, Int32s, Int64s, Int32s]] = []
+        self.rounding = 0.0
+        while (depth := int(codes[-1]) // side.depth_step) > 0:
+            split = codes.searchsorted(depth * side.depth_step)
+            counts, outcomes, shares = _settle_one_die(side, codes[split:], reserve)
+            levels.append((codes[split:], counts, outcomes, shares))
+            codes = distinct(np.concatenate([codes[:split], outcomes]))
+            self.rounding += rounding_of_a_mean(int(counts.max()))
+        self.rolls = side.listing(codes)
+        levels.append((codes, np.zeros(0, np.int32), codes[:0], np.zeros(0, np.int32)))
+        codes, counts, outcomes, shares = map(np.concatenate, zip(*levels[::-1], strict=True))
+        every = SideStates(side, codes)
+        self.count, self.wanted = len(every), every.find(wanted.codes)
+        self.ends = np.cumsum(counts, dtype=np.int32)
+        self.terms = np.column_stack([every.find(outcomes), shares])
+
+
+def _settle_one_die(side: Side, codes: Int64s, reserve: Reserve) -> tuple[Int32s, Int64s, Int32s]:
+    """For these afterstates: how many outcomes each has, and all their codes and weights."""
+    states = np.array(side.by_die(codes), np.int32)  # [die, afterstate]
+    (depths, firsts, sizes), outcomes = _outcomes(side.dice)
+    # Sizes are picked before any roll. Of dice to roll, the smallest makes the fewest terms.
+    place = np.take_along_axis(depths, states, 1).argmax(0)
+    state = states[place, np.arange(len(codes))]
+    counts = sizes[place, state]
+    reserve(total := int(counts.sum(dtype=np.int64)))
+    which = np.arange(total) + np.repeat(firsts[place, state] - np.cumsum(counts) + counts, counts)
+    after, (settled, shares) = np.repeat(states, counts, axis=1), outcomes.take(which, axis=0).T
+    after[np.repeat(place, counts), np.arange(total)] = settled
+    return counts, side.codes(list(after), total), shares
+
+
+@lru_cache(maxsize=1024)
+def _outcomes(dice: tuple[DieStates, ...]) -> tuple[Int32s, Int32s]:
+    """By [die, state]: its depth, its first outcome and its number of outcomes. Then by [outcome]:
+    the state that it leads to, and its weight.
+    """
+    by_state = np.zeros((3, len(dice), max(len(die.states) for die in dice)), np.int32)
+    outcomes: list[tuple[int, int]] = []
+    for place, die in enumerate(dice):
+        for number, state in enumerate(die.states):
+            if not isinstance(state, Shown):
+                by_state[:, place, number] = die.depths[number], len(outcomes), len(state.states)
+                shares = weights(state.ways) if isinstance(state, Rolling) else repeat(PICKED)
+                outcomes += zip([die.number[each] for each in state.states], shares, strict=False)
+    return by_state, np.array(outcomes, np.int32)

@@ -1,4 +1,8 @@
-"""Everything that one die can be during a round, numbered, and read from the rules model.
+"""The dice that the decimal solver plays, and every state of each, read from the rules.
+
+It plays dice that change only themselves, and stay one die. That is read from the fields of each
+skill's `Rule`: a new skill that uses only `_PLAYED_FIELDS` is played with no change here, and any
+other is refused by name.
 
 A die is either *shown*, with a size and a value, or *pending*: it has attacked, and is still to be
 rolled or to have its size picked. So a mighty or a mood die is just a die with more states.
@@ -6,22 +10,71 @@ rolled or to have its size picked. So a mighty or a mood die is just a die with 
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields
 from fractions import Fraction
 from functools import cache, lru_cache
+from itertools import product
 from math import lcm
 from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
 
-from oddsbook.buttonmen.decimal.playable import CAPTURES
 from oddsbook.buttonmen.rules import attacks, scoring
 from oddsbook.buttonmen.rules.changes import turbo_sizes
 from oddsbook.buttonmen.rules.dice import MAX_SIDES, Die
-from oddsbook.buttonmen.rules.moves import Attack, Move
+from oddsbook.buttonmen.rules.moves import REROLL_THEIR_TARGET, Attack, Move
 from oddsbook.buttonmen.rules.rerolls import is_restless, opening_roll
-from oddsbook.buttonmen.rules.rulebook import Rule, rule_of, skills_that
+from oddsbook.buttonmen.rules.rulebook import RULEBOOK, Rule, rule_of, skills_that
 from oddsbook.buttonmen.rules.turn import Branch, branches
+from oddsbook.errors import InputError
+
+MAX_DICE = 10  # a side's skill attacks double with each die
+CAPTURES = tuple(kind for kind in Attack if kind not in (*REROLL_THEIR_TARGET, Attack.PASS))
+
+# A new field belongs here if it changes only what its own die hits, becomes or scores.
+_PLAYED_FIELDS = {
+    *("makes", "never_makes", "immune_to", "invites", "shadow_when", "counts_as"),
+    *("needs_company", "needs_company_to_fall"),
+    *("keeps_value", "swings_to", "steps_to", "picks_size", "shows_its_size", "rerolls_when_idle"),
+    *("becomes", "lost_in_split", "extra_turn_when"),
+    *("scores_its_value", "scores", "marks_captives"),
+    *("left_out_of_initiative", "reacts_by_turning_down", "reacts_by_rerolling"),
+}
+
+
+class UnplayableError(InputError):
+    """A question that the decimal solver has no method for, whatever the budget."""
+
+
+def check_skills(dice: Iterable[Die]) -> None:
+    if words := unplayed_skills(dice):
+        raise UnplayableError(f"the decimal solver does not play {' or '.join(words)} dice")
+
+
+def unplayed_skills(dice: Iterable[Die]) -> list[str]:
+    skills = {skill for die in dice for skill in die.skills}
+    return sorted(skill.word for skill in skills if not is_played(RULEBOOK[skill]))
+
+
+def is_played(rule: Rule) -> bool:
+    used = {field.name for field in fields(rule) if getattr(rule, field.name)}
+    return (
+        used <= _PLAYED_FIELDS
+        and set(rule.makes) <= {*CAPTURES, Attack.TRIP}
+        and set(rule.invites) <= {Attack.RUSH}
+        and not _depends_on_captives(rule)
+    )
+
+
+def _depends_on_captives(rule: Rule) -> bool:
+    """Whether what it becomes depends on what it takes, by trying it on some that differ."""
+    d4, d6, d20 = Die((4,), value=1), Die((6,), value=3), Die((20,), value=20)
+    return any(
+        len({becomes(d6, attack, taken) for taken in ([d4], [d20], [d4, d6])}) > 1
+        for becomes, attack in product(rule.becomes, CAPTURES)
+    )
+
 
 # What becomes of an attacker does not depend on the other dice, so any will do to ask the rules.
 _BYSTANDER = Die((1,), value=1)
@@ -45,6 +98,7 @@ class Picking(NamedTuple):
 
 
 State = Shown | Rolling | Picking
+_DEPTHS = {Shown: 0, Rolling: 1, Picking: 2}  # the picks and rolls still to come
 # How a trip ends for its target: captured for so many half points, or missed and showing this.
 TargetFate = int | Die
 
@@ -57,13 +111,14 @@ class DieStates:
     """
 
     def __init__(self, die: Die, apart: int) -> None:
-        self.die = die
+        self.die, self.apart = die, apart
         first = {Shown(die.showing(value)): ways for value, ways in opening_roll(die).items()}
         self.states = sorted(_reachable(rolling(first.items())), key=_in_order)
         self.number = {state: number for number, state in enumerate(self.states)}
         self.opening = {self.number[state]: ways for state, ways in first.items()}
         self.shown = [state.die for state in self.states if isinstance(state, Shown)]
         self._order = apart, len(self.states), str(die)
+        self.depths = np.array([_DEPTHS[type(state)] for state in self.states], np.int64)
         # By shown state:
         self.again = np.array([s.again for s in self.states if isinstance(s, Shown)], np.bool_)
         self.values = np.array([each.shown for each in self.shown], np.int32)
@@ -78,7 +133,10 @@ class DieStates:
 
 
 def states_of(die: Die, apart: int = 0) -> DieStates:
-    """Dice that play alike get the same object, whatever they show, unless numbered `apart`."""
+    """Dice that play alike get the same object, whatever they show.
+
+    Those that react to initiative are numbered `apart` from 1, and so come last in their side.
+    """
     rule, die = rule_of(die), plain(die)
     die = die if rule.keeps_value or rule.shows_its_size else die.showing(None)
     with _ONE_AT_A_TIME:  # or two threads could each make their own
@@ -126,9 +184,8 @@ def trip_outcomes(tripper: Die, target: Die) -> dict[TargetFate, dict[Shown, Fra
     outcomes: dict[TargetFate, dict[Shown, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
     for branch in branches([tripper], [target], Move(Attack.TRIP, (0,), (0,))):
         for [attacker], missed, chance in branch.outcomes():
-            outcomes[missed[0] if missed else branch.banked][Shown(attacker, branch.again)] += (
-                chance
-            )
+            fate = missed[0] if missed else branch.banked
+            outcomes[fate][Shown(attacker, branch.again)] += chance
     return outcomes
 
 
@@ -139,19 +196,17 @@ def whole_ways(chances: Sequence[Fraction]) -> list[int]:
 
 
 def _first_die(ways_to_go: list[Branch]) -> Shown | Rolling:
-    chances = []
-    for branch in ways_to_go:
-        die = branch.mine[0]
-        [ways] = [roll.ways for roll in branch.rolls if roll.places == (0,)] or [{(die.shown,): 1}]
-        each = branch.chance / sum(ways.values())
-        chances += [(Shown(die.showing(v), branch.again), each * n) for (v,), n in ways.items()]
-    return rolling(chances)
+    return rolling(
+        (Shown(mine[0], branch.again), chance)
+        for branch in ways_to_go
+        for mine, _, chance in branch.outcomes()
+    )
 
 
 def rolling(chances: Iterable[tuple[Shown, Fraction | int]]) -> Shown | Rolling:
-    totals: dict[Shown, Fraction] = {}
+    totals: dict[Shown, Fraction] = defaultdict(Fraction)
     for state, chance in chances:
-        totals[state] = totals.get(state, Fraction()) + chance
+        totals[state] += chance
     states = sorted(totals, key=_in_order)
     ways = whole_ways([totals[state] for state in states])
     return Rolling(tuple(states), tuple(ways)) if len(states) > 1 else states[0]
@@ -198,4 +253,4 @@ def can_capture(die: Die, attack: Attack) -> bool:
 def _in_order(state: State) -> tuple[object, ...]:
     if isinstance(state, Shown):
         return 0, state.again, state.die.sides, len(state.die.skills), state.die.value
-    return (1,) if isinstance(state, Rolling) else (2,)
+    return (_DEPTHS[type(state)],)

@@ -79,14 +79,12 @@ def _larger(b: Any, first: Any, second: Any) -> Any:
     return b.select(b.icmp_signed(">", first, second), first, second)
 
 
-_unary, _binary = _operation(_VALUES(_VALUES)), _operation(_VALUES(_VALUES, _VALUES))
+_binary = _operation(_VALUES(_VALUES, _VALUES))
 
 in_every_lane = _operation(_VALUES(int32))(_repeated)
 larger = _binary(_larger)
 smaller = _binary(lambda b, x, y: b.select(b.icmp_signed("<", x, y), x, y))
-# The sum may need all 32 bits, which `add_weighted` takes as having no sign.
-added = _binary(lambda b, x, y: b.add(x, y))
-for_the_other_side = _unary(lambda b, x: b.sub(_VALUES.ir([ONE] * LANES), x))
+for_the_other_side = _operation(_VALUES(_VALUES))(lambda b, x: b.sub(_VALUES.ir([ONE] * LANES), x))
 # It starts at half of what it will be divided by, so that the mean goes to the nearest.
 empty_total = _operation(_TOTALS())(lambda b: _TOTALS.ir([ONE // 2] * LANES))
 

@@ -11,10 +11,9 @@ from typing import Any, TypeVar
 from numba import njit
 from numba.core import event
 
-from oddsbook.buttonmen.decimal import fixed_point
-from oddsbook.buttonmen.decimal.filling import lanes
+from oddsbook.buttonmen.decimal import fixed_point, lanes
 
-F = TypeVar("F", bound=Callable[..., None])
+F = TypeVar("F", bound=Callable[..., object])
 
 _INLINED_SOURCE = getsource(lanes) + getsource(fixed_point)
 _NOT_KEPT = (

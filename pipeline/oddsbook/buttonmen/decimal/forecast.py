@@ -1,28 +1,83 @@
-"""Rough costs from the numbers of rolls alone, which take no time to find, unlike a plan.
+"""How to cut a round up so that it fits the memory, and rough costs that take no time to find.
 
-They suppose that the sides take turns to capture one die. After t captures, the tables then have a
-column for each roll of the mover with ceil(t / 2) dice fewer, and a row for each afterstate of the
-other side with floor(t / 2) fewer.
+The largest tables are those just after the first capture. The side that goes second still shows
+there what it rolled, so cutting its opening rolls up cuts those tables up too. There are two cuts.
+
+- *Slices* go by the value of its largest die. They are in one plan, and share the deeper tables.
+- *Parts* go by the values of its other dice. Each has a plan of its own, and shares nothing.
+
+A forecast uses the numbers of rolls alone. It supposes that the sides take turns to capture one
+die. After t captures, the tables then have a column for each roll of the mover with ceil(t / 2)
+dice fewer, and a row for each afterstate of the other side with floor(t / 2) fewer.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
 from functools import lru_cache
 from math import comb, isqrt, prod
 from typing import NamedTuple
 
 import numpy as np
 
-from oddsbook.buttonmen.decimal.arrays.die_states import DieStates
-from oddsbook.buttonmen.decimal.arrays.sides import Side
-from oddsbook.buttonmen.decimal.layouts import Layout
-from oddsbook.buttonmen.decimal.plan.costs import PROGRAM_BYTES, STEPS_A_TABLE
-from oddsbook.buttonmen.decimal.playable import MAX_DICE
+from oddsbook.buttonmen.decimal.dice import MAX_DICE, DieStates
+from oddsbook.buttonmen.decimal.fixed_point import Int64s
+from oddsbook.buttonmen.decimal.job import PROGRAM_BYTES
+from oddsbook.buttonmen.decimal.sides import Side, SideStates
+from oddsbook.buttonmen.decimal.tables import STEPS_A_TABLE
 from oddsbook.buttonmen.rules.attacks import can_make
 from oddsbook.buttonmen.rules.moves import Attack
 from oddsbook.buttonmen.rules.rulebook import rule_of
 from oddsbook.dice.budget import GIGABYTE, STEPS_PER_SECOND
 from oddsbook.dice.pools.sorted_rolls import number_of_sorted_rolls
+
+_WHOLE = 1000  # more values than any die has
+# The values of a die in one slice, and the captures that slices last for. To last for more than
+# one, a table must be filled twice: once for the rows in which that die is to be rerolled.
+_SLICES = (_WHOLE, 0), (4, 1), (2, 1), (4, 3), (3, 3), (2, 3), (1, 3)
+_PARTS = 50, 25, 15, 10, 8, 6, 5, 4, 3, 2, 1  # the values of a die in one part
+
+
+class Layout(NamedTuple):
+    """Into how many runs of values each die is cut."""
+
+    cuts: tuple[int, ...]
+    sliced: int | None  # the place of the die whose runs are slices. Those of the others are parts.
+    captures: int  # that the slices last for
+
+    def parts(self, rolls: SideStates) -> Int64s:
+        """A number for each roll, which is the same for those of one part."""
+        places = range(len(self.cuts))
+        runs = [self._runs(rolls, at) * (at != self.sliced) for at in places]
+        return np.ravel_multi_index(runs, self.cuts).astype(np.int64)
+
+    def slices(self, rolls: SideStates) -> Int64s:
+        return np.zeros_like(rolls.codes) if self.sliced is None else self._runs(rolls, self.sliced)
+
+    def _runs(self, rolls: SideStates, place: int) -> Int64s:
+        opening = list(rolls.side.dice[place].opening)
+        order = np.searchsorted(opening, rolls.by_die[place]).astype(np.int64)
+        return order * self.cuts[place] // len(opening)
+
+
+@lru_cache(maxsize=1024)
+def layouts(dice: tuple[DieStates, ...], has_reactions: bool) -> list[Layout]:
+    """Each holds less than the last, and takes longer.
+
+    The rolls of dice that react to initiative must stay together, and their round has no slices.
+    """
+    # Like dice are sorted, so none of them keeps its value when another is taken.
+    single = [at for at, die in enumerate(dice) if dice.count(die) == 1 and not has_reactions]
+    largest = max(single, key=lambda at: len(dice[at].opening), default=None)
+    found = []
+    widths = [(_WHOLE, *each) for each in _SLICES] + [(part, *_SLICES[-1]) for part in _PARTS]
+    for part, in_a_slice, captures in widths:
+        runs = [in_a_slice if at == largest else part for at in range(len(dice))]
+        sizes = [1 if die.apart else len(die.opening) for die in dice]
+        cuts = tuple([-(-size // run) for size, run in zip(sizes, runs, strict=True)])
+        is_sliced = largest is not None and cuts[largest] > 1
+        found.append(Layout(cuts, largest, captures) if is_sliced else Layout(cuts, None, 0))
+    return list(dict.fromkeys(found))
+
 
 _STEPS_A_POSITION = 1
 _STEPS_A_REACTION = 10  # for each opening position and each set of dizzy dice
@@ -64,11 +119,12 @@ def forecast_position(mover: Side, other: Side) -> Forecast:
     trips reroll dice too: with trips on both sides, every roll can come up before any capture.
     """
     own, theirs = _counts(mover.dice).rolls, _counts(other.dice).rolls
-    tripping_sides = bool(_trip_dice(mover)) + bool(_trip_dice(other))
+    trips = _trip_dice(mover.dice + other.dice)
+    tripping_sides = bool(_trip_dice(mover.dice)) + bool(_trip_dice(other.dice))
     positions = np.convolve(own, theirs)[2 - tripping_sides :].tolist()  # by the dice captured
-    steps = sum(positions) * (_STEPS_A_POSITION + _STEPS_A_TRIP * _trip_dice(mover, other))
+    steps = sum(positions) * (_STEPS_A_POSITION + _STEPS_A_TRIP * trips)
     scores = 1 + sum(map(_scores_vary, mover.dice + other.dice))
-    planning = _for_the_tables(mover, other) * scores**2
+    planning = _for_the_tables((mover, other), trips) * scores**2
     lists = 5 * (own[0] + theirs[0]) * _BYTES_A_ROLL + planning / _STEPS_A_BYTE
     held = sum(positions[:2]) * _BYTES_A_POSITION[tripping_sides]
     return Forecast(steps + planning, PROGRAM_BYTES + lists + held)
@@ -87,15 +143,22 @@ def forecast_start(first: Side, second: Side, layout: Layout, reactions: int) ->
     parts = _number_of_parts(second.dice, in_parts)
     own, whole = _counts(first.dice), _counts(second.dice)
     part, one_slice = _counts(second.dice, in_parts), _counts(second.dice, layout.cuts)
-    positions, entries = zip(*_by_captures(own, whole), strict=True)
-    trips = _trip_dice(first, second)
+    positions, entries = [], []  # by the number of captures
+    for captures in range(2 * MAX_DICE):
+        mover, other = (whole, own) if captures % 2 else (own, whole)
+        columns = mover.rolls[(captures + 1) // 2]
+        if captures > 2 and not columns:
+            break
+        positions.append(columns * other.rolls[captures // 2])
+        entries.append(columns * other.afterstates[captures // 2])
+    trips = _trip_dice(first.dice) + _trip_dice(second.dice)
 
     opening = positions[0] * (reactions or _GOING_FIRST)
     after_one = parts * part.rolls[1] * own.rolls[0]
     deeper = parts * sum(positions[2:]) * (2 if layout.captures > 1 else 1)
     steps = (opening + after_one + deeper) * _STEPS_A_POSITION * (1 + trips)
     steps += positions[0] * reactions * _STEPS_A_REACTION / 2
-    steps += parts * (own.rolls[0] * _STEPS_A_ROLL + _for_the_tables(first, second) / 2)
+    steps += parts * (own.rolls[0] * _STEPS_A_ROLL + _for_the_tables((first, second), trips) / 2)
 
     held = one_slice.rolls[1] * own.afterstates[0]
     held += own.rolls[1] * (one_slice if layout.captures > 1 else part).afterstates[1]
@@ -107,31 +170,15 @@ def forecast_start(first: Side, second: Side, layout: Layout, reactions: int) ->
     return Forecast(steps, PROGRAM_BYTES + lists + 4 * held * (2 if reactions else 1))
 
 
-def _by_captures(first: _Counts, second: _Counts) -> Iterator[tuple[float, float]]:
-    """The positions, and the entries of the tables."""
-    for captures in range(2 * MAX_DICE):
-        mover, other = (second, first) if captures % 2 else (first, second)
-        columns, lost = mover.rolls[(captures + 1) // 2], captures // 2
-        if captures > 2 and not columns:
-            return
-        yield columns * other.rolls[lost], columns * other.afterstates[lost]
-
-
-def _for_the_tables(*sides: Side) -> float:
-    """The steps of Python: three tables for each set of dice that can be left, and trips'."""
-    sets = prod(_traits(side.dice)[0] for side in sides)
-    return 6 * STEPS_A_TABLE * sets * (1 + 2 * _trip_dice(*sides))
-
-
-def _trip_dice(*sides: Side) -> int:
-    return sum(_traits(side.dice)[1] for side in sides)
-
-
 @lru_cache(maxsize=4096)
-def _traits(dice: tuple[DieStates, ...]) -> tuple[int, int]:
-    """How many different sets of these dice there are, and how many of the dice can trip."""
-    sets = prod(like + 1 for like in Counter(dice).values())
-    return sets, sum(can_make(die.die, Attack.TRIP) for die in dice)
+def _trip_dice(dice: tuple[DieStates, ...]) -> int:
+    return sum(can_make(die.die, Attack.TRIP) for die in dice)
+
+
+def _for_the_tables(sides: Sequence[Side], trips: int) -> float:
+    """The steps of Python: three tables for each set of dice that can be left, and trips'."""
+    sets = prod(like + 1 for side in sides for like in side.kinds.values())
+    return 6 * STEPS_A_TABLE * sets * (1 + 2 * trips)
 
 
 @lru_cache(maxsize=16_384)
@@ -152,13 +199,9 @@ def _counts(dice: tuple[DieStates, ...], cuts: tuple[int, ...] = ()) -> _Counts:
             # A die that resizes has few of its states early, when tables are large.
             states = isqrt(len(die.opening) * len(die.shown))
             in_a_run = -(-states // cut) + pending
-            own = [
-                min(
-                    number_of_sorted_rolls(states + pending, left),
-                    comb(like, left) * in_a_run**left,
-                )
-                for left in range(like, -1, -1)
-            ]
+            left = range(like, -1, -1)
+            in_all_runs = [number_of_sorted_rolls(states + pending, n) for n in left]
+            own = list(map(min, in_all_runs, [comb(like, n) * in_a_run**n for n in left]))
             total = np.convolve(total, np.array(own, np.float64))
         totals.append(np.pad(total, (0, MAX_DICE + 1 - len(total))))
     return _Counts(totals[0].tolist(), (totals[1] - totals[0]).tolist())

@@ -1,1 +1,0 @@
-"""Fills the tables of a plan. This alone needs numba."""

@@ -1,1 +1,0 @@
-"""Which tables a question needs, and in what order. Nothing here looks at a value."""
