@@ -115,7 +115,8 @@ def test_a_part_that_proves_too_large_is_cut_again(monkeypatch):
     assert planned[0] == 24 + 30
 
 
-def test_it_keeps_within_a_budget_that_the_whole_would_pass():
+def test_it_keeps_within_a_budget_that_the_whole_would_pass(monkeypatch):
+    monkeypatch.setattr(filler, "LARGE", inf)  # so that tracemalloc sees every table
     sides = dice("(4) (10) (10) (20)"), dice("(4) (12) (12) (20)")
     room = 0.9 * (Round(*sides).forecast.memory - job.PROGRAM_BYTES)
     game = Round(*sides, budget=Budget(gigabytes=(job.PROGRAM_BYTES + room) / 1e9))

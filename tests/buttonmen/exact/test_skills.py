@@ -87,6 +87,11 @@ def test_attacks_by_many_dice_and_on_many_match_the_search(start):
     assert endings(position(*start)) == move_endings(position(*start))
 
 
+def test_fire_helps_to_take_a_twin_that_shows_more_than_any_one_die_can():
+    start = position("F(2):2 M(50):50 k(51):50 (1):1", "k(99,2):101 (1):1", 0)
+    assert endings(start) == move_endings(start)
+
+
 @pytest.mark.parametrize("most", [0, 40])
 @pytest.mark.parametrize(
     "start", [("t(2):1 st(3):3", "s(V=6)?:4", 1), ("(4):3 (3):2", "z(4):4 (3):1", 0)]

@@ -109,7 +109,7 @@ class Filler:
 
 def _allocate(table: ValueTable) -> None:
     """A large table maps its own pages, as `malloc` does not always give freed memory back."""
-    if table.memory >= LARGE:
+    if table.memory > LARGE:
         pages = mmap.mmap(-1, table.memory, access=mmap.ACCESS_COPY)
         with suppress(AttributeError, OSError):  # Linux has huge pages, which are faster to touch
             pages.madvise(mmap.MADV_HUGEPAGE)

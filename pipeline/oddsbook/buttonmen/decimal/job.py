@@ -147,7 +147,7 @@ class Job:
                 filler.fill(group)
                 done += group.steps
                 yield done / self.steps
-            filler.drop(group.sources)
+            filler.drop(self._fillings[-1].group.sources if self._fillings else ())
 
     def results(self) -> list[float]:
         """Those of the wanted tables, once the filling is over."""

@@ -266,9 +266,7 @@ class _Component:
             settled = its_ranks.take(np.broadcast_to(self.settled[table].entries, table.shape))
             passed = table.after_pass
             passing = ranks.take(_followed(strategy, passed)) - 1 if passed else None
-            found[table] = entry_of.take(
-                _highest(settled, self.open[table], by_afterstate, passing)
-            )
+            found[table] = entry_of.take(_highest(settled, self.open[table], grids, passing))
         return found
 
 

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from oddsbook.buttonmen.rules import fire, legal, scoring
 from oddsbook.buttonmen.rules.attacks import reach
 from oddsbook.buttonmen.rules.changes import every_form
-from oddsbook.buttonmen.rules.dice import Die, Skill
+from oddsbook.buttonmen.rules.dice import MAX_SIDES, Die, Skill
 from oddsbook.buttonmen.rules.moves import REROLL_THEIR_TARGET, Attack, Move, Places
 from oddsbook.buttonmen.rules.rerolls import is_restless, keeps_value, rolls
 from oddsbook.buttonmen.rules.rounds import ME, Situation, Stakes
@@ -104,9 +104,7 @@ def _stakes(die: Die) -> Stakes:
 class GridRoll:
     """The `RolledDice` of the rules as cells of a grid: one die, or the two of a missed trip."""
 
-    def __init__(
-        self, ways: tuple[tuple[_Values, int], ...], lowest: _Values
-    ) -> None:
+    def __init__(self, ways: tuple[tuple[_Values, int], ...], lowest: _Values) -> None:
         values, counts = zip(*ways, strict=True)
         self.cells = tuple((np.array(values, np.intp) - lowest).T)  # the indexes, for each axis
         self.ways = np.array(counts, dtype=np.int64)
@@ -313,7 +311,8 @@ def _hits_with_fire(attack: Attack, attackers: GridSide, targets: GridSide) -> d
 @lru_cache(CACHED)
 def _lendings(attack: Attack, attackers: GridSide, shown: int) -> dict[int, list[int]]:
     """For each total that may be lent, the attackers' rolls that it helps to hit this value."""
-    found, target = defaultdict(list), Die((shown,), value=shown)
+    sides = (shown,) if shown <= MAX_SIDES else (MAX_SIDES, MAX_SIDES)  # only its value matters
+    found, target = defaultdict(list), Die(sides, value=shown)
     for roll, faces in enumerate(product(*(die.faces for die in attackers))):
         for total in fire.totals(attack, faces, target):
             found[total].append(roll)

@@ -21,7 +21,6 @@ from typing import NamedTuple
 
 from oddsbook.buttonmen import decimal
 from oddsbook.buttonmen.decimal.job import MAX_ERROR
-from oddsbook.buttonmen.decimal.playable import MAX_DICE
 from oddsbook.buttonmen.notation.recipes import NO_CHOICE, Recipe
 from oddsbook.buttonmen.rules import attacks, changes, initiative, legal, rerolls, scoring, turn
 from oddsbook.buttonmen.rules.dice import Die
@@ -272,7 +271,7 @@ def _of_attacks_on(side: Contender, die: Die) -> str:
 def _of_an_attack(die: Die, target: Die) -> str:
     """Which attacks are allowed, by any number of dice and on any number, and what they gain."""
     by, on = [die.showing(die.size)], [target.showing(target.size)]
-    groups = [each for n in range(1, MAX_DICE + 1) for each in ((by * n, on), (by, on * n))]
+    groups = [each for n in range(1, decimal.MAX_DICE + 1) for each in ((by * n, on), (by, on * n))]
     kinds = [" ".join(legal.attacks_between(*group)) for group in groups]
     return _digest([*kinds, scoring.if_captured(on[0], by)])
 
