@@ -13,10 +13,9 @@ from oddsbook.answers.columns import Column, Kind, quotient
 from oddsbook.answers.plots import Plot
 from oddsbook.dice import chart
 from oddsbook.dice.chance import Chance
-from oddsbook.dice.chart import Outcome
+from oddsbook.dice.chart import Outcome, of_distributions
 from oddsbook.dice.distribution import RESULT, Contest, Distribution
 from oddsbook.dice.notation.spelling import spell
-from oddsbook.dice.plots import of_distributions
 from oddsbook.dice.questions.aims import Aim
 from oddsbook.dice.questions.asked import Asked, Score
 from oddsbook.dice.questions.question import Question

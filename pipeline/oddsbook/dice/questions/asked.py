@@ -23,7 +23,6 @@ from oddsbook.dice.notation import reading as notation
 from oddsbook.dice.notation import tree as t
 from oddsbook.dice.notation.counting import count_ways
 from oddsbook.dice.notation.parameters import fit_values
-from oddsbook.dice.notation.refusals import PlacedError
 from oddsbook.dice.notation.spelling import say, spell
 from oddsbook.dice.notation.symbols import SymbolPool
 from oddsbook.dice.questions.aims import Aim, Ranked
@@ -53,7 +52,7 @@ def _read(text: str, names: tuple[str, ...], dice: Dice, book: Book) -> t.Mechan
     """A pool such as `(n) ram + (k) bow` has no result, until an amount of it is asked for."""
     try:
         return notation.read_mechanic(text, dice, names, book)
-    except PlacedError:
+    except t.PlacedError:
         pool = notation.parse_mechanic(text, dice, names)
         if pool.statements or t.is_plain(pool.result) or not t.has_symbols(pool.result):
             raise
@@ -297,7 +296,7 @@ class Asked:
         with self._refusing(in_decimals if has_a_graph and not self.decimals else None):
             try:
                 return solve(meter=self.meter, precision=precision)
-            except PlacedError as error:  # decimals take no endless roll
+            except t.PlacedError as error:  # decimals take no endless roll
                 if self.decimals is not True or isinstance(error, TooLargeError):
                     raise
                 return solve(meter=self.meter.afresh(), precision="fractions")

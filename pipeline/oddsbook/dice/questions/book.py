@@ -6,12 +6,11 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from oddsbook.dice.distribution import RESULT
-from oddsbook.dice.notation.functions import FUNCTIONS
 from oddsbook.dice.notation.grammar.scanner import DIE_WORD, KEYWORDS
 from oddsbook.dice.notation.parameters import MissingValueError, fit_values
 from oddsbook.dice.notation.reading import parse_mechanic, read_mechanic
 from oddsbook.dice.notation.symbols import Families, named_dice
-from oddsbook.dice.notation.tree import Mechanic, Name, NamedDie, has_symbols, nodes
+from oddsbook.dice.notation.tree import FUNCTIONS, Mechanic, Name, NamedDie, has_symbols, nodes
 from oddsbook.dice.own_dice import by_plain_name
 from oddsbook.dice.questions import values as parameters
 from oddsbook.dice.questions.aims import Aim, Ranks, read_ladder

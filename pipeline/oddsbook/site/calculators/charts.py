@@ -1,7 +1,6 @@
 """Charts of distributions."""
 
-from oddsbook.dice.plots import Named as Named
-from oddsbook.dice.plots import of_distributions
+from oddsbook.dice.chart import Named, of_distributions
 from oddsbook.site.calculators import reply
 from oddsbook.site.calculators.reply import Json
 
