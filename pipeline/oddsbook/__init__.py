@@ -10,27 +10,6 @@ from oddsbook.lazy import exports
 
 __version__ = "0.4.0"
 
-_HOMES = {
-    "Answer": "answers.answer",
-    "Budget": "dice.budget",
-    "Chance": "dice.chance",
-    "DecimalChance": "dice.chance",
-    "DecimalMean": "dice.chance",
-    "Distribution": "dice.distribution",
-    "InputError": "errors",
-    "Mean": "dice.chance",
-    "TooLargeError": "errors",
-    "arcs": "arcs",
-    "build": "store.api",
-    "buttonmen": "buttonmen",
-    "dnd": "dnd",
-    "open_tables": "store.api",
-    "plays": "dice.questions",
-    "roll": "dice.questions",
-    "roll_odds": "dice.questions",
-    "verify": "store.api",
-}
-
 if TYPE_CHECKING:
     from oddsbook import arcs as arcs
     from oddsbook import buttonmen as buttonmen
@@ -51,5 +30,4 @@ if TYPE_CHECKING:
     from oddsbook.store.api import open_tables as open_tables
     from oddsbook.store.api import verify as verify
 else:
-    __all__ = list(_HOMES)
-    __getattr__, __dir__ = exports(__name__, _HOMES)
+    __getattr__, __dir__ = exports(__name__)

@@ -64,13 +64,18 @@ def check_fields(instance: Any, **wider: object) -> None:
 
 
 def expect(name: str, value: T, hint: object) -> T:
-    """The value, if it is of this type."""
+    """The value, converted if need be, if it is of this type."""
     if _fits(value, hint):
         return value
-    converted: T = _converted(value, hint)
-    if _fits(converted, hint):
-        return converted
-    raise WrongTypeError(f"{name} is {_in_words(hint)}, not {shown(value)}")
+    given: Any = value
+    if isinstance(value, Decimal) and value.is_finite():
+        given = int(value) if value == int(value) else Fraction(value)
+    elif isinstance(value, Iterator) and _fits([], hint):
+        given = list(value)
+    converted: T = from_numpy(given)
+    if not _fits(converted, hint):
+        raise WrongTypeError(f"{name} is {_in_words(hint)}, not {shown(value)}")
+    return converted
 
 
 def from_numpy(value: Any) -> Any:
@@ -89,33 +94,27 @@ def shown(value: object) -> str:
     return "a function" if callable(value) else " ".join(reprlib.repr(value).split())
 
 
-def _converted(value: Any, hint: object) -> Any:
-    if isinstance(value, Decimal) and value.is_finite():
-        return int(value) if value == int(value) else Fraction(value)
-    if isinstance(value, Iterator) and _fits([], hint):
-        return from_numpy(list(value))
-    return from_numpy(value)
+def _taken_apart(hint: Any) -> tuple[Any, tuple[Any, ...]]:
+    """A type and its arguments. Our protocols, such as `Track`, all describe functions."""
+    kind = Callable if getattr(hint, "_is_protocol", False) else get_origin(hint) or hint
+    return UnionType if kind is Union else kind, get_args(hint)
 
 
 def _fits(value: Any, hint: Any) -> bool:
-    if hint is Any:
-        return True
     if hint is float:
         is_number = isinstance(value, int | float | Real) and value == value  # as nan is not
         return is_number and not isinstance(value, bool) and not hasattr(value, "dtype")
     # The usual case, without the cost of taking the hint apart. A float may yet be nan.
     classes = hint.__args__ if type(hint) is UnionType else (hint,)
-    if type(value) in classes and type(value) is not float:
+    if hint is Any or (type(value) in classes and type(value) is not float):
         return True
-    kind, parts = get_origin(hint) or hint, get_args(hint)
-    if kind in (Union, UnionType):
+    kind, parts = _taken_apart(hint)
+    if kind is UnionType:
         return any(_fits(value, part) for part in parts)
     if kind is Literal:
         return isinstance(value, str | int) and value in parts
     if not isinstance(kind, type):
         return True  # a type variable
-    if _is_protocol(kind):
-        return callable(value)
     if not isinstance(value, kind) or (kind is int and isinstance(value, bool)):
         return False
     return _items_fit(value, kind, parts)
@@ -135,22 +134,13 @@ def _items_fit(value: Any, kind: type, parts: tuple[Any, ...]) -> bool:
 
 
 def _in_words(hint: Any) -> str:
-    kind, parts = get_origin(hint) or hint, get_args(hint)
-    if kind in (Union, UnionType):
-        return " or ".join(dict.fromkeys(map(_in_words, parts)))
-    if kind is Literal:
-        return " or ".join(map(repr, parts))
-    if _is_protocol(kind):
-        return _IN_WORDS[Callable]
+    kind, parts = _taken_apart(hint)
+    if kind in (UnionType, Literal):
+        return " or ".join(dict.fromkeys(map(repr if kind is Literal else _in_words, parts)))
     words = _IN_WORDS.get(kind) or _with_article(kind.__name__)
     if words in ("a list", "a dictionary") and parts and parts[-1] not in (Any, object):
         return f"{words} (each item {_in_words(parts[-1])})"
     return words
-
-
-def _is_protocol(kind: type) -> bool:
-    """Ours, such as `Track`, all describe functions."""
-    return getattr(kind, "_is_protocol", False)
 
 
 def _with_article(noun: str) -> str:

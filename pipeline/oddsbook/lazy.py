@@ -1,18 +1,40 @@
-"""Lets a package export names that are loaded on first use, so that importing it is instant."""
+"""Lets a package export names that are loaded on first use, so that importing it is instant.
 
-from collections.abc import Callable, Mapping
+The package lists its names once, as the imports that it shows to type checkers:
+
+    if TYPE_CHECKING:
+        from oddsbook.dice.budget import Budget as Budget
+    else:
+        __getattr__, __dir__ = exports(__name__)
+"""
+
+from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 
 
-def exports(
-    package: str, homes: Mapping[str, str]
-) -> tuple[Callable[[str], object], Callable[[], list[str]]]:
-    """A package's `__getattr__` and `__dir__`, given the module within it that holds each name."""
+def exports(package: str, _: object = None) -> tuple[Callable[[str], object], Callable[[], list[str]]]:
+    """A package's `__getattr__` and `__dir__`."""
 
     def load(name: str) -> object:
+        homes = _homes(package)
+        if name == "__all__":
+            return list(homes)
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        module = import_module(f"{package}.{homes[name]}")
-        return module if homes[name] == name else getattr(module, name)
+        if homes[name] == package:
+            return import_module(f"{package}.{name}")
+        return getattr(import_module(homes[name]), name)
 
-    return load, lambda: sorted(homes)
+    return load, lambda: sorted(_homes(package))
+
+
+@cache
+def _homes(package: str) -> dict[str, str]:
+    """The module of each name that the package imports as `name as name`."""
+    import ast
+    import inspect
+
+    tree = ast.parse(inspect.getsource(import_module(package)))
+    imports = (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom))
+    return {name.asname: str(it.module) for it in imports for name in it.names if name.asname}

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from functools import cache
 from time import monotonic
 from typing import Any, Protocol, TypeVar
 
@@ -26,15 +27,13 @@ def quietly(steps: Collection[T], label: str) -> Iterable[T]:
 
 def with_bar(steps: Collection[T], label: str) -> Iterable[T]:
     """Draw a bar on standard error, if that is a terminal, once the job has proved slow."""
-    start, remaining = monotonic(), iter(steps)
-    for done, step in enumerate(remaining, start=1):
+    start, rest = monotonic(), iter(steps)
+    for done, step in enumerate(rest, start=1):
         yield step
         if monotonic() - start > _SLOW_SECONDS and sys.stderr and sys.stderr.isatty():
             from tqdm import tqdm  # only now, as it would add a tenth to a quick command
 
-            yield from tqdm(
-                remaining, label, len(steps), leave=False, initial=done, mininterval=0.5
-            )
+            yield from tqdm(rest, label, len(steps), leave=False, initial=done, mininterval=0.5)
             return
 
 
@@ -49,15 +48,13 @@ status: ContextVar[Say] = ContextVar("status", default=silently)
 @contextmanager
 def status_line() -> Iterator[None]:
     """Keep the latest `status` on standard error, if that is a terminal, and clear it after."""
-    lines: list[Any] = []
 
-    def show(news: str) -> None:
-        if not lines:
-            from tqdm import tqdm
+    @cache
+    def line() -> Any:
+        from tqdm import tqdm
 
-            lines.append(stack.enter_context(tqdm(bar_format="{desc}", leave=False, disable=None)))
-        lines[0].set_description_str(news)
+        return stack.enter_context(tqdm(bar_format="{desc}", leave=False, disable=None))
 
     with ExitStack() as stack:
-        stack.callback(status.reset, status.set(show))
+        stack.callback(status.reset, status.set(lambda news: line().set_description_str(news)))
         yield

@@ -8,26 +8,6 @@ from typing import TYPE_CHECKING
 
 from oddsbook.lazy import exports
 
-_HOMES = {
-    "CARDS": "rules.cards",
-    "FACES": "dice",
-    "FACE_NAMES": "rules.notation",
-    "MAX_BATTLES": "turn.ranking",
-    "Battle": "rules.battle",
-    "Face": "dice",
-    "Goal": "rules.goal",
-    "Pieces": "rules.pieces",
-    "Pool": "dice",
-    "advice": "questions.advice",
-    "best_pools": "questions.pools",
-    "compare": "questions.roll",
-    "costs": "questions.costs",
-    "defend": "questions.defend",
-    "odds": "questions.roll",
-    "outcomes": "questions.roll",
-    "trade_off": "questions.pools",
-}
-
 if TYPE_CHECKING:
     from oddsbook.arcs.dice import FACES as FACES
     from oddsbook.arcs.dice import Face as Face
@@ -47,5 +27,4 @@ if TYPE_CHECKING:
     from oddsbook.arcs.rules.pieces import Pieces as Pieces
     from oddsbook.arcs.turn.ranking import MAX_BATTLES as MAX_BATTLES
 else:
-    __all__ = list(_HOMES)
-    __getattr__, __dir__ = exports(__name__, _HOMES)
+    __getattr__, __dir__ = exports(__name__)
