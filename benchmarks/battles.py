@@ -12,9 +12,10 @@ from icepool import Die
 from benchmarks.races import Race
 from benchmarks.timing import Result, build_seconds, oddsbook, seconds
 from oddsbook.arcs import FACES, Battle, Goal, Pool
+from oddsbook.arcs.counting.ranking import RankedPool, plan
 from oddsbook.arcs.dice import POOLS
-from oddsbook.arcs.turn.ranking import FirstBattle, RankedPool
 from oddsbook.dice.budget import DEFAULT_BUDGET
+from oddsbook.progress import quietly
 
 SHIPS, ENEMY = 8, 3
 BATTLE = Battle(SHIPS, ENEMY, cities=1, starports=1)
@@ -80,7 +81,7 @@ def their_ranking(keys: int, most_on_buildings: float, most_taken: float) -> lis
 
 
 def our_ranking(aim: Goal) -> list[RankedPool]:
-    return FirstBattle.planned(BATTLE, aim, 1, None, DEFAULT_BUDGET, counts_ships=False).rank()
+    return plan(BATTLE, aim, 1, None, DEFAULT_BUDGET, quietly, counts_ships=False).rank()
 
 
 def beside_icepool(work: str, aim: Goal, *limits: float) -> Race:

@@ -10,8 +10,7 @@ from benchmarks.peers.dice import doubled
 from benchmarks.races import Race
 from benchmarks.timing import Result, build_seconds
 from oddsbook.dnd.arrays import Arrays, list_arrays
-from oddsbook.dnd.methods import Method
-from oddsbook.dnd.rules import at_least, total_above
+from oddsbook.dnd.rules import Method, at_least, total_above
 from oddsbook.dnd.sets import ScoreSets
 
 

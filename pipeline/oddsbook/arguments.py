@@ -68,10 +68,10 @@ def expect(name: str, value: T, hint: object) -> T:
     if _fits(value, hint):
         return value
     given: Any = value
-    if isinstance(value, Decimal) and value.is_finite():
-        given = int(value) if value == int(value) else Fraction(value)
-    elif isinstance(value, Iterator) and _fits([], hint):
-        given = list(value)
+    if isinstance(given, Decimal) and given.is_finite():
+        given = int(given) if given == int(given) else Fraction(given)
+    elif isinstance(given, Iterator) and _fits([], hint):
+        given = list(given)
     converted: T = from_numpy(given)
     if not _fits(converted, hint):
         raise WrongTypeError(f"{name} is {_in_words(hint)}, not {shown(value)}")

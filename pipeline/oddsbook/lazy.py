@@ -11,9 +11,12 @@ The package lists its names once, as the imports that it shows to type checkers:
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from typing import Any
 
 
-def exports(package: str, _: object = None) -> tuple[Callable[[str], object], Callable[[], list[str]]]:
+def exports(
+    package: str, _: object = None
+) -> tuple[Callable[[str], object], Callable[[], list[str]]]:
     """A package's `__getattr__` and `__dir__`."""
 
     def load(name: str) -> object:
@@ -32,9 +35,9 @@ def exports(package: str, _: object = None) -> tuple[Callable[[str], object], Ca
 @cache
 def _homes(package: str) -> dict[str, str]:
     """The module of each name that the package imports as `name as name`."""
-    import ast
-    import inspect
+    import ast  # only now, as it takes longer than importing the package does
 
-    tree = ast.parse(inspect.getsource(import_module(package)))
-    imports = (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom))
+    loader: Any = import_module(package).__loader__
+    nodes = ast.walk(ast.parse(loader.get_source(package)))
+    imports = (node for node in nodes if isinstance(node, ast.ImportFrom))
     return {name.asname: str(it.module) for it in imports for name in it.names if name.asname}

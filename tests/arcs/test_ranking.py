@@ -1,3 +1,4 @@
+import pickle
 from fractions import Fraction
 from functools import partial
 
@@ -6,8 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from oddsbook.arcs import Battle, Goal, advice, best_pools, defend, trade_off
-from oddsbook.arcs.one_battle import one_roll, rerolls
-from oddsbook.arcs.turn import induction, states
+from oddsbook.arcs.counting import induction, one_roll, ranking, rerolls, states
 from oddsbook.dice.budget import Budget
 from oddsbook.errors import InputError, TooLargeError
 from tests import reference
@@ -207,6 +207,36 @@ def test_small_blocks_change_nothing(monkeypatch):
     expected = rank(case, (3, 3, 3))[0]
     monkeypatch.setattr(rerolls, "BLOCK", 1000)
     assert rank(case, (3, 3, 3))[0] == expected
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [EVERY_SYMBOL["goal"], {"clear": True}, {"max_losses": 4}, {"trophies": 5}, {"keys": 7}],
+    ids=["close", "tied", "certain", "impossible", "unlikely"],
+)
+def test_rows_that_are_counted_on_demand_are_those_of_the_whole_ranking(monkeypatch, goal):
+    cards = {**ALL_REROLLS, "railgun-arrays": True}
+    case = {**EVERY_SYMBOL, "ships": (2, 3), "cards": cards, "goal": goal}
+    expected = list(rank(case))
+    monkeypatch.setattr(ranking, "QUICK", 0)
+    rows = rank(case)
+    assert [rows[place] for place in range(8)] == expected[:8]
+    assert (len(rows), rows[9:2:-3], rows[-1]) == (len(expected), expected[9:2:-3], expected[-1])
+    assert list(rows) == list(pickle.loads(pickle.dumps(rank(case)))) == expected
+
+
+def test_a_slow_ranking_counts_only_the_pools_that_are_shown(monkeypatch):
+    tracked = []
+
+    def track(steps, label):
+        tracked.append(len(steps))
+        return steps
+
+    monkeypatch.setattr(ranking, "QUICK", 0)
+    battle = battle_of({**EVERY_SYMBOL, "ships": 5, "cards": ALL_REROLLS})
+    answer = best_pools(battle, Goal(keys=2, trophies=2, no_outrage=True), track=track)
+    assert f"the first 10 of {tracked[0]}" in str(answer)
+    assert sum(tracked[1:]) == 10
 
 
 def test_the_largest_denominators_do_not_wrap():

@@ -3,8 +3,8 @@ from fractions import Fraction
 import pytest
 
 from oddsbook.arcs import Battle, Goal, Pieces, best_pools
+from oddsbook.arcs.counting.survey import survey_battles, survey_turns
 from oddsbook.arcs.dice import POOLS
-from oddsbook.arcs.turn.survey import survey_battles, survey_turns
 from oddsbook.progress import quietly
 from oddsbook.stages.arcs_columns import every_start
 

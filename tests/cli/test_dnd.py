@@ -94,7 +94,7 @@ def test_a_wide_chart_is_short_and_leaves_nothing_out(run):
     [
         (["mercr"], "did you mean mercer?"),
         (["heroic"], "colville"),
-        (["4d6r1kh3"], "4d6ro1kh3 or 4d6rr1kh3"),
+        (["4d6r1kh3"], "write ro for once, as in 4d6ro1, or rr"),
         (["4d6rr<=6"], "never end"),
         (["1000d1000"], "limit"),
         (["3d6!"], "highest value"),

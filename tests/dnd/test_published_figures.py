@@ -4,8 +4,7 @@ from collections import Counter
 from fractions import Fraction
 from itertools import permutations
 
-from oddsbook.dnd.methods import METHODS
-from oddsbook.dnd.rules import at_least, total_above
+from oddsbook.dnd.rules import METHODS, at_least, total_above
 from oddsbook.dnd.sets import ScoreSets
 
 FIRST_QUESTION = total_above(75)

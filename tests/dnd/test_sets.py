@@ -10,7 +10,7 @@ from oddsbook.dice.distribution import Distribution
 from oddsbook.dice.questions import roll
 from oddsbook.dnd import rules
 from oddsbook.dnd.arrays import check_listable, list_arrays
-from oddsbook.dnd.methods import Method
+from oddsbook.dnd.rules import Method
 from oddsbook.dnd.sets import ScoreSets
 from oddsbook.errors import InputError, TooLargeError
 from tests.dnd.brute_force import chances, sets_that_stand, stands, tally

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from oddsbook.dnd import rules
-from oddsbook.dnd.methods import METHODS
+from oddsbook.dnd.rules import METHODS
 from oddsbook.dnd.sets import ScoreSets
 from tests.stages.damage import notices
 

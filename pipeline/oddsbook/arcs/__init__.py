@@ -1,7 +1,7 @@
 """Arcs: the odds of a roll, and the best play in one battle or in several in a row.
 
-`rules` holds the game, `one_battle` counts rolls and rerolls, `turn` chains battles together, and
-`questions` has the public functions. Each loads on first use, so the odds of a roll need no numpy.
+`rules` holds the game, `counting` finds the best play, and `questions` has the public functions.
+Each loads on first use, so the odds of a roll need no numpy.
 """
 
 from typing import TYPE_CHECKING
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from oddsbook.lazy import exports
 
 if TYPE_CHECKING:
+    from oddsbook.arcs.counting.ranking import MAX_BATTLES as MAX_BATTLES
     from oddsbook.arcs.dice import FACES as FACES
     from oddsbook.arcs.dice import Face as Face
     from oddsbook.arcs.dice import Pool as Pool
@@ -22,9 +23,8 @@ if TYPE_CHECKING:
     from oddsbook.arcs.questions.roll import outcomes as outcomes
     from oddsbook.arcs.rules.battle import Battle as Battle
     from oddsbook.arcs.rules.cards import CARDS as CARDS
-    from oddsbook.arcs.rules.goal import Goal as Goal
     from oddsbook.arcs.rules.notation import FACE_NAMES as FACE_NAMES
+    from oddsbook.arcs.rules.pieces import Goal as Goal
     from oddsbook.arcs.rules.pieces import Pieces as Pieces
-    from oddsbook.arcs.turn.ranking import MAX_BATTLES as MAX_BATTLES
 else:
     __getattr__, __dir__ = exports(__name__)

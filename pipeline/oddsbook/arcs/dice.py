@@ -12,7 +12,7 @@ DICE_OF_A_KIND = 6
 
 
 class Face(NamedTuple):
-    """The symbols on one face, or on a whole roll."""
+    """The symbols on one face, or on a whole roll. Each is written as its first letter."""
 
     hits: int = 0
     self_hits: int = 0
@@ -22,12 +22,9 @@ class Face(NamedTuple):
 
 
 SYMBOLS = Face._fields
-SYMBOL_LETTERS = {symbol: symbol[0] for symbol in SYMBOLS}
 SYMBOL_WORDS = {symbol: symbol.replace("self_", "self-").replace("_", " ") for symbol in SYMBOLS}
 
-FACES: dict[str, tuple[Face, ...]] = {
-    kind: tuple(Face(**face) for face in faces) for kind, faces in arcs_dice.FACES.items()
-}
+FACES = {kind: tuple(Face(**face) for face in faces) for kind, faces in arcs_dice.FACES.items()}
 KINDS = tuple(FACES)
 WEIGHTS = {kind: weigh(faces) for kind, faces in FACES.items()}  # the ways to roll each face
 DIFFERENT_FACES = tuple(map(len, WEIGHTS.values()))
@@ -52,8 +49,7 @@ class Pool(_Dice):
     __slots__ = ()
 
     def __new__(cls, skirmish: int = 0, assault: int = 0, raid: int = 0) -> Self:
-        counts = (whole(dice, "a number of dice") for dice in (skirmish, assault, raid))
-        return super().__new__(cls, *counts)
+        return cls._make(whole(dice, "a number of dice") for dice in (skirmish, assault, raid))
 
     @property
     def dice(self) -> int:

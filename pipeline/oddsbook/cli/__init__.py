@@ -3,19 +3,35 @@
 import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 from oddsbook import __version__
 from oddsbook.cli import arcs, bm, book, dnd, roll, site, tables
 from oddsbook.cli.options import BUDGET_FLAGS
-from oddsbook.cli.repeats import refuse_repeats
 from oddsbook.errors import CheckError, InputError, TooLargeError
 
 PIPE_CLOSED = 141
+
+
+class _RefusingRepeats(TyperCommand):
+    """Refuses an option that is given twice, of which Typer would silently keep the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and isinstance(option, TyperOption):
+                # A flag says the same each time, unless it has an opposite.
+                holds_one = option.secondary_opts if option.is_flag else not option.multiple
+                if holds_one:
+                    name = max(option.opts, key=len)
+                    raise InputError(f"{name} takes one value, and is given {times} times")
+        return super().parse_args(ctx, args)
 
 
 def _help_if_bare(context: typer.Context) -> None:
@@ -48,11 +64,13 @@ for command in (tables.build, tables.verify, tables.clean, tables.tables, tables
     app.command()(command)
 for name, game in {"arcs": arcs.app, "bm": bm.app, "dnd": dnd.app}.items():
     app.add_typer(game, name=name, callback=_help_if_bare, invoke_without_command=True)
-refuse_repeats(app)
+for info in (info for it in (app, arcs.app, bm.app, dnd.app) for info in it.registered_commands):
+    own = [] if info.cls in (None, TyperCommand) else [info.cls]
+    info.cls = type("Command", (*filter(None, own), _RefusingRepeats), {})
 
 
 def run(arguments: Sequence[str]) -> int:
-    """Run a command and give its exit code. Whatever the user can mend takes one line."""
+    """Run a command and give its exit code. A user's mistake is reported in one line."""
     sys.set_int_max_str_digits(0)
     try:
         if any(re.search(r"[\ud800-\udfff]", argument) for argument in arguments):

@@ -2,24 +2,12 @@
 
 import shlex
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from oddsbook.cli.options import (
-    GIGABYTES,
-    SECONDS,
-    ConfigOption,
-    Format,
-    FormatOption,
-    GigabytesOption,
-    SecondsOption,
-)
+from oddsbook.cli import options
 from oddsbook.dice.budget import Budget
-
-if TYPE_CHECKING:
-    from oddsbook.dnd import Method
 
 app = typer.Typer(help="D&D ability scores.")
 
@@ -41,10 +29,10 @@ def odds(
         list[str] | None,
         typer.Option(metavar="SCORES", help="No worse than these six, one by one. Repeatable."),
     ] = None,
-    config: ConfigOption = None,
-    seconds: SecondsOption = SECONDS,
-    gigabytes: GigabytesOption = GIGABYTES,
-    output: FormatOption = Format.TABLE,
+    config: options.ConfigOption = None,
+    seconds: options.SecondsOption = options.SECONDS,
+    gigabytes: options.GigabytesOption = options.GIGABYTES,
+    output: options.FormatOption = options.Format.TABLE,
 ) -> None:
     """Exact odds for six ability scores. For one roll, see `oddsbook roll`.
 
@@ -52,9 +40,13 @@ def odds(
     """
     from oddsbook import dnd
     from oddsbook.cli.output import print_answer
-    from oddsbook.dnd.methods import find_method
+    from oddsbook.dnd.rules import find_method
 
-    typed, house_methods = " ".join(method), _house_methods(config) if config else {}
+    typed, house_methods = " ".join(method), {}
+    if config:
+        from oddsbook.inputs.config import load_config
+
+        house_methods = load_config(config, stages=["dnd"])["dnd"].house_methods()
     answer = dnd.odds(
         typed,
         total_above=max(total_above) if total_above else None,
@@ -66,10 +58,3 @@ def odds(
     dice = str(find_method(typed, house_methods)[1].score)
     one_roll = f"For one roll, and not six: oddsbook roll {shlex.quote(dice.strip())}"
     print_answer(replace(answer, notes=[*answer.notes, one_roll]), output)
-
-
-def _house_methods(config: Path) -> "dict[str, Method]":
-    from oddsbook.inputs.config import load_config
-
-    methods: dict[str, Method] = load_config(config, stages=["dnd"])["dnd"].house_methods()
-    return methods

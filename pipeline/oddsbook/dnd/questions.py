@@ -2,18 +2,31 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple
 
-from oddsbook.answers.answer import Answer
+from oddsbook.answers import measures
+from oddsbook.answers.answer import Answer, Headline
+from oddsbook.answers.columns import Column, Kind
 from oddsbook.arguments import checked
+from oddsbook.dice import chart
 from oddsbook.dice.budget import DEFAULT_BUDGET, Budget
+from oddsbook.dice.chance import Chance
 from oddsbook.dice.distribution import Distribution
-from oddsbook.dnd import answers, rules
-from oddsbook.dnd.answers import SCORE, SCORE_TOTAL
-from oddsbook.dnd.methods import AnyMethod, Method, find_method
+from oddsbook.dnd import rules
+from oddsbook.dnd.rules import AnyMethod, Condition, Method, find_method
 from oddsbook.dnd.sets import ScoreSets
+from oddsbook.figures import decimal
 
 Scores = str | Collection[int]  # "15,14,13,12,10,8", or those numbers
+
+METHOD = Column("method", Kind.TEXT, "The name of a way to roll six ability scores.")
+SCORE = Column("score", Kind.INTEGER, "An ability score.")
+SCORE_TOTAL = Column("score_total", Kind.INTEGER, "The sum of the six scores.")
+
+
+class SetChance(NamedTuple):
+    chance: Chance
 
 
 @checked
@@ -32,19 +45,24 @@ def odds(
     `at_least="2x15"` asks for two scores of 15 or more. `beats` asks that, with both sets sorted,
     every score matches or beats its rival.
     """
-    condition = rules.all_of(
-        rules.ANYTHING if total_above is None else rules.total_above(total_above),
-        *map(rules.at_least, [at_least] if isinstance(at_least, str) else at_least),
-        *map(rules.beats, _each_set(beats)),
-    )
+    condition = rules.ANYTHING if total_above is None else rules.total_above(total_above)
+    for typed in [at_least] if isinstance(at_least, str) else at_least:
+        condition &= rules.at_least(typed)
+    is_one_set = isinstance(beats, str) or any(isinstance(score, int) for score in beats)
+    rivals: Collection[Any] = [beats] if is_one_set else beats
+    for rival in rivals:
+        condition &= rules.beats(rival if isinstance(rival, str) else ",".join(map(str, rival)))
     name, found = find_method(method, methods)
-    sets, heading = ScoreSets(found, budget), answers.title(name, found)
+    sets, words, heading = (
+        ScoreSets(found, budget),
+        found.in_words(),
+        f"Six ability scores by {name}",
+    )
+    if words.replace(" ", "") != name.replace(" ", ""):
+        heading += f": {words}"
     if condition == rules.ANYTHING:
-        return answers.charts(
-            heading, name, Distribution(sets.scores()), Distribution(sets.totals())
-        )
-    remarks = answers.out_of_reach(condition, min(sets.roll), max(sets.roll))
-    return answers.one_chance(heading, condition, sets.chance(condition), remarks)
+        return _charts(heading, name, Distribution(sets.scores()), Distribution(sets.totals()))
+    return _one_chance(heading, sets, condition)
 
 
 @checked
@@ -59,8 +77,30 @@ def total(method: AnyMethod, *, budget: Budget = DEFAULT_BUDGET) -> Distribution
     return Distribution(ScoreSets(find_method(method)[1], budget).totals(), SCORE_TOTAL)
 
 
-def _each_set(sets: Scores | Sequence[Scores]) -> list[str]:
-    """One set of scores or several, each as text."""
-    is_one_set = isinstance(sets, str) or any(isinstance(score, int) for score in sets)
-    each: Collection[Any] = [sets] if is_one_set else sets
-    return [scores if isinstance(scores, str) else ",".join(map(str, scores)) for scores in each]
+def _one_chance(heading: str, sets: ScoreSets, condition: Condition) -> Answer[SetChance]:
+    chance, lowest, highest, notes = sets.chance(condition), min(sets.roll), max(sets.roll), []
+    # A score that was asked for and cannot be rolled is often a slip.
+    if strange := [str(s) for s in dict.fromkeys(condition.floors) if not lowest <= s <= highest]:
+        notes = [
+            f"No score can be {' or '.join(strange)} here: they run from {lowest} to {highest}."
+        ]
+    question = f"The chance that {condition.in_words(total='the total of all six')}"
+    layout = [measures.chance("to end with such a set", attrgetter("chance"))]
+    text, headline = f"{heading}\n{question}:\n{chance!r}", Headline(question, chance, *notes)
+    return Answer([SetChance(chance)], layout, text, notes, on_screen=0, headline=headline)
+
+
+def _charts(
+    heading: str, name: str, scores: Distribution[int], totals: Distribution[int]
+) -> Answer[chart.Outcome]:
+    """Rows as in `dnd_scores` and `dnd_totals`, each with the other table's key left empty."""
+
+    def key(column: Column) -> measures.Measure[chart.Outcome]:
+        return measures.plain(column, lambda row: row.value if row.name == column.name else None)
+
+    listings = [scores.listing(SCORE.name), totals.listing(SCORE_TOTAL.name)]
+    layout = chart.layout(measures.plain(METHOD, lambda row: name), key(SCORE), key(SCORE_TOTAL))
+    one = f"One score: mean {decimal(scores.mean)}", chart.draw(listings[:1], "score")
+    six = f"Six scores: mean {decimal(totals.mean)}", chart.draw(listings[1:], "total")
+    rows, both = chart.Outcomes(listings), {"score": scores, "total": totals}
+    return chart.NumberChart(rows, layout, heading, pictures=[*one, *six], distributions=both)

@@ -1,7 +1,8 @@
-"""A character's six ability scores, and what can be asked of them."""
+"""A character's six ability scores: what can be asked of them, and the ways to roll them."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
 from itertools import zip_longest
@@ -9,13 +10,17 @@ from math import floor, inf
 from operator import and_
 from typing import Any
 
-from oddsbook.arguments import checked
-from oddsbook.errors import InputError, quoted
+from oddsbook.arguments import check_fields, checked
+from oddsbook.dice.distribution import Distribution
+from oddsbook.dice.notation.reading import read_mechanic
+from oddsbook.dice.notation.spelling import say, spell
+from oddsbook.dice.notation.tree import Mechanic, has_dice
+from oddsbook.errors import InputError, about, quoted, suggestion
 
 ABILITIES = 6
+MAX_ROLLS = 24
 POINT_BUY_BUDGET = 27
 POINT_BUY_COSTS = {8: 0, 9: 1, 10: 2, 11: 3, 12: 4, 13: 5, 14: 7, 15: 9}
-
 POSSIBLE_SCORES = range(1, 31)  # for any creature
 
 _SCORE = r"-?[0-9]{1,6}"
@@ -56,15 +61,9 @@ class Condition:
         return in_range & (modifier_sum >= self.min_modifier_sum)
 
     def in_words(self, total: str = "the total") -> str:
-        clauses = [
-            f"{sum_of} is {bound} or {side}"
-            for sum_of, bound, side in (
-                (total, self.min_total, "more"),
-                (total, self.max_total, "less"),
-                ("the sum of modifiers", self.min_modifier_sum, "more"),
-            )
-            if abs(bound) != inf
-        ]
+        sums = (total, self.min_total, "more"), (total, self.max_total, "less")
+        bounds = *sums, ("the sum of modifiers", self.min_modifier_sum, "more")
+        clauses = [f"{name} is {n} or {side}" for name, n, side in bounds if abs(n) != inf]
         counts = {least: rank for rank, least in enumerate(self.floors, 1)}
         if len(counts) > 2:
             clauses.append(f"the best scores match or beat {', '.join(map(str, self.floors))}")
@@ -80,20 +79,14 @@ class Condition:
 ANYTHING = Condition()
 
 
-def all_of(*conditions: Condition) -> Condition:
-    return reduce(and_, conditions, ANYTHING)
-
-
 def total_above(total: float | Fraction) -> Condition:
     return Condition(min_total=floor(total) + 1)
 
 
 def at_least(typed: str) -> Condition:
     """Read `2x15`: at least two scores of 15 or more."""
-    found = re.fullmatch(
-        rf"\s*([0-9]{{1,6}})\s*[xX*\N{{MULTIPLICATION SIGN}}]\s*({_SCORE})\+?\s*", typed
-    )
-    if not found:
+    pattern = rf"\s*([0-9]{{1,6}})\s*[xX*\N{{MULTIPLICATION SIGN}}]\s*({_SCORE})\+?\s*"
+    if not (found := re.fullmatch(pattern, typed)):
         raise InputError(f"cannot read {quoted(typed)}: write 2x15 for two scores of 15 or more")
     count, score = map(int, found.groups())
     if not 1 <= count <= ABILITIES:
@@ -119,9 +112,115 @@ def read_scores(typed: str) -> tuple[int, ...]:
 
 def _six_numbers(typed: str) -> tuple[int, ...]:
     bare = _BESIDE_SCORES.sub(" ", typed.replace("\N{MINUS SIGN}", "-"))
-    # A dash parts two scores, unless it follows a gap and touches a number: then it is a minus.
-    parted = re.sub(r"(?<=[0-9])-|-(?=\s)|\N{EN DASH}", ",", bare)
-    scores = re.findall(r"[^\s,;/|\[\](){}]+", parted)
+    # A dash separates two scores, unless it follows a gap and touches a number: then it is a minus.
+    separated = re.sub(r"(?<=[0-9])-|-(?=\s)|\N{EN DASH}", ",", bare)
+    scores = re.findall(r"[^\s,;/|\[\](){}]+", separated)
     if len(scores) != ABILITIES or not all(re.fullmatch(_SCORE, score) for score in scores):
         raise InputError(f"cannot read {quoted(typed)}: write six scores, as in 15,14,13,12,10,8")
     return tuple(sorted(map(int, scores), reverse=True))
+
+
+@dataclass(frozen=True)
+class Method:
+    """The fields are the keys of a house method in the config, in the order in which they apply."""
+
+    # The dice for one score, which is rolled again for as long as it is under `min_score`.
+    score: str | Distribution[int]
+    min_score: int | None = None
+    # This many scores are rolled, and the best six are kept.
+    rolls: int = ABILITIES
+    # The whole set is rolled again until those six satisfy all of these.
+    min_total: int | None = None
+    max_total: int | None = None
+    min_modifier_sum: int | None = None
+    at_least: tuple[str, ...] = ()
+
+    mechanic: Mechanic | None = field(init=False, repr=False, compare=False)  # of a score in text
+    set_rule: Condition = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        check_fields(self, at_least=str | Collection[str])
+        if self.rolls not in range(ABILITIES, MAX_ROLLS + 1):
+            allowed = f"{ABILITIES} to {MAX_ROLLS} rolls"
+            raise InputError(f"the best six are kept of {allowed}, not {self.rolls}")
+        mechanic = _read_score(self.score) if isinstance(self.score, str) else None
+        counts = (self.at_least,) if isinstance(self.at_least, str) else tuple(self.at_least)
+        sums = Condition(
+            min_total=-inf if self.min_total is None else self.min_total,
+            max_total=inf if self.max_total is None else self.max_total,
+            min_modifier_sum=-inf if self.min_modifier_sum is None else self.min_modifier_sum,
+        )
+        rule = reduce(and_, map(at_least, counts), sums)
+        vars(self).update(mechanic=mechanic, at_least=counts, set_rule=rule)
+
+    def dice(self) -> str:
+        """How one score is rolled, in plain notation."""
+        return spell(self.mechanic) if self.mechanic else "your own distribution"
+
+    def definition(self) -> str:
+        """The dice in plain notation, and then any rules in words."""
+        return "; ".join([self.dice(), *self._rules()])
+
+    def in_words(self) -> str:
+        """As a player says it, such as "4d6, drop the lowest"."""
+        return "; ".join([say(self.mechanic) if self.mechanic else self.dice(), *self._rules()])
+
+    def _rules(self) -> list[str]:
+        steps = []
+        if self.mechanic and self.mechanic.has_choices:
+            steps.append("each score is played for its highest mean")
+        if self.min_score is not None:
+            steps.append(f"a score under {self.min_score} is rerolled")
+        if self.rolls > ABILITIES:
+            steps.append(f"the best six of {self.rolls} scores are kept")
+        if self.set_rule != ANYTHING:
+            steps.append(f"the set is rerolled unless {self.set_rule.in_words()}")
+        return steps
+
+
+def _read_score(typed: str) -> Mechanic:
+    with about(quoted(typed)):
+        mechanic = read_mechanic(typed)
+        if mechanic.parameters:
+            raise InputError(f"{mechanic.parameters[0]} is never set")
+        if mechanic.gives != "number":
+            raise InputError(f"a score is a number, and this gives a {mechanic.gives}")
+        if not has_dice(mechanic):
+            raise InputError("there are no dice in it; write something like 4d6kh3")
+    return mechanic
+
+
+AnyMethod = str | Distribution[int] | Method  # a method, its name, or the roll for one score
+
+METHODS = {
+    "3d6": Method("3d6"),
+    "4d6kh3": Method("4d6kh3"),
+    "4d6ro1kh3": Method("4d6ro1kh3"),
+    "4d6rr1kh3": Method("4d6rr1kh3"),
+    "2d6+6": Method("2d6+6"),
+    "5d6kh3": Method("5d6kh3"),
+    "best-of-seven": Method("4d6kh3", rolls=7),
+    "mercer": Method("4d6kh3", min_total=70),
+    "third-edition": Method("4d6kh3", min_modifier_sum=1, at_least=("1x14",)),
+    "colville": Method("4d6kh3", min_score=8, at_least=("2x15",)),
+}
+
+
+def find_method(typed: AnyMethod, house_methods: Mapping[str, Method] = {}) -> tuple[str, Method]:
+    """The method of this name, or else six rolls of this expression, with the name to show."""
+    if not isinstance(typed, str):
+        method = typed if isinstance(typed, Method) else Method(typed)
+        return method.dice(), method
+    methods = METHODS | dict(house_methods)
+    names = {folded(name): name for name in methods}
+    if name := typed if typed in methods else names.get(folded(typed)):
+        return name, methods[name]
+    if re.search(r"(?<![a-z])d\s*[0-9%{(]|[0-9)]\s*d|\bdf|\bdraw\s*\(", typed.lower()):
+        return " ".join(typed.replace("\n", "; ").split()), Method(typed)
+    hint = suggestion(folded(typed), methods, "methods")
+    raise InputError(f"{quoted(typed)} is neither a method nor dice such as 4d6kh3; {hint}")
+
+
+def folded(name: str) -> str:
+    """A method's name in the form in which names are compared."""
+    return "-".join(name.casefold().replace("_", " ").split())

@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.arcs.dice import DICE_OF_A_KIND, FACES, SYMBOL_WORDS, SYMBOLS
-from oddsbook.dice.family import Counts, Family
+from oddsbook.dice.family import Family
 from oddsbook.dice.weights import weigh
 from oddsbook.progress import Track
 from oddsbook.stages.families import family_batches, family_tables, pool_columns
@@ -62,43 +62,33 @@ POOLS_TABLE = Table(
 ROLL_TABLES = family_tables("arcs", "Arcs", POOL, SYMBOL_COLUMNS)
 
 
-def family(settings: Settings) -> Family:
-    most = (settings.max_per_die,) * len(FACES)
-    dice = {name: weigh(map(tuple, faces)) for name, faces in FACES.items()}
-    return Family(dice, SYMBOLS, most, settings.max_dice or sum(most))
-
-
 def count(settings: Settings, track: Track) -> Iterator[Batch]:
-    dice = family(settings)
+    most = (settings.max_per_die,) * len(FACES)
+    weights = {name: weigh(map(tuple, faces)) for name, faces in FACES.items()}
+    dice = Family(weights, SYMBOLS, most, settings.max_dice or sum(most))
     faces = [
         {"die": die, "face": number, **face._asdict()}
         for die in sorted(FACES)
         for number, face in enumerate(FACES[die], start=1)
     ]
     yield FACES_TABLE, pl.DataFrame(faces)
-    yield POOLS_TABLE, pl.DataFrame(_pool_rows(dice))
+    yield POOLS_TABLE, pl.DataFrame(list(_pool_rows(dice)))
     yield from family_batches(dice, ROLL_TABLES, track)
 
 
-def _pool_rows(dice: Family) -> list[dict[str, object]]:
-    return [
-        _pool_row(dice, pool, unintercepted=int(terms.ways[0]))  # the lowest term: none at all
-        for pool, terms in dice.only(SYMBOLS.index("intercepts")).count()
-    ]
-
-
-def _pool_row(dice: Family, pool: Counts, unintercepted: int) -> dict[str, object]:
-    out_of = dice.out_of(pool)
-    sums = dict(zip(SYMBOLS, dice.amount_sums(pool), strict=True))
-    return {
-        **dict(zip(FACES, pool, strict=True)),
-        "dice": sum(pool),
-        **{f"mean_{symbol}": total / out_of for symbol, total in sums.items()},
-        **{f"{symbol}_sum": str(total) for symbol, total in sums.items()},
-        "intercept_probability": (out_of - unintercepted) / out_of,
-        "intercept_ways": out_of - unintercepted,
-        "out_of": out_of,
-    }
+def _pool_rows(dice: Family) -> Iterator[dict[str, object]]:
+    for pool, intercepts in dice.only(SYMBOLS.index("intercepts")).count():
+        out_of, sums = dice.out_of(pool), dict(zip(SYMBOLS, dice.amount_sums(pool), strict=True))
+        intercepted = out_of - int(intercepts.ways[0])  # the lowest term is of none at all
+        yield {
+            **dict(zip(FACES, pool, strict=True)),
+            "dice": sum(pool),
+            **{f"mean_{symbol}": total / out_of for symbol, total in sums.items()},
+            **{f"{symbol}_sum": str(total) for symbol, total in sums.items()},
+            "intercept_probability": intercepted / out_of,
+            "intercept_ways": intercepted,
+            "out_of": out_of,
+        }
 
 
 STAGE = Stage(

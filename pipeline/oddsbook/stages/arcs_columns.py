@@ -9,10 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from oddsbook.answers.columns import Column, Kind
+from oddsbook.arcs.counting.states import Starts
 from oddsbook.arcs.dice import KINDS, POOLS
-from oddsbook.arcs.rules.goal import Goal
-from oddsbook.arcs.rules.pieces import Buildings, Pieces
-from oddsbook.arcs.turn.states import Starts
+from oddsbook.arcs.rules.pieces import Buildings, Goal, Pieces
 
 _RAIDS = {"1 key": 1, "2 keys": 2, "3 keys": 3, "4 keys": 4}
 GOALS = {
@@ -21,18 +20,14 @@ GOALS = {
     "control": Goal(control=True),
     "destroy a city": Goal(destroy_city=True),
     **{name: Goal(keys=keys) for name, keys in _RAIDS.items()},
-    **{
-        f"{name} without outrage": Goal(keys=keys, no_outrage=True) for name, keys in _RAIDS.items()
-    },
+    **{f"{name} without outrage": Goal(keys=n, no_outrage=True) for name, n in _RAIDS.items()},
 }
 GOALS_IN_ORDER = [GOALS[name] for name in sorted(GOALS)]  # that of the key
 
 
 def _pieces(name: str, meaning: str) -> tuple[Column, ...]:
-    return tuple(
-        Column(f"{name}_{state}", Kind.INTEGER, f"{state.title()} {meaning}.")
-        for state in Pieces._fields
-    )
+    fresh = Column(f"{name}_fresh", Kind.INTEGER, f"Fresh {meaning}.")
+    return fresh, Column(f"{name}_damaged", Kind.INTEGER, f"Damaged {meaning}.")
 
 
 ATTACKER = _pieces("ships", "attacking ships")
@@ -42,9 +37,7 @@ DEFENDER = (
     *_pieces("starports", "defending starports"),
 )
 GOAL = Column("goal", Kind.TEXT, f"One of: {', '.join(GOALS)}.")
-BEST_POOL = tuple(
-    Column(kind, Kind.INTEGER, f"{kind.title()} dice in the best pool.") for kind in KINDS
-)
+BEST_POOL = [Column(kind, Kind.INTEGER, f"{kind.title()} dice in the best pool.") for kind in KINDS]
 _POOLS = pl.DataFrame(POOLS, dict.fromkeys(KINDS, pl.Int32), orient="row")
 
 
@@ -58,7 +51,7 @@ def every_start(ships: int, enemy_ships: int, buildings: int) -> Starts:
 def by_attacker(
     starts: Starts, pools: NDArray[np.int16], figures: NDArray[Any], **more: range
 ) -> Iterator[tuple[pl.DataFrame, NDArray[np.int16], NDArray[Any]]]:
-    """Each attacker's rows of a survey: their keys and best pools, then its two arrays in line.
+    """Each attacker's rows of a survey: their keys and best pools, then its two arrays, flattened.
 
     `more` has the values of any key after the goal.
     """

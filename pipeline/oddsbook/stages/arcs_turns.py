@@ -9,14 +9,13 @@ import polars as pl
 from msgspec import Meta
 
 from oddsbook.answers.columns import Column, Kind, chance
+from oddsbook.arcs.counting.ranking import MAX_BATTLES
+from oddsbook.arcs.counting.states import Starts
+from oddsbook.arcs.counting.survey import survey_turns
 from oddsbook.arcs.rules.pieces import MAX_BUILDINGS, MAX_SHIPS
-from oddsbook.arcs.turn.ranking import MAX_BATTLES
-from oddsbook.arcs.turn.states import Starts
-from oddsbook.arcs.turn.survey import survey_turns
 from oddsbook.errors import InputError
 from oddsbook.progress import Track
 from oddsbook.stages import arcs_columns as shared
-from oddsbook.stages.arcs_columns import GOALS
 from oddsbook.stages.schema import Batch, Stage, StageSettings, Table
 
 MAX_ROWS = 7_700_000  # enough for 15 ships a side, two buildings and three battles
@@ -30,7 +29,7 @@ class Settings(StageSettings, frozen=True):
 
     def __post_init__(self) -> None:
         ships, enemies, buildings = map(len, self.starts())
-        rows = ships * (enemies * buildings - 1) * len(GOALS) * (self.max_battles - 1)
+        rows = ships * (enemies * buildings - 1) * len(shared.GOALS) * (self.max_battles - 1)
         if rows > MAX_ROWS:
             raise InputError(f"arcs_turns would have {rows:,} rows, and the limit is {MAX_ROWS:,}")
 
@@ -38,17 +37,13 @@ class Settings(StageSettings, frozen=True):
         return shared.every_start(self.max_ships, self.max_enemy_ships, self.max_buildings)
 
 
+_BATTLES = Column("battles", Kind.INTEGER, "The most battles that may be fought, from 2.")
 TURNS = Table(
     "arcs_turns",
     "The first pool most likely to meet a goal within several battles in a row, without cards, "
     "against a defender who has a building somewhere. Ties go to fewer ships lost, then as "
     "in the command's ranking. The pool is empty where the goal is impossible or already met.",
-    key=(
-        *shared.ATTACKER,
-        *shared.DEFENDER,
-        shared.GOAL,
-        Column("battles", Kind.INTEGER, "The most battles that may be fought, from 2."),
-    ),
+    key=(*shared.ATTACKER, *shared.DEFENDER, shared.GOAL, _BATTLES),
     values=(
         *shared.BEST_POOL,
         *chance("to meet the goal under the best play, in lowest terms", Kind.DIGITS),

@@ -1,20 +1,17 @@
 """Stage `dnd`: ability scores, for the ten listed methods and the user's own."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import polars as pl
 from msgspec import field
 from msgspec.structs import asdict
-from numpy.typing import NDArray
 
 from oddsbook.answers.columns import Column, Kind, at_least, chance
 from oddsbook.dice.chart import Listing
 from oddsbook.dice.long_integers import quotients
-from oddsbook.dnd.answers import METHOD, SCORE, SCORE_TOTAL
 from oddsbook.dnd.arrays import Arrays, check_listable, list_arrays
-from oddsbook.dnd.methods import METHODS, Method, is_listed
-from oddsbook.dnd.rules import ABILITIES, POINT_BUY_BUDGET
+from oddsbook.dnd.questions import METHOD, SCORE, SCORE_TOTAL
+from oddsbook.dnd.rules import ABILITIES, METHODS, POINT_BUY_BUDGET, Method, folded
 from oddsbook.dnd.sets import ScoreSets
 from oddsbook.errors import InputError, about
 from oddsbook.figures import digits
@@ -45,7 +42,7 @@ class Settings(StageSettings, frozen=True):
         for name, keys in self.methods.items():
             with about(f"D&D method {name!r}"):
                 check_label(name)
-                if is_listed(name):
+                if folded(name) in METHODS:
                     raise InputError("a listed method has that name")
                 ScoreSets(Method(**asdict(keys)))
 
@@ -54,13 +51,8 @@ class Settings(StageSettings, frozen=True):
 
 
 SETS = Column("out_of", Kind.DIGITS, "Ways to roll a set of scores that is not rerolled.")
-RANKED_SCORES = tuple(
-    Column(f"score_{rank}", Kind.INTEGER, f"The {place} score.")
-    for rank, place in enumerate(
-        ("highest", "second highest", "third highest", "fourth highest", "fifth highest", "lowest"),
-        start=1,
-    )
-)
+_PLACES = "highest", "second highest", "third highest", "fourth highest", "fifth highest", "lowest"
+_RANKED = {f"score_{rank}": f"The {place} score." for rank, place in enumerate(_PLACES, start=1)}
 
 DND_METHODS = Table(
     "dnd_methods",
@@ -102,7 +94,7 @@ DND_RANKS = Table(
 DND_ARRAYS = Table(
     "dnd_arrays",
     "Every array of six scores that a method can give, sorted from highest to lowest.",
-    key=(METHOD, *RANKED_SCORES),
+    key=(METHOD, *(Column(name, Kind.INTEGER, meaning) for name, meaning in _RANKED.items())),
     values=(
         SCORE_TOTAL,
         Column("modifier_sum", Kind.INTEGER, "The sum of the six modifiers, (score - 10) // 2."),
@@ -142,63 +134,42 @@ def count(settings: Settings, track: Track) -> Iterator[Batch]:
 
 def _batches(method: Method) -> Iterator[Batch]:
     sets = ScoreSets(method)
-    totals, arrays = sets.totals(), list_arrays(sets)
-    yield DND_METHODS, _summary(method, sets, sum(total * n for total, n in totals.items()))
+    totals, arrays, out_of = sets.totals(), list_arrays(sets), sets.out_of
+    total_sum = sum(total * ways for total, ways in totals.items())
+    summary = {
+        "definition": method.definition(),
+        "independent": sets.independent,
+        "total_sum": digits(total_sum),
+        "out_of": digits(out_of),
+        "mean_total": total_sum / out_of,
+        "mean_score": total_sum / (ABILITIES * out_of),
+    }
+    yield DND_METHODS, pl.DataFrame(summary)
     yield DND_SCORES, pl.DataFrame(listing_columns(SCORE, Listing(sets.scores())))
     yield DND_TOTALS, pl.DataFrame(listing_columns(SCORE_TOTAL, Listing(totals)))
-    yield DND_RANKS, _ranks(arrays.score_sums(), sets.out_of)
+    ranks = (
+        {"rank": rank, "score_sum": digits(n), "out_of": digits(out_of), "mean_score": n / out_of}
+        for rank, n in enumerate(arrays.score_sums(), start=1)
+    )
+    yield DND_RANKS, pl.DataFrame(ranks)
     for start in range(0, len(arrays.ways), BATCH_ROWS):
-        yield DND_ARRAYS, _array_frame(arrays, sets.out_of, slice(start, start + BATCH_ROWS))
+        batch = Arrays(*(column[..., start : start + BATCH_ROWS] for column in arrays))
+        yield DND_ARRAYS, _array_frame(batch, out_of)
 
 
-def _summary(method: Method, sets: ScoreSets, total_sum: int) -> pl.DataFrame:
-    return pl.DataFrame(
-        {
-            "definition": method.definition(),
-            "independent": sets.independent,
-            "total_sum": digits(total_sum),
-            "out_of": digits(sets.out_of),
-            "mean_total": total_sum / sets.out_of,
-            "mean_score": total_sum / (ABILITIES * sets.out_of),
-        }
+def _array_frame(arrays: Arrays, out_of: int) -> pl.DataFrame:
+    scores, total, modifier_sum, price, ways = arrays
+    columns = dict(zip(_RANKED, scores, strict=True))
+    frame = pl.DataFrame(columns | {"score_total": total, "modifier_sum": modifier_sum})
+    counts = pl.Series(list(map(digits, ways.tolist())) if ways.dtype == object else ways)
+    prices = pl.lit(pl.Series(price))
+    return frame.with_columns(
+        ways=counts.cast(pl.String),
+        out_of=pl.lit(digits(out_of)),
+        probability=pl.Series(quotients(ways, out_of)),
+        point_buy_price=pl.when(prices >= 0).then(prices),
+        point_buy_cost=pl.when(prices.is_between(0, POINT_BUY_BUDGET)).then(prices),
     )
-
-
-def _ranks(sums: list[int], out_of: int) -> pl.DataFrame:
-    return pl.DataFrame(
-        {
-            "rank": rank,
-            "score_sum": digits(total),
-            "out_of": digits(out_of),
-            "mean_score": total / out_of,
-        }
-        for rank, total in enumerate(sums, start=1)
-    )
-
-
-def _array_frame(arrays: Arrays, out_of: int, rows: slice) -> pl.DataFrame:
-    price = pl.col("point_buy_price")
-    ranked = zip(RANKED_SCORES, arrays.scores[:, rows], strict=True)
-    return pl.DataFrame(
-        {
-            **{column.name: scores for column, scores in ranked},
-            "score_total": arrays.total[rows],
-            "modifier_sum": arrays.modifier_sum[rows],
-            "point_buy_price": arrays.price[rows],
-            "ways": _as_text(arrays.ways[rows]),
-            "out_of": digits(out_of),
-            "probability": quotients(arrays.ways[rows], out_of),
-        }
-    ).with_columns(
-        point_buy_price=pl.when(price >= 0).then(price),
-        point_buy_cost=pl.when(price.is_between(0, POINT_BUY_BUDGET)).then(price),
-    )
-
-
-def _as_text(integers: NDArray[Any]) -> pl.Series:
-    if integers.dtype == object:
-        return pl.Series(list(map(digits, integers.tolist())), dtype=pl.String)
-    return pl.Series(integers).cast(pl.String)
 
 
 STAGE = Stage(

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from oddsbook.answers import measures
 from oddsbook.answers.answer import Answer, Illustrated
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.display import Block, grid, shade
-from oddsbook.arcs import generating_function as polynomials
-from oddsbook.arcs.dice import SYMBOL_WORDS, SYMBOLS, WEIGHTS, Face, Pool, whole
-from oddsbook.arcs.questions.layout import pool_measures
-from oddsbook.arcs.rules.notation import PoolLike, as_list, counted, read_pool
+from oddsbook.arcs.dice import KINDS, SYMBOL_WORDS, SYMBOLS, WEIGHTS, Pool, whole
+from oddsbook.arcs.rules import notation
+from oddsbook.arcs.rules.notation import PoolLike, counted
 from oddsbook.arguments import checked
 from oddsbook.dice.budget import DEFAULT_BUDGET, PYTHON_STEP, Budget, Meter
 from oddsbook.dice.chance import Chance
@@ -25,6 +24,14 @@ STEPS_PER_TERM = 10 * PYTHON_STEP  # to multiply, sort and judge it
 BYTES_PER_TERM = 400
 MAX_TERMS_SHOWN = 200
 FUNCTION = Column("generating_function", Kind.TEXT, "The pool's polynomial, as a product.")
+
+
+def _dice_of(kind: str) -> measures.Measure[Any]:
+    column = Column(kind, Kind.INTEGER, f"{kind.title()} dice.", nullable=True)
+    return measures.plain(column, lambda row: getattr(row.pool, kind))
+
+
+POOL = list(map(_dice_of, KINDS))  # the layout of any row's `pool`
 
 
 class PoolChance(NamedTuple):
@@ -50,9 +57,7 @@ class _Bounds(NamedTuple):
 
     def check(self) -> None:
         name = SYMBOL_WORDS[self.symbol]
-        least, most = (
-            whole(0 if n is None else n, f"a limit on {name}") for n in (self.least, self.most)
-        )
+        least, most = (whole(n or 0, f"a limit on {name}") for n in (self.least, self.most))
         if self.most is not None and least > most:
             raise InputError(f"the minimum of {least} {name} is above the maximum of {most}")
 
@@ -73,7 +78,7 @@ def outcomes(
     pool: PoolLike, symbols: str | Sequence[str] = SYMBOLS, *, budget: Budget = DEFAULT_BUDGET
 ) -> Distribution[tuple[int, ...]]:
     """Every roll of a pool, as its amounts of some symbols, with the ways to roll it."""
-    places = [SYMBOLS.index(_symbol(symbol)) for symbol in as_list("symbols", symbols)]
+    places = [SYMBOLS.index(_symbol(symbol)) for symbol in notation.as_list("symbols", symbols)]
     if not places:
         raise InputError(f"name at least one symbol: {', '.join(SYMBOLS)}")
     dice = [
@@ -114,17 +119,14 @@ def odds(
         limit.check()
     rolls = outcomes(pool, [limit.symbol for limit in limits] or ["hits"], budget=budget)
     chance = rolls.chance_that(lambda amounts: all(map(_Bounds.hold, limits, amounts)))
-    layout = [
-        *pool_measures(lambda row: row.pool),
-        measures.chance("to roll within the limits", lambda row: row.chance),
-    ]
+    layout = [*POOL, measures.chance("to roll within the limits", lambda row: row.chance)]
     if limits:
         title, pictures = f"{_name(pool)}: {' and '.join(map(str, limits))}\n{chance!r}", []
     else:
         title = f"{_name(pool)}: each symbol's chance of at least"
         pictures = [_each_symbol(pool, budget)]
     if generating_function:
-        layout.append(measures.plain(FUNCTION, lambda _: polynomials.product(pool._asdict())))
+        layout.append(measures.plain(FUNCTION, lambda _: notation.generating_function(pool)))
         pictures.append(_written_out(pool, budget))
     return Illustrated([PoolChance(pool, chance)], layout, title, pictures=pictures)
 
@@ -149,7 +151,7 @@ def compare(
 
 
 def _within_limit(pool: PoolLike) -> Pool:
-    pool = read_pool(pool)
+    pool = notation.read_pool(pool)
     if max(pool) > MAX_DICE:
         raise InputError(f"a pool has at most {MAX_DICE} dice of a kind, not {max(pool)}")
     return pool
@@ -182,13 +184,12 @@ def _each_symbol(pool: Pool, budget: Budget) -> Block:
 
 def _written_out(pool: Pool, budget: Budget) -> str:
     rolls = outcomes(pool, budget=budget)
+    expanded = f"Multiplied out, it has {len(rolls):,} terms."
     if len(rolls) <= MAX_TERMS_SHOWN:
-        terms = polynomials.polynomial((Face(*amounts), ways) for amounts, ways in rolls.items())
-        expanded = f"= ({terms}) / {pool.out_of}"
-    else:
-        expanded = f"Multiplied out, it has {len(rolls):,} terms."
-    product = f"{polynomials.product(pool._asdict())} / {pool.out_of}"
-    return "\n".join([product, expanded, polynomials.KEY])
+        expanded = f"= {notation.write_polynomial(rolls.items())} / {pool.out_of}"
+    return (
+        f"{notation.generating_function(pool)} / {pool.out_of}\n{expanded}\n{notation.SYMBOL_KEY}"
+    )
 
 
 def _heat_map(rolls: Distribution[tuple[int, ...]]) -> Block:

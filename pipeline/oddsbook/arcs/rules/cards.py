@@ -1,4 +1,4 @@
-"""The cards that change a battle. To add one, list it here and apply it in `rulebook`."""
+"""The cards that change a battle. To add one, list it here and apply it in `Rules`."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -28,34 +28,27 @@ class Card(NamedTuple):
     leader: str = ""  # the leader who has this ability
 
 
-_REPAIRS = "After each battle, one damaged {} ship is repaired for each starport controlled then."
-_STARPORTS = "starports controlled now, here and elsewhere"
+def _plain(title: str) -> str:
+    """A name as it is typed, and as the rules know it: Empath's Vision is empaths-vision."""
+    return "-".join(re.sub("['\u2019]", "", title.lower()).split())
 
-CARDS = {
-    "committed": Card(
-        "Committed", "attacker", "Collect two extra dice, which are compulsory.", leader="Rebel"
-    ),
-    "gatekeepers": Card("Gatekeepers", "attacker", "In a gate, collect up to two extra dice."),
-    "wary": Card("Wary", "attacker", "Assault dice may not outnumber skirmish dice."),
-    "raider-exosuits": Card(
-        "Raider Exosuits", "attacker", "One raid die is allowed where there is no building."
-    ),
-    "signal-breaker": Card(
+
+_REPAIRS = "After each battle, one damaged {} ship is repaired for each starport controlled then."
+_STARPORTS = "starports controlled now, here and elsewhere", PLENTY
+
+_CARDS = (
+    Card("Committed", "attacker", "Collect two extra dice, which are compulsory.", leader="Rebel"),
+    Card("Gatekeepers", "attacker", "In a gate, collect up to two extra dice."),
+    Card("Wary", "attacker", "Assault dice may not outnumber skirmish dice."),
+    Card("Raider Exosuits", "attacker", "One raid die is allowed where there is no building."),
+    Card(
         "Signal Breaker", "attacker", "If every attacking ship is fresh, one intercept is ignored."
     ),
-    "repair-drones": Card(
-        "Repair Drones", "attacker", "After each battle, one damaged attacking ship is repaired."
-    ),
-    "resilient": Card(
-        "Resilient", "attacker", _REPAIRS.format("attacking"), _STARPORTS, PLENTY, "Quartermaster"
-    ),
-    "skirmishers": Card(
-        "Skirmishers", "attacker", "Reroll up to N skirmish dice.", "Weapon icons", PLENTY
-    ),
-    "seeker-torpedoes": Card(
-        "Seeker Torpedoes", "attacker", "Reroll up to one assault die for each fresh ship."
-    ),
-    "tricky": Card(
+    Card("Repair Drones", "attacker", "After each battle, one damaged attacking ship is repaired."),
+    Card("Resilient", "attacker", _REPAIRS.format("attacking"), *_STARPORTS, "Quartermaster"),
+    Card("Skirmishers", "attacker", "Reroll up to N skirmish dice.", "Weapon icons", PLENTY),
+    Card("Seeker Torpedoes", "attacker", "Reroll up to one assault die for each fresh ship."),
+    Card(
         "Tricky",
         "attacker",
         "Reroll up to N raid dice. Its leader is also Wary.",
@@ -63,19 +56,15 @@ CARDS = {
         RESOURCE_TYPES,
         "Corsair",
     ),
-    "empaths-vision": Card("Empath's Vision", "attacker", "Reroll any of the dice."),
-    "hidden-harbors": Card(
-        "Hidden Harbors", "defender", "A fresh defending starport forbids raid dice."
-    ),
-    "railgun-arrays": Card(
+    Card("Empath's Vision", "attacker", "Reroll any of the dice."),
+    Card("Hidden Harbors", "defender", "A fresh defending starport forbids raid dice."),
+    Card(
         "Railgun Arrays",
         "defender",
         "If a defending ship is fresh, the attacker takes a hit before collecting dice.",
     ),
-    "mirror-plating": Card(
-        "Mirror Plating", "defender", "A pool with an assault die is always intercepted."
-    ),
-    "irregular": Card(
+    Card("Mirror Plating", "defender", "A pool with an assault die is always intercepted."),
+    Card(
         "Irregular",
         "defender",
         "An intercept deals N hits, whatever the ships. Then a Weapon resource is discarded.",
@@ -83,29 +72,22 @@ CARDS = {
         PLENTY,
         "Agitator",
     ),
-    "weapon-cards": Card(
+    Card(
         "Weapon Cards",
         "defender",
         "Irregular never discards these, so they stay from battle to battle.",
         "Agitator's Weapon icons that are on cards",
         PLENTY,
     ),
-    "defender-resilient": Card(
+    Card(
         "Defender Resilient",
         "defender",
         _REPAIRS.format("defending"),
-        _STARPORTS,
-        PLENTY,
+        *_STARPORTS,
         "Defender Quartermaster",
     ),
-}
-
-
-def _plain(title: str) -> str:
-    """A name as it is typed: Empath's Vision is empaths-vision."""
-    return "-".join(re.sub("['\u2019]", "", title.lower()).split())
-
-
+)
+CARDS = {_plain(card.title): card for card in _CARDS}
 _LEADERS = {_plain(card.leader): name for name, card in CARDS.items() if card.leader}
 
 
@@ -131,14 +113,9 @@ def read_cards(cards: CardsLike) -> Cards:
         raise InputError("Committed belongs to the Rebel, and Wary and Tricky to the Corsair")
     icons, on_cards = in_play.get("irregular"), in_play.get("weapon-cards") or 0
     if icons is not None and on_cards > icons:
-        raise InputError(
-            f"Irregular counts the Weapon icons on cards too, so its number is at least {on_cards}"
-        )
+        cause = "Irregular counts the Weapon icons on cards too"
+        raise InputError(f"{cause}, so its number is at least {on_cards}")
     return tuple((name, in_play[name]) for name in CARDS if name in in_play)
-
-
-def write_card(name: str, number: int | None) -> str:
-    return name if number is None else f"{name}={number}"
 
 
 def _split(text: str) -> tuple[str, int | None]:
@@ -157,8 +134,6 @@ def _checked(text: str, number: int | None) -> tuple[str, int | None]:
     if number is None:
         raise InputError(f"write {typed}=N, where N is the {card.counts}, from 0 to {card.most}")
     if whole(number, f"the number of {typed}") > card.most:
-        raise InputError(
-            f"{card.title} counts the {card.counts}, so its number is from 0 to {card.most}, "
-            f"not {number}"
-        )
+        cause = f"{card.title} counts the {card.counts}"
+        raise InputError(f"{cause}, so its number is from 0 to {card.most}, not {number}")
     return name, int(number)

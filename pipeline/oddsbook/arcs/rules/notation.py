@@ -1,15 +1,16 @@
-"""How players write pieces, pools and the faces that they rolled, and how they say them."""
+"""How players write pieces, pools and the faces that they rolled, and how they say things."""
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, starmap
 
-from oddsbook.arcs.dice import FACES, KINDS, SYMBOL_LETTERS, SYMBOL_WORDS, Dice, Face, Pool
-from oddsbook.arcs.rules.pieces import Pieces
+from oddsbook.arcs.dice import FACES, KINDS, SYMBOL_WORDS, WEIGHTS, Dice, Face, Pool
+from oddsbook.arcs.rules.pieces import Goal, Pieces
 from oddsbook.arguments import expect
 from oddsbook.errors import InputError
 
 BLANK = "blank"
+SYMBOL_KEY = ", ".join(f"{symbol[0]} = {words}" for symbol, words in SYMBOL_WORDS.items())
 _PLURALS = {"city": "cities", "Blight": "Blight"}
 
 PiecesLike = str | int | Sequence[int]
@@ -21,7 +22,7 @@ _BETWEEN_KINDS = re.compile(r"(?<=\w) +(?=\w+=)")
 
 def write_face(face: Face) -> str:
     """A letter for each symbol."""
-    return "".join(SYMBOL_LETTERS[symbol] * n for symbol, n in face._asdict().items()) or BLANK
+    return "".join(symbol[0] * n for symbol, n in face._asdict().items()) or BLANK
 
 
 FACE_NAMES = {kind: {write_face(face): face for face in faces} for kind, faces in FACES.items()}
@@ -72,6 +73,26 @@ def write_dice(dice: Dice) -> str:
     return " ".join(f"{kind}={','.join(map(write_face, faces))}" for kind, faces in kinds if faces)
 
 
+def write_polynomial(terms: Iterable[tuple[Sequence[int], int]]) -> str:
+    """From amounts of the symbols, which are its powers, and the ways to roll them."""
+
+    def term(amounts: Sequence[int], ways: int) -> str:
+        powers = [_power(symbol[0], n) for symbol, n in Face(*amounts)._asdict().items() if n]
+        return " ".join(powers if ways == 1 and powers else [str(ways), *powers])
+
+    return f"({' + '.join(starmap(term, terms))})"
+
+
+def generating_function(pool: Pool) -> str:
+    """As the product of each die's polynomial."""
+    dice = (write_polynomial(sorted(faces.items())) for faces in WEIGHTS.values())
+    return " ".join(_power(die, n) for die, n in zip(dice, pool, strict=True) if n) or "1"
+
+
+def _power(base: str, exponent: int) -> str:
+    return base if exponent == 1 else f"{base}^{exponent}"
+
+
 def counted(amount: int, noun: str, plural: str = "") -> str:
     return f"{amount} {noun if amount == 1 else plural or noun + 's'}"
 
@@ -110,6 +131,20 @@ def faces_in_words(dice: Dice) -> str:
 
 def battles_in_words(battles: int) -> str:
     return "one battle" if battles == 1 else f"{battles} battles"
+
+
+def goal_in_words(goal: Goal) -> str:
+    losses = f"at most {counted(goal.max_losses, 'ship')}" if goal.max_losses else "no ship"
+    parts = {
+        "clear all their ships": goal.clear,
+        "take control": goal.control,
+        "destroy a city": goal.destroy_city,
+        f"get {counted(goal.keys, 'key')}": goal.keys,
+        f"take {counted(goal.trophies, 'trophy', 'trophies')}": goal.trophies,
+        "provoke no outrage": goal.no_outrage,
+        f"lose {losses}": goal.max_losses is not None,
+    }
+    return f"To {listed([words for words, is_wanted in parts.items() if is_wanted])}"
 
 
 def _read_face(text: str, kind: str) -> Face:

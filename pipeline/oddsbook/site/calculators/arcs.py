@@ -7,20 +7,17 @@ from typing import Any
 
 from oddsbook import arcs
 from oddsbook.answers.answer import Answer
-from oddsbook.arcs import generating_function
-from oddsbook.arcs.dice import KINDS, SYMBOLS, Face, Pool
-from oddsbook.arcs.questions.advice import play_in_words
+from oddsbook.arcs.dice import KINDS, SYMBOLS, Pool
+from oddsbook.arcs.questions.advice import NextQuestion, Play, play_in_words
+from oddsbook.arcs.rules import notation
 from oddsbook.arcs.rules.battle import PIECES
-from oddsbook.arcs.rules.cards import write_card
-from oddsbook.arcs.rules.notation import counted, listed, write_face
-from oddsbook.arcs.turn.advice import NextQuestion, Play
+from oddsbook.arcs.rules.notation import counted, listed
 from oddsbook.dice.budget import Budget
 from oddsbook.errors import TooLargeError
 from oddsbook.site.calculators import reply
 from oddsbook.site.calculators.question import Question, command, or_else, refusal
 from oddsbook.site.calculators.reply import Json
 
-STATES = "fresh", "damaged"
 AVERAGED = "ships lost", "trophies", "keys"
 OWN_GOAL = "own"
 MOST_TERMS_SHOWN = 60
@@ -35,7 +32,7 @@ def battle(question: Question) -> Json:
         raise refusal("add something to it, or pick a pool to see what it costs", field="goal")
     if used and (prompt := _missing_faces(question)):
         return reply.reply(prompt, None)
-    options = _options(sides) | _added(goal) | {"battles": battles}
+    options = sides.as_options() | goal.as_options() | {"battles": battles}
     if rolled:
         with or_else(command("arcs battle", **options, rolled=rolled, used=used)):
             plays = arcs.advice(sides, goal, rolled, battles=battles, used=used, **question.work)
@@ -65,7 +62,7 @@ def defence(question: Question) -> Json:
         raise refusal("enter 1 or more", field="keys")
     asked: dict[str, Any] = {"battles": battles, "keys": keys, "pool": _pool(question)}
     asked["under"] = f"{percent}%" if percent else None
-    options = _options(sides) | {"ships": sides.enemy, "enemy": sides.ships}  # as the defender's
+    options = sides.as_options() | {"ships": sides.enemy, "enemy": sides.ships}  # as the defender's
     with or_else(command("arcs defend", **options, **asked)):
         threats = arcs.defend(sides, **asked, **question.work)
     return reply.led_by(threats, *reply.blocks(threats))
@@ -80,53 +77,39 @@ def pool(question: Question) -> Json:
         asked = (name for name in question.fields if name.startswith(("min_", "max_")))
         limits: dict[str, Any] = {name: question.count(name) for name in asked}
         with or_else(command("arcs odds", pool=dice, **limits)):
-            return {
-                "chance": reply.chance(arcs.odds(dice, **limits, budget=question.budget)[0].chance)
-            }
+            (row,) = arcs.odds(dice, **limits, budget=question.budget)
+        return {"chance": reply.chance(row.chance)}
     columns = dict(zip(SYMBOLS, zip(*rolls, strict=True), strict=True))
-    rows = ((*amounts, ways) for amounts, ways in rolls.items())
-    return {
-        "rolls": columns | {"ways": list(map(str, rolls.values()))},
-        "formula": formula(dice, rows, len(rolls)),
-    }
+    ways = list(map(str, rolls.values()))
+    return {"rolls": columns | {"ways": ways}, "formula": formula(dice, rolls.items(), len(rolls))}
 
 
-def formula(pool: Pool, rolls: Iterable[Sequence[int]], terms: int) -> list[Json]:
-    """A pool's generating function, from each roll's symbols and then its ways."""
+def formula(pool: Pool, rolls: Iterable[tuple[Sequence[int], int]], terms: int) -> list[Json]:
+    """A pool's generating function, from each roll's symbols and its ways."""
     expanded = f"{terms:,} terms"
     if terms <= MOST_TERMS_SHOWN:
-        written = generating_function.polynomial((Face(*roll[:-1]), roll[-1]) for roll in rolls)
-        expanded = f"({written}) / {pool.out_of}"
+        expanded = f"{notation.write_polynomial(rolls)} / {pool.out_of}"
     return [
-        reply.formula(f"{generating_function.product(pool._asdict())} / {pool.out_of}"),
+        reply.formula(f"{notation.generating_function(pool)} / {pool.out_of}"),
         reply.formula(f"= {expanded}"),
         reply.note(
             "Each term is a roll: its powers are the symbols, and its coefficient is the ways to "
-            f"roll them. {generating_function.KEY}."
+            f"roll them. {notation.SYMBOL_KEY}."
         ),
     ]
 
 
 def _battle(question: Question) -> arcs.Battle:
-    ships, enemy, cities, starports, blight = (
-        [question.count(f"{name}_{state}") for state in STATES] for name in PIECES
-    )
+    given: dict[str, Any] = {"no_buildings": "no_buildings" in question}
+    for name in PIECES:
+        given[name] = question.count(f"{name}_fresh"), question.count(f"{name}_damaged")
     cards = {
         name: question.number(f"card_{name}") if card.counts else None
         for name, card in arcs.CARDS.items()
         if f"card_{name}" in question
     }
-    rules = "no_buildings" in question, cards, question.text("railgun_hit") or None
-    others = question.count("other_starports")
-    return arcs.Battle(ships, enemy, cities, starports, blight, *rules, other_starports=others)
-
-
-def _options(sides: arcs.Battle) -> dict[str, Any]:
-    """A battle as the command takes it."""
-    pieces = {name: getattr(sides, name) for name in PIECES if getattr(sides, name).number}
-    cards = [write_card(*card) for card in sides.cards]
-    rules = {"no_buildings": sides.no_buildings, "railgun_hit": sides.railgun_hit}
-    return pieces | rules | {"card": cards, "other_starports": sides.other_starports or None}
+    hit, others = question.text("railgun_hit") or None, question.count("other_starports")
+    return arcs.Battle(**given, cards=cards, railgun_hit=hit, other_starports=others)
 
 
 def _goal(question: Question) -> arcs.Goal:
@@ -142,12 +125,6 @@ def _goal(question: Question) -> arcs.Goal:
         max_losses=min(losses, default=None),
         destroy_city=named.destroy_city or "destroy_city" in question,
     )
-
-
-def _added(goal: arcs.Goal) -> dict[str, Any]:
-    """Each part of a goal, with None for those that it lacks."""
-    none = asdict(arcs.Goal())
-    return {part: None if it == none[part] else it for part, it in asdict(goal).items()}
 
 
 def _pool(question: Question) -> Pool | None:
@@ -206,7 +183,7 @@ def _after_picking_up(question: Question, play: Play) -> Mapping[str, object]:
     for kind, faces in zip(KINDS, play.reroll, strict=True):
         changes[f"thrown_{kind}"] = _tapped(question, kind)
         for face in faces:
-            field = f"rolled_{kind}_{write_face(face)}"
+            field = f"rolled_{kind}_{notation.write_face(face)}"
             changes[field] = question.count(field) - faces.count(face)
     return changes
 
@@ -215,11 +192,11 @@ def _next_battle(question: Question, then: NextQuestion) -> Mapping[str, object]
     over = ("rolled_", "thrown_", "used_", "railgun_hit", *KINDS)
     changes: dict[str, object] = {name: None for name in question.fields if name.startswith(over)}
     for name in PIECES:
-        pieces = getattr(then.battle, name)
-        changes |= {f"{name}_{state}": getattr(pieces, state) for state in STATES}
+        changes[f"{name}_fresh"], changes[f"{name}_damaged"] = getattr(then.battle, name)
     changes |= {f"card_{name}": n for name, n in then.battle.cards if n is not None}
     # What is left of the goal goes by its name in the list, if it has one.
     goals = question.house["goals"]
     name = next((name for name in goals if goals[name] == asdict(then.goal)), OWN_GOAL)
-    added = _added(then.goal if name == OWN_GOAL else arcs.Goal())
-    return changes | added | {"goal": name, "battles": then.battles}
+    changes |= dict.fromkeys(asdict(then.goal), None)
+    changes |= then.goal.as_options() if name == OWN_GOAL else {}
+    return changes | {"goal": name, "battles": then.battles}

@@ -1,10 +1,10 @@
 """The calculator of ability scores."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from oddsbook import dnd
-from oddsbook.dnd.methods import METHODS, Method, find_method
-from oddsbook.dnd.rules import ABILITIES
+from oddsbook.dnd.rules import ABILITIES, METHODS, Method, find_method
 from oddsbook.site.calculators import charts, reply
 from oddsbook.site.calculators.question import Question, command, in_field, or_else, refusal
 from oddsbook.site.calculators.reply import Json
@@ -52,22 +52,16 @@ def _method(question: Question) -> Method:
     if question.text("method") != HOUSE_METHOD:
         house = {name: Method(**keys) for name, keys in question.house["methods"].items()}
         return find_method(question.text("method"), house)[1]
-    if not question.text("house_score"):
+    if not (score := question.text("house_score")):
         raise refusal("type them, as in 4d6, drop the lowest", field="house_score")
     with in_field("house_score"):
-        Method(question.text("house_score"))
+        Method(score)
     with in_field("house_rolls"):
-        Method("3d6", rolls=question.count("house_rolls", Method.rolls))
+        rolls = Method("3d6", rolls=question.count("house_rolls", Method.rolls)).rolls
     high = _high_scores(question, "house")
-    return Method(
-        question.text("house_score"),
-        min_score=question.number("house_min_score"),
-        rolls=question.count("house_rolls", Method.rolls),
-        min_total=question.number("house_min_total"),
-        max_total=question.number("house_max_total"),
-        min_modifier_sum=question.number("house_min_modifier_sum"),
-        at_least=(high,) if high else (),
-    )
+    bounds = "min_score", "min_total", "max_total", "min_modifier_sum"
+    given: dict[str, Any] = {bound: question.number(f"house_{bound}") for bound in bounds}
+    return Method(score, rolls=rolls, at_least=(high,) if high else (), **given)
 
 
 def _high_scores(question: Question, fields: str) -> str:

@@ -6,8 +6,8 @@ import polars as pl
 
 from oddsbook import arcs
 from oddsbook.arcs.dice import DICE_OF_A_KIND, FACES, SYMBOL_WORDS, SYMBOLS, Pool
-from oddsbook.arcs.questions.layout import goal_in_words
-from oddsbook.arcs.rules.notation import face_in_words
+from oddsbook.arcs.rules.battle import Rules
+from oddsbook.arcs.rules.notation import face_in_words, goal_in_words
 from oddsbook.site.calculators.arcs import OWN_GOAL, formula
 from oddsbook.site.draft import Context, Draft
 from oddsbook.stages.arcs_columns import ATTACKER, DEFENDER, GOALS
@@ -34,7 +34,8 @@ def dice(draft: Draft) -> Context:
         if max(pool) <= DICE_OF_A_KIND:  # the rest would be a lot to keep offline
             pools.append(name)
             shown = rolls.select(*SYMBOLS, "ways")
-            written = formula(Pool(*pool), shown.iter_rows(), shown.height)
+            terms = ((row[:-1], row[-1]) for row in shown.iter_rows())
+            written = formula(Pool(*pool), terms, shown.height)
             draft.write_data(f"arcs/{name}", {"rolls": shown, "formula": written})
     lookups = {"kinds": list(FACES), "symbols": list(SYMBOL_WORDS.items()), "pools": pools}
     return {
@@ -62,7 +63,7 @@ def battle(draft: Draft) -> Context:
             "cities_fresh": min(1, most["max_buildings"]),
         },
         "goals": {name: name for name in GOALS} | GOALS_IN_WORDS,
-        "reroll_cards": [card for card in arcs.CARDS if _rerolls(card)],
+        "reroll_cards": Rules(tuple((card, 1) for card in arcs.CARDS)).reroll_cards,
         "data": draft.calculator("arcs.battle", house=house) | lookups,
     }
 
@@ -84,11 +85,6 @@ def _write_best_pools(draft: Draft) -> list[str]:
     for name, rows in files.items():
         draft.write_data(f"battles/{name}", rows.drop(*attacker, pl.selectors.float(), unused))
     return list(files)
-
-
-def _rerolls(card: str) -> bool:
-    number = 1 if arcs.CARDS[card].counts else None
-    return bool(arcs.Battle(1, 1, cards={card: number}).rules.reroll_cards)
 
 
 def _rules() -> dict[str, object]:

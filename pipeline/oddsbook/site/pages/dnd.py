@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import groupby
 from operator import itemgetter
 
-from oddsbook.dnd.methods import METHODS, Method
+from oddsbook.dnd.rules import METHODS, Method
 from oddsbook.site.calculators import reply
 from oddsbook.site.calculators.dnd import HOUSE_METHOD
 from oddsbook.site.calculators.reply import Json

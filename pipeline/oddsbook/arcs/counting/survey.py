@@ -12,16 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from oddsbook.arcs.counting import induction
+from oddsbook.arcs.counting.induction import FLEET_SIZES, BestPlacements, Worths
+from oddsbook.arcs.counting.one_roll import MOST, Caps, PoolTable, pool_table, whole_pools
+from oddsbook.arcs.counting.ranking import PlayTotals, is_idle
+from oddsbook.arcs.counting.states import Fights, Starts, StateSpace
 from oddsbook.arcs.dice import POOLS, ROLLS, Face
-from oddsbook.arcs.one_battle.one_roll import PoolTable, pool_table
-from oddsbook.arcs.one_battle.totals import MOST, Caps, whole_pools
-from oddsbook.arcs.rules.goal import Goal
-from oddsbook.arcs.rules.pieces import MAX_SHIPS, NONE, Buildings, Forces, Pieces
-from oddsbook.arcs.rules.rulebook import Rules, allowed_pools
-from oddsbook.arcs.turn.best_placements import FLEET_SIZES, BestPlacements, Worths
-from oddsbook.arcs.turn.induction import BATCH, before_battle
-from oddsbook.arcs.turn.merit import PlayTotals, is_idle
-from oddsbook.arcs.turn.states import Fights, Starts, StateSpace
+from oddsbook.arcs.rules.battle import Rules, allowed_pools
+from oddsbook.arcs.rules.pieces import MAX_SHIPS, Buildings, Forces, Goal, Pieces
 from oddsbook.dice.long_integers import Indexes
 from oddsbook.progress import Track
 
@@ -38,13 +36,9 @@ class Survey(NamedTuple):
     out_of: list[int]
 
 
-class _Part(NamedTuple):
-    """The starts and goals that one induction serves. Each *case* meets every defending fleet."""
-
-    space: StateSpace
-    places: tuple[Any, ...]  # of the cases, on the first four axes of a survey
-    buildings: Indexes  # each case's state, as a column
-    ships: Indexes
+# The cases that one induction serves, each against every defending fleet: their space, their places
+# on the first four axes of a survey, and the states of their buildings and ships, as columns.
+_Part = tuple[StateSpace, tuple[Any, ...], Indexes, Indexes]
 
 
 def survey_battles(
@@ -96,7 +90,7 @@ def _ways_to_meet(
     """Axes: pool, defender. Where ships are not counted, a rank is 1 if the goal is met."""
     ships, none = np.full_like(enemy, fleet), np.zeros_like(enemy)
     fights = Fights(enemy, buildings, none, none, ships, ships)
-    size = max(BATCH // table.totals.shape[1], 1)
+    size = max(induction.BATCH // table.totals.shape[1], 1)
     batches = (fights.only(slice(start, start + size)) for start in range(0, len(enemy), size))
     met = (placed.of(batch).ranks(table.totals) for batch in batches)
     return np.hstack([table.sums(ranks.astype(np.float64)) for ranks in met]).astype(np.int64)
@@ -113,7 +107,7 @@ def survey_turns(starts: Starts, goals: Sequence[Goal], most_battles: int, track
         preference = _preference(must_act=True, wants_keys=space.target.keys > 0)
         for battles in range(1, most_battles + 1):
             placed = BestPlacements(space, worths)
-            worths, pools = before_battle(placed, most_battles - battles, preference)
+            worths, pools = induction.before_battle(placed, most_battles - battles, preference)
             if battles > 1:
                 found.pools[*places, battles - 2] = pools[states]
                 found.rows[*places, battles - 2] = _rows(found, worths, worths.ranks[states], sizes)
@@ -137,7 +131,7 @@ def hits_taken_sums() -> NDArray[np.int64]:
     symbols, ways = whole_pools(Caps(Face(self_hits=MOST.self_hits, intercepts=1), 0))
     _, self_hits, _, intercepts, _ = symbols[..., None]
     taken = Rules().hits_taken(self_hits, intercepts, 0, np.arange(MAX_SHIPS + 1, dtype=np.int64))
-    return np.asarray(ways.T @ taken, dtype=np.int64)
+    return np.asarray(ways @ taken, dtype=np.int64)
 
 
 @cache
@@ -155,12 +149,12 @@ def _preference(must_act: bool = False, wants_keys: bool = False) -> NDArray[np.
 
 
 def _parts(starts: Starts, goals: Sequence[Goal], battles: int, track: Track) -> Iterator[_Part]:
-    """A part for each target, such as that of all the fleets of one size that must lose no ship."""
+    """The cases of each target, such as all the fleets of one size that must lose no ship."""
     by_target = defaultdict(list)
     for (built, buildings), (aim, goal) in product(enumerate(starts.buildings), enumerate(goals)):
         stand_in = _stand_in(buildings, goal)
         for fleet, ships in enumerate(starts.ships):
-            target = goal.target(Forces(ships, NONE, stand_in))
+            target = goal.target(Forces(ships, buildings=stand_in))
             by_target[target].append((fleet, built, aim, ships, stand_in))
     for target, cases in track(by_target.items(), "goals"):
         fleets, builts, aims, every_ships, stand_ins = zip(*cases, strict=True)
@@ -168,7 +162,7 @@ def _parts(starts: Starts, goals: Sequence[Goal], battles: int, track: Track) ->
         space = StateSpace(Rules(), target, own, battles)
         built_at = np.array([[space.buildings.index[each]] for each in stand_ins], dtype=np.intp)
         ships_at = np.array([[space.ships.index[each]] for each in every_ships], dtype=np.intp)
-        yield _Part(space, (fleets, slice(None), builts, aims), built_at, ships_at)
+        yield space, (fleets, slice(None), builts, aims), built_at, ships_at
 
 
 def _stand_in(buildings: Buildings, goal: Goal) -> Buildings:
