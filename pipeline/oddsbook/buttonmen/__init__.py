@@ -14,24 +14,6 @@ from typing import TYPE_CHECKING
 
 from oddsbook.lazy import exports
 
-_HOMES = {
-    "ROSTER": "notation.button",
-    "Button": "notation.button",
-    "Die": "rules.dice",
-    "Position": "rules.position",
-    "RankedMove": "questions.best_move",
-    "Skill": "rules.dice",
-    "Special": "rules.specials",
-    "UnsolvedError": "questions.best_move",
-    "field": "questions.field",
-    "initiative": "questions.initiative",
-    "matchup": "questions.matchups.question",
-    "read_game": "notation.replies",
-    "read_position": "notation.positions",
-    "solve": "questions.best_move",
-    "solve_game": "questions.best_move",
-}
-
 if TYPE_CHECKING:
     from oddsbook.buttonmen.notation.button import ROSTER as ROSTER
     from oddsbook.buttonmen.notation.button import Button as Button
@@ -49,5 +31,4 @@ if TYPE_CHECKING:
     from oddsbook.buttonmen.rules.position import Position as Position
     from oddsbook.buttonmen.rules.specials import Special as Special
 else:
-    __all__ = list(_HOMES)
-    __getattr__, __dir__ = exports(__name__, _HOMES)
+    __getattr__, __dir__ = exports(__name__)

@@ -20,7 +20,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oddsbook.buttonmen import decimal
-from oddsbook.buttonmen.decimal.job import MAX_ERROR
 from oddsbook.buttonmen.notation.recipes import NO_CHOICE, Recipe
 from oddsbook.buttonmen.rules import attacks, changes, initiative, legal, rerolls, scoring, turn
 from oddsbook.buttonmen.rules.dice import Die
@@ -172,7 +171,7 @@ def kept_chance(matchup: Matchup) -> DecimalChance | None:
     if checksum:
         return chance if checksum == [_checksum(key, chance)] else None
     # Release 0.3 wrote no checksum. Its records can take hours to count, so they get one now.
-    if chance != probability or not 0 <= chance.error_bound <= MAX_ERROR:
+    if chance != probability or not 0 <= chance.error_bound <= decimal.MAX_ERROR:
         return None
     keep(matchup, chance)
     return chance
