@@ -38,7 +38,7 @@ def with_bar(steps: Collection[T], label: str) -> Iterable[T]:
 
 
 def silently(line: str) -> None:
-    """The `Say` that tells nobody."""
+    """A `Say` that discards its line."""
 
 
 # Work of unknown size has no bar. Its meter reports its progress through this instead.

@@ -22,14 +22,22 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Arcs: the odds of a roll, the best dice, and your defence.")
 
 GOAL_FLAGS = "--clear, --control, --keys, --trophies, --destroy-city, --no-outrage or --max-losses"
+MORE_BATTLES = "--battles N plans several battles in a row."
+NEXT = Column("next_command", Kind.TEXT, "What to ask after this play.", nullable=True)
+
+# The longer lines of help.
 _SYMBOLS = "hits, self_hits, building_hits, intercepts or keys."
-_UNDER = "Find the ships that hold each threat under, say, 10%."
+_GF = "Also print the pool's polynomial."
+_OTHER_STARPORTS = "Starports here that are not the defender's. Resilient counts them."
+_CARD = "A card or leader, such as Corsair=2. Repeatable."
+_TRADE_OFF = "List only the pools unbeaten on chance and ships lost."
 _ROLLED = (
     "Say how to play faces such as assault=hh,hs,blank: h is a hit, s a self-hit, "
     "b a building hit, i an intercept and k a key. Repeatable."
 )
-MORE_BATTLES = "--battles N plans several battles in a row."
-NEXT = Column("next_command", Kind.TEXT, "What to ask after this play.", nullable=True)
+_USED = "A reroll card already used in this battle. Repeatable."
+_RAILGUN = "The ship that Railgun Arrays hit, if already chosen."
+_UNDER = "Find the ships that hold each threat under, say, 10%."
 
 
 def _switch(flag: str, meaning: str) -> Any:
@@ -55,12 +63,8 @@ Raid = Annotated[int | None, _dice("raid")]
 PoolOption = Annotated[str | None, typer.Option(metavar="S,A,R", help="The same as -s, -a and -r.")]
 Battles = Annotated[int, typer.Option(metavar="N", help="Up to N battles in a row, at most 6.")]
 NoBuildings = Annotated[bool, _switch("--no-buildings", "The defender has no building anywhere.")]
-OtherStarportsOption = Annotated[
-    int, _number("Starports here that are not the defender's. Resilient counts them.")
-]
-_CARD = "A card or leader, such as Corsair=2. Repeatable."
-CardsOption = Annotated[list[str] | None, typer.Option("--card", metavar="NAME[=N]", help=_CARD)]
-HitShip = Literal["fresh", "damaged"] | None
+OtherStarports = Annotated[int, _number(_OTHER_STARPORTS)]
+Cards = Annotated[list[str] | None, typer.Option("--card", metavar="NAME[=N]", help=_CARD)]
 Min = Annotated[int | None, _number("At least N.")]
 Max = Annotated[int | None, _number("At most N.")]
 # The commands about one roll read no tables, but a script may give every command the same --out.
@@ -84,10 +88,7 @@ def odds(
     max_intercepts: Max = None,
     min_keys: Min = None,
     max_keys: Max = None,
-    with_function: Annotated[
-        bool,
-        typer.Option("--generating-function", "--gf", help="Also print the pool's polynomial."),
-    ] = False,
+    function: Annotated[bool, typer.Option("--generating-function", "--gf", help=_GF)] = False,
     out: UnusedOut = None,
     seconds: options.SecondsOption = options.SECONDS,
     gigabytes: options.GigabytesOption = options.GIGABYTES,
@@ -100,7 +101,7 @@ def odds(
     dice = _chosen_pool(pool, skirmish, assault, raid) or arcs.Pool()
     limits = {name: n for name, n in context.params.items() if name.startswith(("min_", "max_"))}
     budget = Budget(seconds, gigabytes)
-    answer = arcs.odds(dice, **limits, generating_function=with_function, budget=budget)
+    answer = arcs.odds(dice, **limits, generating_function=function, budget=budget)
     print_answer(answer, output)
     if output is options.Format.TABLE and not dice.dice:
         print("-s, -a and -r give the skirmish, assault and raid dice.")
@@ -134,7 +135,7 @@ def battle(
     cities: Annotated[str, _group("Defending cities.")] = "0,0",
     starports: Annotated[str, _group("Defending starports.")] = "0,0",
     blight: Annotated[str, _group("Defending Blight, in place of a rival.")] = "0,0",
-    other_starports: OtherStarportsOption = 0,
+    other_starports: OtherStarports = 0,
     no_buildings: NoBuildings = False,
     clear: Annotated[bool, _switch("--clear", "Destroy every defending ship or Blight.")] = False,
     control: Annotated[bool, _switch("--control", "End with more fresh ships.")] = False,
@@ -144,22 +145,15 @@ def battle(
     no_outrage: Annotated[bool, _switch("--no-outrage", "Destroy no city.")] = False,
     max_losses: Annotated[int | None, _number("Lose at most N ships.")] = None,
     battles: Battles = 1,
-    card: CardsOption = None,
+    card: Cards = None,
     skirmish: Skirmish = None,
     assault: Assault = None,
     raid: Raid = None,
     pool: PoolOption = None,
-    trade_off: Annotated[
-        bool, _switch("--trade-off", "List only the pools unbeaten on chance and ships lost.")
-    ] = False,
+    trade_off: Annotated[bool, _switch("--trade-off", _TRADE_OFF)] = False,
     rolled: Annotated[list[str] | None, typer.Option(metavar="KIND=FACES", help=_ROLLED)] = None,
-    used: Annotated[
-        list[str] | None,
-        typer.Option(metavar="CARD", help="A reroll card already used in this battle. Repeatable."),
-    ] = None,
-    railgun_hit: Annotated[
-        HitShip, typer.Option(help="The ship that Railgun Arrays hit, if already chosen.")
-    ] = None,
+    used: Annotated[list[str] | None, typer.Option(metavar="CARD", help=_USED)] = None,
+    railgun_hit: Annotated[Literal["fresh", "damaged"] | None, typer.Option(help=_RAILGUN)] = None,
     top: options.TopOption = None,
     seconds: options.SecondsOption = options.SECONDS,
     gigabytes: options.GigabytesOption = options.GIGABYTES,
@@ -212,12 +206,12 @@ def defend(
     ships: Annotated[str, _group("Your ships, which defend.")] = "0,0",
     cities: Annotated[str, _group("Your cities here.")] = "0,0",
     starports: Annotated[str, _group("Your starports here.")] = "0,0",
-    other_starports: OtherStarportsOption = 0,
+    other_starports: OtherStarports = 0,
     no_buildings: NoBuildings = False,
     battles: Battles = 1,
     under: Annotated[str | None, typer.Option(metavar="CHANCE", help=_UNDER)] = None,
     keys: Annotated[int, _number("The keys in one roll that would hurt you.")] = 1,
-    card: CardsOption = None,
+    card: Cards = None,
     skirmish: Skirmish = None,
     assault: Assault = None,
     raid: Raid = None,

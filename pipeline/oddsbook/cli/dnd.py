@@ -7,28 +7,23 @@ from typing import Annotated
 import typer
 
 from oddsbook.cli import options
+from oddsbook.cli.output import print_answer
 from oddsbook.dice.budget import Budget
 
 app = typer.Typer(help="D&D ability scores.")
 
+_METHOD = typer.Argument(metavar="METHOD", help="A method's name, or the dice for one score.")
+_TOTAL = typer.Option(metavar="N", help="The six scores total more than N.")
+_AT_LEAST = typer.Option(metavar="KxV", help="At least K scores are V or more. Repeatable.")
+_BEATS = typer.Option(metavar="SCORES", help="No worse than these six, one by one. Repeatable.")
+
 
 @app.command()
 def odds(
-    method: Annotated[
-        list[str],
-        typer.Argument(metavar="METHOD", help="A method's name, or the dice for one score."),
-    ],
-    total_above: Annotated[
-        list[int] | None, typer.Option(metavar="N", help="The six scores total more than N.")
-    ] = None,
-    at_least: Annotated[
-        list[str] | None,
-        typer.Option(metavar="KxV", help="At least K scores are V or more. Repeatable."),
-    ] = None,
-    beats: Annotated[
-        list[str] | None,
-        typer.Option(metavar="SCORES", help="No worse than these six, one by one. Repeatable."),
-    ] = None,
+    method: Annotated[list[str], _METHOD],
+    total_above: Annotated[list[int] | None, _TOTAL] = None,
+    at_least: Annotated[list[str] | None, _AT_LEAST] = None,
+    beats: Annotated[list[str] | None, _BEATS] = None,
     config: options.ConfigOption = None,
     seconds: options.SecondsOption = options.SECONDS,
     gigabytes: options.GigabytesOption = options.GIGABYTES,
@@ -39,7 +34,6 @@ def odds(
     oddsbook dnd odds 4d6rr1kh3 --total-above 75 --at-least 2x15
     """
     from oddsbook import dnd
-    from oddsbook.cli.output import print_answer
     from oddsbook.dnd.rules import find_method
 
     typed, house_methods = " ".join(method), {}

@@ -20,15 +20,10 @@ class Exact(int):
 def print_answer(answer: Answer[Any], output: Format, top: int | None = None) -> None:
     """Print an answer, or only its `top` rows."""
     answer = answer.top(top) if top else answer
-    if output is Format.TABLE:
-        print(answer)
+    if output.is_for_people:
+        print(answer if output is Format.TABLE else as_markdown(answer.blocks()))
         if answer.is_cut_short:
-            print("--top N lists more.")
-        return
-    if output is Format.MARKDOWN:
-        print(as_markdown(answer.blocks()))
-        if answer.is_cut_short:
-            say("--top N lists more.")
+            print("--top N lists more.", file=sys.stdout if output is Format.TABLE else sys.stderr)
         return
     columns = answer.columns
     is_long = [column.kind in (Kind.BIGINT, Kind.DIGITS) for column in columns]
@@ -40,7 +35,7 @@ def print_answer(answer: Answer[Any], output: Format, top: int | None = None) ->
 
 
 def print_with_notes(answer: Answer[Any], output: Format) -> None:
-    """Rows cannot say what they take for granted, so that goes beside them."""
+    """CSV and JSON have no place for an answer's notes, so those go to standard error."""
     print_answer(answer, output)
     if answer.notes and not output.is_for_people:
         say("\n".join(answer.notes))
@@ -67,5 +62,5 @@ def _json_cell(value: object) -> object:
 
 
 def say(line: str) -> None:
-    """Report on the work, apart from its results."""
+    """Report progress on standard error, apart from the results."""
     print(line, file=sys.stderr)

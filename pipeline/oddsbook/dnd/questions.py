@@ -53,13 +53,9 @@ def odds(
     for rival in rivals:
         condition &= rules.beats(rival if isinstance(rival, str) else ",".join(map(str, rival)))
     name, found = find_method(method, methods)
-    sets, words, heading = (
-        ScoreSets(found, budget),
-        found.in_words(),
-        f"Six ability scores by {name}",
-    )
-    if words.replace(" ", "") != name.replace(" ", ""):
-        heading += f": {words}"
+    sets, words = ScoreSets(found, budget), found.in_words()
+    is_plain = words.replace(" ", "") == name.replace(" ", "")
+    heading = f"Six ability scores by {name}" + ("" if is_plain else f": {words}")
     if condition == rules.ANYTHING:
         return _charts(heading, name, Distribution(sets.scores()), Distribution(sets.totals()))
     return _one_chance(heading, sets, condition)
@@ -78,12 +74,10 @@ def total(method: AnyMethod, *, budget: Budget = DEFAULT_BUDGET) -> Distribution
 
 
 def _one_chance(heading: str, sets: ScoreSets, condition: Condition) -> Answer[SetChance]:
-    chance, lowest, highest, notes = sets.chance(condition), min(sets.roll), max(sets.roll), []
+    chance, low, high, notes = sets.chance(condition), min(sets.roll), max(sets.roll), []
     # A score that was asked for and cannot be rolled is often a slip.
-    if strange := [str(s) for s in dict.fromkeys(condition.floors) if not lowest <= s <= highest]:
-        notes = [
-            f"No score can be {' or '.join(strange)} here: they run from {lowest} to {highest}."
-        ]
+    if out := " or ".join(str(s) for s in dict.fromkeys(condition.floors) if not low <= s <= high):
+        notes = [f"No score can be {out} here: they run from {low} to {high}."]
     question = f"The chance that {condition.in_words(total='the total of all six')}"
     layout = [measures.chance("to end with such a set", attrgetter("chance"))]
     text, headline = f"{heading}\n{question}:\n{chance!r}", Headline(question, chance, *notes)

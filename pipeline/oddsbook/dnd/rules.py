@@ -159,14 +159,14 @@ class Method:
 
     def definition(self) -> str:
         """The dice in plain notation, and then any rules in words."""
-        return "; ".join([self.dice(), *self._rules()])
+        return self._with_rules(self.dice())
 
     def in_words(self) -> str:
         """As a player says it, such as "4d6, drop the lowest"."""
-        return "; ".join([say(self.mechanic) if self.mechanic else self.dice(), *self._rules()])
+        return self._with_rules(say(self.mechanic) if self.mechanic else self.dice())
 
-    def _rules(self) -> list[str]:
-        steps = []
+    def _with_rules(self, dice: str) -> str:
+        steps = [dice]
         if self.mechanic and self.mechanic.has_choices:
             steps.append("each score is played for its highest mean")
         if self.min_score is not None:
@@ -175,7 +175,7 @@ class Method:
             steps.append(f"the best six of {self.rolls} scores are kept")
         if self.set_rule != ANYTHING:
             steps.append(f"the set is rerolled unless {self.set_rule.in_words()}")
-        return steps
+        return "; ".join(steps)
 
 
 def _read_score(typed: str) -> Mechanic:

@@ -60,6 +60,7 @@ POOLS_TABLE = Table(
     ),
 )
 ROLL_TABLES = family_tables("arcs", "Arcs", POOL, SYMBOL_COLUMNS)
+TABLES = FACES_TABLE, POOLS_TABLE, *ROLL_TABLES
 
 
 def count(settings: Settings, track: Track) -> Iterator[Batch]:
@@ -91,10 +92,4 @@ def _pool_rows(dice: Family) -> Iterator[dict[str, object]]:
         }
 
 
-STAGE = Stage(
-    "arcs",
-    "Every roll of every pool of Arcs dice.",
-    Settings,
-    lambda _: (FACES_TABLE, POOLS_TABLE, *ROLL_TABLES),
-    count,
-)
+STAGE = Stage("arcs", "Every roll of every pool of Arcs dice.", Settings, lambda _: TABLES, count)

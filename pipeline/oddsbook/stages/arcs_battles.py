@@ -46,10 +46,5 @@ def count(settings: Settings, track: Track) -> Iterator[Batch]:
         yield BEST_POOLS, keys.with_columns(**chance_columns(ways, out_of) | taken)
 
 
-STAGE = Stage(
-    "arcs-battles",
-    "The best pool for each Arcs battle and goal.",
-    Settings,
-    lambda _: (BEST_POOLS,),
-    count,
-)
+SUMMARY = "The best pool for each Arcs battle and goal."
+STAGE = Stage("arcs-battles", SUMMARY, Settings, lambda _: (BEST_POOLS,), count)

@@ -37,6 +37,7 @@ class Settings(StageSettings, frozen=True):
         return shared.every_start(self.max_ships, self.max_enemy_ships, self.max_buildings)
 
 
+_LOST = "expected_ships_lost"
 _BATTLES = Column("battles", Kind.INTEGER, "The most battles that may be fought, from 2.")
 TURNS = Table(
     "arcs_turns",
@@ -47,14 +48,10 @@ TURNS = Table(
     values=(
         *shared.BEST_POOL,
         *chance("to meet the goal under the best play, in lowest terms", Kind.DIGITS),
-        Column(
-            "ships_lost_numerator",
-            Kind.DIGITS,
-            "The numerator of expected_ships_lost, in lowest terms.",
-        ),
+        Column("ships_lost_numerator", Kind.DIGITS, f"The numerator of {_LOST}, in lowest terms."),
         Column("ships_lost_denominator", Kind.DIGITS, "The denominator of that fraction."),
         Column(
-            "expected_ships_lost",
+            _LOST,
             Kind.DOUBLE,
             "Attacking ships destroyed in the whole turn, on average, correctly rounded.",
         ),
@@ -80,10 +77,5 @@ def _in_lowest_terms(counts: list[int], out_of: list[int]) -> list[pl.Series]:
     return [*digits, pl.Series(list(map(truediv, counts, out_of)))]
 
 
-STAGE = Stage(
-    "arcs-turns",
-    "The best first pool for Arcs battles in a row.",
-    Settings,
-    lambda _: (TURNS,),
-    count,
-)
+SUMMARY = "The best first pool for Arcs battles in a row."
+STAGE = Stage("arcs-turns", SUMMARY, Settings, lambda _: (TURNS,), count)

@@ -135,22 +135,25 @@ class StateSpace:
         every_placement: bool = False,
     ) -> None:
         self.rules, self.target, self.starts, self.battles = rules, target, starts, battles
-        self.most_discarded = min(rules.weapon_resources, battles - 1)  # no later one is felt
+        self.most_discarded = min(rules.weapon_resources, battles - 1)  # a later one has no effect
         self.key_states = 2 if target.keys else 1
         # Raid dice can destroy the starports that Resilient counts. In a battle between the first
         # and the last, they can also draw intercepts that use up Irregular's Weapons.
         has_starports = any(each.starports.number for each in starts.buildings)
         counts_starports = has_starports and any(map(rules.has, RESILIENT))
         raids_change_cards = counts_starports or (self.most_discarded > 0 and battles > 2)
-        raids_may_help = target.wants_buildings_hit or raids_change_cards
+        wants_city = target.most_cities < pieces.MAX_BUILDINGS
+        wants_trophies = target.most_defenders < pieces.ANY_PIECES
+        raids_may_help = wants_city or wants_trophies or raids_change_cards
         # Buildings that do not matter are left as they were, which saves their states. They matter
         # to keys, as raid dice need a building.
         buildings_matter = raids_may_help or target.fewest_cities or target.keys
         on_buildings = 2 * pieces.MAX_BUILDINGS if buildings_matter else 0
 
         ours, theirs = rules.possible_repairs()
-        ours_first, theirs_first = _is_fresh_first(rules, target)
-        railgun, theirs_first = rules.number("railgun-arrays"), theirs_first and not every_placement
+        ours_first, theirs_first = _is_fresh_first(rules, target.control, wants_trophies)
+        theirs_first &= not every_placement
+        railgun = rules.number("railgun-arrays")
         ships = _placements(starts.ships, battles, 2 * pieces.MAX_SHIPS, railgun, ours, ours_first)
         enemy = _placements(starts.enemies, battles, MOST.hits, 0, theirs, theirs_first)
         buildings = _placements(starts.buildings, battles, on_buildings)
@@ -160,7 +163,7 @@ class StateSpace:
         spent = len(discards), self.key_states
         self.shape = len(enemy.states), len(buildings.states), *spent, len(ships.states)
         self._axes = theirs_at, built_at, _, has_keys, _ = np.indices(self.shape, np.intp, True)
-        self.left = pieces.PiecesLeft(
+        self.left = pieces.Counts(
             ships.each(lambda left: left.number),
             ships.each(lambda left: left.fresh),
             enemy.each(lambda left: left.number)[theirs_at],
@@ -235,7 +238,7 @@ class StateSpace:
         return Fights._make([*(axis[owners] for axis in states), fleets]), owners
 
 
-def _is_fresh_first(rules: Rules, target: Target) -> tuple[bool, bool]:
+def _is_fresh_first(rules: Rules, wants_control: bool, wants_trophies: bool) -> tuple[bool, bool]:
     """Whether hits are always best placed on fresh ships: the attacker's, and the defender's.
 
     That leaves the attacker the most ships for the same health, and the defender the weakest
@@ -243,5 +246,5 @@ def _is_fresh_first(rules: Rules, target: Target) -> tuple[bool, bool]:
     with Signal Breaker, which can make it good to lose a damaged ship.
     """
     is_plain = not any(map(rules.has, ("signal-breaker", *RESILIENT)))
-    needs_fresh = target.control or rules.has("seeker-torpedoes")
-    return is_plain and not needs_fresh, is_plain and not target.counts_trophies
+    needs_fresh = wants_control or rules.has("seeker-torpedoes")
+    return is_plain and not needs_fresh, is_plain and not wants_trophies

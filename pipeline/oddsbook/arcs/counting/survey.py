@@ -56,8 +56,8 @@ def survey_battles(
 def _one_battle(space: StateSpace) -> NDArray[np.int64]:
     """Axes: the pool and its ways, and then the starts of each group of pieces.
 
-    One battle is ranked without regard to ships lost, so many fleets fare alike: a raid minds only
-    their health. One of each kind is counted with every pool, and each picks among its legal ones.
+    One battle is ranked without regard to ships lost, so many fleets are equivalent: for a raid,
+    only health matters. One of each class is counted with every pool, and each picks a legal one.
     """
     placed = BestPlacements(space, Worths.on_stopping(space, counts_ships=False))
     shape = tuple(map(len, space.starts))
@@ -140,9 +140,7 @@ def _preference(must_act: bool = False, wants_keys: bool = False) -> NDArray[np.
     common, idle = max(ROLLS), [must_act and is_idle(pool, wants_keys) for pool in POOLS]
     orders = []
     for hits in hits_taken_sums().T.tolist():
-        tallies = (
-            PlayTotals(0, taken, None, rolls) for taken, rolls in zip(hits, ROLLS, strict=True)
-        )
+        tallies = [PlayTotals(0, n, None, rolls) for n, rolls in zip(hits, ROLLS, strict=True)]
         merits = list(map(PlayTotals.merit, tallies, [common] * len(POOLS), POOLS, idle))
         orders.append(sorted(range(len(POOLS)), key=merits.__getitem__))
     return np.asarray(len(POOLS) - np.argsort(orders, axis=1).T, dtype=np.int64)
@@ -166,7 +164,7 @@ def _parts(starts: Starts, goals: Sequence[Goal], battles: int, track: Track) ->
 
 
 def _stand_in(buildings: Buildings, goal: Goal) -> Buildings:
-    """Buildings with one city that fare just the same, so that many starts are counted as one."""
+    """Equivalent buildings with just one city, so that many starts are counted as one."""
     cities, starports = buildings
     if cities.number and goal == Goal(destroy_city=True):  # the weakest city takes every hit
         return Buildings(Pieces(damaged=1) if cities.damaged else Pieces(fresh=1))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain, combinations, product
+from itertools import chain, combinations, product, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from oddsbook.arcs.counting.rerolls import Hands, Rerolls
 from oddsbook.arcs.dice import Dice, Face, Pool
 from oddsbook.arcs.questions import pools
 from oddsbook.arcs.rules import notation
-from oddsbook.arcs.rules.battle import PIECES, Battle
+from oddsbook.arcs.rules.battle import Battle
 from oddsbook.arcs.rules.cards import CARDS, card_named
 from oddsbook.arcs.rules.notation import counted, pieces_in_words, write_dice
 from oddsbook.arcs.rules.pieces import Forces, Goal, Pieces
@@ -166,7 +166,7 @@ def _best_ending(first: FirstBattle, unhit: Forces, rolled: Dice) -> BattleEnd:
     def ending(placed: Forces) -> BattleEnd:
         after = rules.repaired(placed)
         has_keys = roll.keys >= target.keys and after.ships.number > 0
-        is_met = bool(target.is_met(after.left, has_keys))
+        is_met = bool(target.is_met(after.counts, has_keys))
         return BattleEnd(unhit, placed, after, discarded, has_keys, is_met)
 
     def merit(end: BattleEnd) -> tuple[int, ...]:
@@ -204,7 +204,7 @@ def _layout(standing: Play, battles: int) -> list[Measure[Play]]:
         measures.mean(_GAIN, quotient("gain", _GAIN.name), gain, "gain").for_programs(),
         *([pools.RAILGUN_HIT.for_programs()] if standing.railgun_hit else []),
         pools.SHIPS_LOST,
-        *(left(place, group) for place, group in enumerate(PIECES) if group != "blight"),
+        *starmap(left, enumerate(["ships", "enemy", "cities", "starports"])),
     ]
 
 

@@ -100,7 +100,7 @@ def defend(
         return ThreatChance(name, *attack(battle, only), next(holding, None))
 
     rows = list(map(threat, spaces))
-    already = [name for name, space in spaces.items() if space.target.is_met(forces.left, False)]
+    already = [name for name, space in spaces.items() if space.target.is_met(forces.counts, False)]
     when = f"in {notation.battles_in_words(battles)}"
     when += f", opening with {notation.dice_in_words(only)}" if only else ""
     title = f"{_sides(battle)}\nThe attacker's best chance at each threat, {when}:"

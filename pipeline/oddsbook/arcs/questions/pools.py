@@ -102,10 +102,9 @@ def best_pools(
         is_quick = only is None and ranking.reroll_steps(battle) < ranking.QUICK
         thrifty = ranking.plan(battle, goal, 1, None, budget, quietly).rank() if is_quick else []
     elif battles == 1:
+        by_hits = {row.pool: row.tally._replace(ships_lost=None) for row in rows}
         common = lcm(*{row.tally.out_of for row in rows})
-        rows = sorted(
-            rows, key=lambda it: it.tally._replace(ships_lost=None).merit(common, it.pool)
-        )
+        rows = sorted(rows, key=lambda row: by_hits[row.pool].merit(common, row.pool))
     layout = _layout(battle, battles)
     if rows[0].ships_lost is not None:
         layout.append(SHIPS_LOST if battles > 1 else SHIPS_LOST.for_people())

@@ -55,12 +55,6 @@ class _Bounds(NamedTuple):
     def hold(self, amount: int) -> bool:
         return (self.least or 0) <= amount and (self.most is None or amount <= self.most)
 
-    def check(self) -> None:
-        name = SYMBOL_WORDS[self.symbol]
-        least, most = (whole(n or 0, f"a limit on {name}") for n in (self.least, self.most))
-        if self.most is not None and least > most:
-            raise InputError(f"the minimum of {least} {name} is above the maximum of {most}")
-
     def __str__(self) -> str:
         name = SYMBOL_WORDS[self.symbol]
         if self.most is None:
@@ -115,8 +109,11 @@ def odds(
     least = min_hits, min_self_hits, min_building_hits, min_intercepts, min_keys
     most = max_hits, max_self_hits, max_building_hits, max_intercepts, max_keys
     limits = [b for b in map(_Bounds, SYMBOLS, least, most) if b[1:] != (None, None)]
-    for limit in limits:
-        limit.check()
+    for symbol, low, high in limits:
+        name = SYMBOL_WORDS[symbol]
+        lowest, highest = (whole(n or 0, f"a limit on {name}") for n in (low, high))
+        if high is not None and lowest > highest:
+            raise InputError(f"the minimum of {low} {name} is above the maximum of {high}")
     rolls = outcomes(pool, [limit.symbol for limit in limits] or ["hits"], budget=budget)
     chance = rolls.chance_that(lambda amounts: all(map(_Bounds.hold, limits, amounts)))
     layout = [*POOL, measures.chance("to roll within the limits", lambda row: row.chance)]
@@ -170,12 +167,10 @@ def _name(pool: Pool) -> str:
 
 
 def _each_symbol(pool: Pool, budget: Budget) -> Block:
-    alone = {s: outcomes(pool, [s], budget=budget).map(sum) for s in SYMBOLS}
-    columns = {
-        SYMBOL_WORDS[symbol]: {row.value: percent(row.at_least) for row in rolls.answer()}
-        for symbol, rolls in alone.items()
-        if max(rolls)
-    }
+    columns = {}
+    for symbol, words in SYMBOL_WORDS.items():
+        if max(rolls := outcomes(pool, [symbol], budget=budget).map(sum)):
+            columns[words] = {row.value: percent(row.at_least) for row in rolls.answer()}
     if not columns:
         return "Pick some dice."
     amounts = range(1, max(map(max, columns.values())) + 1)
@@ -187,9 +182,8 @@ def _written_out(pool: Pool, budget: Budget) -> str:
     expanded = f"Multiplied out, it has {len(rolls):,} terms."
     if len(rolls) <= MAX_TERMS_SHOWN:
         expanded = f"= {notation.write_polynomial(rolls.items())} / {pool.out_of}"
-    return (
-        f"{notation.generating_function(pool)} / {pool.out_of}\n{expanded}\n{notation.SYMBOL_KEY}"
-    )
+    product = f"{notation.generating_function(pool)} / {pool.out_of}"
+    return "\n".join([product, expanded, notation.SYMBOL_KEY])
 
 
 def _heat_map(rolls: Distribution[tuple[int, ...]]) -> Block:

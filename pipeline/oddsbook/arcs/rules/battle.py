@@ -9,20 +9,14 @@ from typing import Any, Literal, NamedTuple, Self
 from oddsbook.arcs.dice import DICE_OF_A_KIND, POOLS, Pool, whole
 from oddsbook.arcs.rules.cards import CARDS, PLENTY, Cards, CardsLike, read_cards
 from oddsbook.arcs.rules.notation import PiecesLike, dice_in_words, read_pieces
-from oddsbook.arcs.rules.pieces import (
-    MAX_BUILDINGS,
-    MAX_SHIPS,
-    Buildings,
-    Forces,
-    Pieces,
-    PiecesLeft,
-)
+from oddsbook.arcs.rules.pieces import MAX_BUILDINGS, MAX_SHIPS, Buildings, Counts, Forces, Pieces
 from oddsbook.arguments import expect
 from oddsbook.errors import InputError, about
 
 # The most dice of each kind that each reroll card picks up.
 RerollLimits = tuple[tuple[str, Pool], ...]
 
+ANY_DICE = max(POOLS)
 NO_FORCES = Forces()
 PIECES = "ships", "enemy", "cities", "starports", "blight"
 RESILIENT = "resilient", "defender-resilient"  # the attacker's, and the defender's
@@ -103,10 +97,8 @@ class Rules:
             return DICE_OF_A_KIND, ""
         if self.has("raider-exosuits"):
             return 1, "with no defending building here, Raider Exosuits allows only 1 raid die"
-        return (
-            0,
-            "raid dice need a defending building here, or a defender with no building anywhere",
-        )
+        needed = "a defending building here, or a defender with no building anywhere"
+        return 0, f"raid dice need {needed}"
 
     def allowance(self, fleet: Pieces, most_raid: int) -> Allowance:
         """A `fleet` is the attacking ships that any opening hit has left."""
@@ -123,7 +115,7 @@ class Rules:
             ("skirmishers", Pool._make((self.number("skirmishers"), 0, 0))),
             ("seeker-torpedoes", Pool._make((0, min(fleet.fresh, DICE_OF_A_KIND), 0))),
             ("tricky", Pool._make((0, 0, self.number("tricky")))),
-            ("empaths-vision", max(POOLS)),
+            ("empaths-vision", ANY_DICE),
         )
         return tuple((card, most) for card, most in every_card if self.has(card))
 
@@ -170,7 +162,7 @@ class Rules:
 
     # Afterwards. Each pair is for the attacker and then the defender.
 
-    def starports_controlled(self, left: PiecesLeft) -> tuple[Any, Any]:
+    def starports_controlled(self, left: Counts) -> tuple[Any, Any]:
         """Whoever has more fresh ships controls all the starports here. Blight are not ships."""
         starports = left.buildings - left.cities + self.other_starports
         lead = left.fresh_ships - (0 if self.blight else left.fresh_enemy)
@@ -179,14 +171,14 @@ class Rules:
     @cached_property
     def starports_elsewhere(self) -> dict[str, int]:
         """For each Resilient in play, the part of its number that no battle here can change."""
-        here = zip(RESILIENT, self.starports_controlled(self.start.left), strict=True)
+        here = zip(RESILIENT, self.starports_controlled(self.start.counts), strict=True)
         return {card: self.number(card) - counted for card, counted in here if self.has(card)}
 
-    def resilient_numbers(self, left: PiecesLeft) -> dict[str, Any]:
+    def resilient_numbers(self, left: Counts) -> dict[str, Any]:
         here = dict(zip(RESILIENT, self.starports_controlled(left), strict=True))
         return {card: away + here[card] for card, away in self.starports_elsewhere.items()}
 
-    def repairs(self, placed: PiecesLeft) -> tuple[Any, Any]:
+    def repairs(self, placed: Counts) -> tuple[Any, Any]:
         """The attacker orders them, and so uses Repair Drones before Resilient looks at control."""
         drones = self.number("repair-drones")
         fresh = placed.fresh_ships + drones * (placed.ships > placed.fresh_ships)
@@ -205,7 +197,7 @@ class Rules:
         return numbers("resilient", self.number("repair-drones")), numbers("defender-resilient", 0)
 
     def repaired(self, placed: Forces) -> Forces:
-        ours, theirs = self.repairs(placed.left)
+        ours, theirs = self.repairs(placed.counts)
         return Forces(placed.ships.repaired(ours), placed.enemy.repaired(theirs), placed.buildings)
 
 
@@ -278,7 +270,7 @@ class Battle:
     def with_forces(self, forces: Forces, discarded: int = 0) -> Self:
         """A later battle against the same defender, with the cards' numbers as they then stand."""
         ships, enemy, (cities, starports) = forces
-        numbers = self.rules.resilient_numbers(forces.left)
+        numbers = self.rules.resilient_numbers(forces.counts)
         cards = dict(self.cards) | {card: min(n, PLENTY) for card, n in numbers.items()}
         if discarded:
             cards["irregular"] = self.rules.intercept_hits(enemy, discarded)
@@ -312,7 +304,8 @@ class Battle:
 
     def _objections(self) -> Iterator[str]:
         """Why there can be no such battle."""
-        rules, buildings, blight = self.rules, self.forces.buildings.number, self.blight.number
+        rules = self.rules
+        buildings, blight = rules.start.buildings.number, self.blight.number
         for side, ships in {"attacker": self.ships, "defender": self.enemy}.items():
             if ships.number > MAX_SHIPS:
                 yield f"a player has {MAX_SHIPS} ships, so the {side} cannot have {ships.number}"
@@ -320,7 +313,7 @@ class Battle:
             yield f"a system holds at most {MAX_BUILDINGS} buildings, not {in_system}"
         if buildings and self.no_buildings:
             yield "a defender with no building anywhere cannot have one here"
-        if not self.forces.defenders:
+        if not rules.start.defenders:
             yield "a battle needs a defender: a ship, a city, a starport or Blight"
         if not self.ships.number:
             yield "a battle needs an attacking ship"

@@ -9,7 +9,7 @@ from oddsbook.errors import InputError
 
 MAX_SHIPS = 15
 MAX_BUILDINGS = 3
-ANY_PIECES = MAX_SHIPS + MAX_BUILDINGS
+ANY_PIECES = MAX_SHIPS + MAX_BUILDINGS  # the most defenders that a goal without trophies allows
 
 
 class _Pieces(NamedTuple):
@@ -93,13 +93,13 @@ class Forces(NamedTuple):
         return self.ships, self.enemy, *self.buildings
 
     @property
-    def left(self) -> "PiecesLeft":
+    def counts(self) -> "Counts":
         ships, enemy, built = self
-        counts = ships.number, ships.fresh, enemy.number, enemy.fresh
-        return PiecesLeft(*counts, built.cities.number, built.number)
+        fleets = ships.number, ships.fresh, enemy.number, enemy.fresh
+        return Counts(*fleets, built.cities.number, built.number)
 
 
-class PiecesLeft(NamedTuple):
+class Counts(NamedTuple):
     """The pieces left in the system, as numbers or as arrays that broadcast together."""
 
     ships: Any
@@ -171,7 +171,7 @@ class Target(NamedTuple):
     most_cities: int
     most_defenders: int
 
-    def is_met(self, left: PiecesLeft, has_keys: Any) -> Any:
+    def is_met(self, left: Counts, has_keys: Any) -> Any:
         return (
             self.is_open(left)
             & ((not self.clear) | (left.enemy == 0))
@@ -181,14 +181,6 @@ class Target(NamedTuple):
             & (left.enemy + left.buildings <= self.most_defenders)
         )
 
-    def is_open(self, left: PiecesLeft) -> Any:
+    def is_open(self, left: Counts) -> Any:
         """Whether nothing has been destroyed that had to be kept."""
         return (left.ships >= self.fewest_ships) & (left.cities >= self.fewest_cities)
-
-    @property
-    def counts_trophies(self) -> bool:
-        return self.most_defenders < ANY_PIECES
-
-    @property
-    def wants_buildings_hit(self) -> bool:
-        return self.most_cities < MAX_BUILDINGS or self.counts_trophies

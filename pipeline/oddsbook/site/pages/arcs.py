@@ -7,7 +7,7 @@ import polars as pl
 from oddsbook import arcs
 from oddsbook.arcs.dice import DICE_OF_A_KIND, FACES, SYMBOL_WORDS, SYMBOLS, Pool
 from oddsbook.arcs.rules.battle import Rules
-from oddsbook.arcs.rules.notation import face_in_words, goal_in_words
+from oddsbook.arcs.rules.notation import face_in_words, goal_in_words, write_face
 from oddsbook.site.calculators.arcs import OWN_GOAL, formula
 from oddsbook.site.draft import Context, Draft
 from oddsbook.stages.arcs_columns import ATTACKER, DEFENDER, GOALS
@@ -88,8 +88,5 @@ def _write_best_pools(draft: Draft) -> list[str]:
 
 
 def _rules() -> dict[str, object]:
-    faces = {
-        kind: {name: face_in_words(face) for name, face in named.items()}
-        for kind, named in arcs.FACE_NAMES.items()
-    }
+    faces = {kind: {write_face(it): face_in_words(it) for it in FACES[kind]} for kind in FACES}
     return {"cards": arcs.CARDS, "faces": faces}

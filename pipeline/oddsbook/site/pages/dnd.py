@@ -1,8 +1,6 @@
 """The D&D page."""
 
 from fractions import Fraction
-from itertools import groupby
-from operator import itemgetter
 
 from oddsbook.dnd.rules import METHODS, Method
 from oddsbook.site.calculators import reply
@@ -29,12 +27,9 @@ def methods(draft: Draft) -> Context:
     titles = {row["method"]: _title(row["method"], known[row["method"]]) for row in rows}
     stored = [FIRST | {"method": name} for name in titles]
     lowest = _write_sets(draft, list(titles))
-    lookups = {
-        "methods": [
-            row | {"title": titles[row["method"]], "lowest": lowest[row["method"]]} for row in rows
-        ],
-        "firstSet": FIRST["set"],
-    }
+    for row in rows:
+        row |= {"title": titles[row["method"]], "lowest": lowest[row["method"]]}
+    lookups = {"methods": rows, "firstSet": FIRST["set"]}
     return {
         "first": FIRST,
         "methods": titles | {HOUSE_METHOD: "a house method…"},
@@ -60,13 +55,9 @@ def _title(name: str, method: Method) -> str:
 
 
 def _mean_arrays(draft: Draft, titles: dict[str, str]) -> list[Json]:
-    ranks = draft.rows("from dnd_ranks order by method, rank")
-    means = {
-        name: [Fraction(int(row["score_sum"]), int(row["out_of"])) for row in rows]
-        for name, rows in groupby(ranks, itemgetter("method"))
-    }
-    rows = (
-        [title, *(reply.mean(mean, 1) for mean in (*means[name], sum(means[name], Fraction())))]
-        for name, title in titles.items()
-    )
+    ranks, rows = draft.rows("from dnd_ranks order by method, rank"), []
+    for name, title in titles.items():
+        own = (row for row in ranks if row["method"] == name)
+        means = [Fraction(int(row["score_sum"]), int(row["out_of"])) for row in own]
+        rows.append([title, *(reply.mean(mean, 1) for mean in (*means, sum(means, Fraction())))])
     return [reply.table(["method", *RANKS, "total"], rows)]
