@@ -109,7 +109,7 @@ def measure() -> Iterator[Race | Result]:
     yield command("6 ships, two reroll cards", f"--ships 6,0 {two_cards}", "about 2 s")
     # Where the Railgun hit goes changes the reach of Seeker Torpedoes, so both must be counted.
     worst = f"--ships 6,9 {two_cards} --card skirmishers=6 --card gatekeepers --card railgun-arrays"
-    yield command("four reroll cards", f"{worst} --card tricky=5", "about 8 s", repeat=1)
-    yield command("three reroll cards, 6/6/6", f"{worst} --card committed", "about 8 s", repeat=1)
+    yield command("four reroll cards", f"{worst} --card tricky=5", "about 2 s")
+    yield command("three reroll cards, 6/6/6", f"{worst} --card committed", "about 2 s")
     stage, arcs = build_seconds("arcs-battles"), build_seconds("arcs")
     yield Result("build arcs-battles", stage, "within 5x", "the arcs stage", arcs)

@@ -91,3 +91,13 @@ def test_one_symbol_needs_no_list():
 def test_importing_the_package_loads_none_of_it():
     code = "import sys, oddsbook; print(*sorted(m for m in sys.modules if 'oddsbook.' in m))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "oddsbook.lazy\n"
+
+
+@pytest.mark.parametrize(
+    ("package", "some"),
+    [(oddsbook, {"arcs", "roll"}), (arcs, {"CARDS", "odds"}), (buttonmen, {"Die", "solve"})],
+)
+def test_a_package_lists_the_names_that_it_loads_on_first_use(package, some):
+    assert some <= set(dir(package)) == set(package.__all__)
+    assert all(hasattr(package, name) for name in package.__all__)
+    assert not hasattr(package, "missing")

@@ -14,9 +14,7 @@ from importlib import import_module
 from typing import Any
 
 
-def exports(
-    package: str, _: object = None
-) -> tuple[Callable[[str], object], Callable[[], list[str]]]:
+def exports(package: str) -> tuple[Callable[[str], object], Callable[[], list[str]]]:
     """A package's `__getattr__` and `__dir__`."""
 
     def load(name: str) -> object:
