@@ -5,6 +5,7 @@ from functools import cache
 from itertools import product
 from math import prod
 from statistics import fmean
+from typing import NamedTuple
 
 from oddsbook.buttonmen.rules.dice import Skill
 from oddsbook.buttonmen.rules.initiative import can_focus, initiative_key
@@ -12,9 +13,34 @@ from oddsbook.buttonmen.rules.legal import legal_moves
 from oddsbook.buttonmen.rules.moves import PASS
 from oddsbook.buttonmen.rules.position import Position
 from oddsbook.buttonmen.rules.rerolls import rolls
-from oddsbook.buttonmen.rules.scoring import kept_lead
+from oddsbook.buttonmen.rules.scoring import banked, kept_lead
 from oddsbook.buttonmen.rules.specials import attack_specials
-from tests.buttonmen.rules.outcomes import outcomes
+from oddsbook.buttonmen.rules.turn import branches
+
+
+class Spot(NamedTuple):
+    """A position, as a light key. Its dice are numbered, and the score is of captured dice."""
+
+    mine: int
+    theirs: int
+    specials: tuple
+    banked: int
+    passed: bool
+
+
+SIDES = []
+
+
+@cache
+def _number(dice):
+    SIDES.append(dice)
+    return len(SIDES) - 1
+
+
+def _spot(position):
+    specials = position.my_specials, position.their_specials
+    sides = _number(position.mine), _number(position.theirs)
+    return Spot(*sides, specials, banked(position), position.passed)
 
 
 class Search:
@@ -22,26 +48,27 @@ class Search:
         self.moves, self.values = {}, {}
 
     def move_values(self, position):
-        self._solve(position)
-        return {move: self._mean(sequels) for move, sequels in self.moves[position].items()}
+        self._solve(spot := _spot(position))
+        return {move: self._mean(sequels) for move, sequels in self.moves[spot].items()}
 
     def value(self, position):
-        self._solve(position)
-        return self.values[position]
+        self._solve(spot := _spot(position))
+        return self.values[spot]
 
-    def _solve(self, position):
+    def _solve(self, spot):
         """Positions with fewer dice are solved first. Those with as many may recur."""
-        if position in self.values:
+        if spot in self.values:
             return
-        level, self.values[position] = [position], 0.5
+        if not (SIDES[spot.mine] and SIDES[spot.theirs]):
+            self.values[spot] = _result(spot)
+            return
+        level, self.values[spot], dice = [spot], 0.5, _count(spot)
         for here in level:
-            if here.is_over:
-                self.values[here] = _result(here)
-                return
-            self.moves[here] = {move: _sequels(here, move) for move in legal_moves(here)}
+            moves = _outcomes(here.mine, here.theirs, here.specials)
+            self.moves[here] = {move: _sequels(here, move, moves[move]) for move in moves}
             for sequels in self.moves[here].values():
                 for after, _, _ in sequels:
-                    if _count(after) < _count(here):
+                    if _count(after) < dice:
                         self._solve(after)
                     elif after not in self.values:
                         self.values[after] = 0.5
@@ -60,22 +87,44 @@ class Search:
         )
 
 
-def _sequels(position, move):
+@cache
+def _outcomes(mine, theirs, specials):
+    """For each legal move: the dice after it, its gain, any extra turn, and the chance of those."""
+    mine, theirs = SIDES[mine], SIDES[theirs]
+    return {
+        move: [
+            (_number(tuple(own)), _number(tuple(other)), branch.banked, branch.again, float(chance))
+            for branch in branches(mine, theirs, move)
+            for own, other, chance in branch.outcomes()
+        ]
+        for move in legal_moves(Position(mine, theirs, 0, *specials))
+    }
+
+
+def _sequels(spot, move, outcomes):
     """Each position that follows, whether the mover is to move in it, and its chance."""
-    if move == PASS and position.passed:
-        return [(replace(position, mine=(), theirs=()), True, 1)]
-    return [
-        (after if again else after.turned(), again, float(chance))
-        for (after, again), chance in outcomes(position, move).items()
-    ]
+    if move == PASS and spot.passed:
+        return [(Spot(_number(()), _number(()), spot.specials, _lead(spot), True), True, 1)]
+    sequels = []
+    for own, other, gain, again, chance in outcomes:
+        if again:
+            after = Spot(own, other, spot.specials, spot.banked + gain, False)
+        else:
+            after = Spot(other, own, spot.specials[::-1], -spot.banked - gain, move == PASS)
+        sequels.append((after, again, chance))
+    return sequels
 
 
-def _count(position):
-    return len(position.mine) + len(position.theirs)
+def _count(spot):
+    return len(SIDES[spot.mine]) + len(SIDES[spot.theirs])
 
 
-def _result(position):
-    return (position.lead > 0) + (position.lead == 0) / 2
+def _lead(spot):
+    return spot.banked + kept_lead(SIDES[spot.mine], SIDES[spot.theirs])
+
+
+def _result(spot):
+    return (_lead(spot) > 0) + (_lead(spot) == 0) / 2
 
 
 class Reactions:

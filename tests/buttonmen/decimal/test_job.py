@@ -43,7 +43,7 @@ def test_jobs_can_run_side_by_side_and_leave_no_thread_behind():
     sides = [dice(f"(4) (6) ({size})") for size in (7, 8, 9, 10)]
 
     def solve(mine):
-        return Round(mine, MATCHUP[1]).solve()
+        return Round(mine, MATCHUP[1][1:]).solve()
 
     before = set(threading.enumerate())
     with ThreadPoolExecutor(4) as pool:
@@ -133,7 +133,7 @@ def test_progress_is_reported_and_an_interrupt_passes_through():
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        Round(*MATCHUP).solve(track)
+        Round(MATCHUP[0][:3], MATCHUP[1][:3]).solve(track)
 
 
 def test_planning_does_not_import_numba():
