@@ -2,7 +2,7 @@
 
 A *pattern* is a kind of attack with a *role* for each die, but no target yet. From a given roll it
 hits one range of *numbers*: a target's value, or the sum of several targets' values. `RuleArrays`
-has all the arrays of one question.
+has all the arrays of one player.
 """
 
 from collections import defaultdict
@@ -30,7 +30,6 @@ from oddsbook.buttonmen.rules import attacks, legal, scoring
 from oddsbook.buttonmen.rules.changes import turbo_sizes
 from oddsbook.buttonmen.rules.dice import MAX_SIDES, Die
 from oddsbook.buttonmen.rules.moves import Attack, Move, Places
-from oddsbook.buttonmen.rules.position import Specials, makes_skill_attacks
 from oddsbook.buttonmen.rules.rerolls import is_restless
 from oddsbook.buttonmen.rules.rounds import Stakes
 from oddsbook.buttonmen.rules.rulebook import Spans
@@ -241,45 +240,50 @@ class Targets:
         return self._cells[columns]
 
 
-class TargetFinder:
-    """Lists one player's dice as targets, as finely as the other's attacks can tell them apart."""
+class RuleArrays:
+    """Those of one player's dice. Many tables need the same, so each is worked out once."""
 
-    def __init__(self, attackers: Side, defenders: Side) -> None:
-        self._attackers = tuple([die.die for die in attackers.dice])
-        dice = [die.die for die in defenders.dice]
-        # The most that an attack on several targets can hit, and how many they can be.
-        self._sum = self._count = 0
-        for die in dict.fromkeys(attackers.dice):
-            for places in (on for _, on in legal.groupings([die.die], dice) if len(on) > 1):
-                kinds = legal.attacks_between([die.die], [dice[at] for at in places])
-                for role in (role for role in roles_of(die) if role.attack in kinds):
-                    self._sum = max(self._sum, int(role.effects[1].max()))
-                    self._count = max(self._count, len(places))
-        if self._sum > HIGHEST:
-            raise UnplayableError(f"the decimal solver takes no attack on more than {HIGHEST}")
-        self.highest = int(max([self._sum, *(die.values.max() for die in defenders.dice)]))
+    def __init__(self, own: Side, opponent: Side, skill_attacks: bool, reserve: Reserve) -> None:
+        self.reserve, self._opponent = reserve, opponent.dice
+        self._most_taken, self._highest_sum = _widest_attack(opponent, own)
+        values = [int(die.values.max()) for die in opponent.dice]
+        self._highest_hit = max([_widest_attack(own, opponent)[1], *values])
+        self.means = cache(partial(Means, reserve=reserve))
+        self.patterns = cache(partial(AttackPatterns, skill_attacks=skill_attacks))
+        self.ranges, self.targets = cache(self._ranges), cache(self._targets)
+        self.stakes = cache(self._stakes)
 
-    def targets(self, rolls: SideStates, reserve: Reserve) -> list[Targets]:
+    def _stakes(self, side: Side) -> Stakes:
+        stakes = [_of_a_die(die, self._opponent) for die in side.dice]
+        return sum(map(min, stakes)), sum(map(max, stakes))
+
+    def _ranges(self, rolls: SideStates) -> AttackRanges:
+        patterns = self.patterns(rolls.side)
+        self.reserve(len(patterns.roles) * len(rolls))
+        return AttackRanges(patterns, rolls, self._highest_hit)
+
+    def _targets(self, rolls: SideStates) -> list[Targets]:
+        """Its dice as targets, as finely as the opponent's attacks can tell them apart."""
         side = rolls.side
         alike: dict[tuple[DieStates, ...], list[Places]] = {}  # but for an exchange of like dice
-        for count in range(1, max(self._count, 1) + 1):
+        for count in range(1, self._most_taken + 1):
             for places in combinations(range(len(side)), count):
                 alike.setdefault(tuple([side.dice[at] for at in places]), []).append(places)
         found: list[Targets] = []
         for group in alike.values():
-            entries = np.hstack([self._entries(rolls, places, reserve) for places in group])
+            entries = np.hstack([self._entries(rolls, places) for places in group])
             found += self._by_size(rolls, group[0], entries) if entries.size else ()
         return found
 
-    def _entries(self, rolls: SideStates, places: Places, reserve: Reserve) -> Int64s:
+    def _entries(self, rolls: SideStates, places: Places) -> Int64s:
         side, states = rolls.side, rolls.by_die
         number = np.add.reduce([side.dice[at].values.take(states[at]) for at in places])
-        is_open = ~rolls.again & (number <= (self._sum if len(places) > 1 else self.highest))
+        is_open = ~rolls.again & (number <= (self._highest_sum if places[1:] else HIGHEST))
         for at in places:  # of like dice that show the same, the first will do
             if at and at - 1 not in places and side.dice[at - 1] is side.dice[at]:
                 is_open &= states[at - 1] != states[at]
         roll = np.flatnonzero(is_open)
-        reserve(2 * len(roll))  # its entries, and as much again for its cells
+        self.reserve(2 * len(roll))  # its entries, and as much again for its cells
         sizes = [len(side.dice[at].shown) for at in places]
         key = np.ravel_multi_index([states[at][roll] for at in places], sizes)
         left = [state[roll] for at, state in enumerate(states) if at not in places]
@@ -289,7 +293,7 @@ class TargetFinder:
     def _by_size(self, rolls: SideStates, places: Places, entries: Int64s) -> Iterator[Targets]:
         """A die that resizes, or that scores by its value, is several targets."""
         dice = [rolls.side.dice[place] for place in places]
-        seen = [_as_targets(die, self._attackers) for die in dice]
+        seen = [_as_targets(die, self._opponent) for die in dice]
         sizes = [len(forms) for forms, _ in seen]
         if prod(sizes) == 1:
             yield Targets(rolls, places, tuple([forms[0] for forms, _ in seen]), entries)
@@ -305,49 +309,31 @@ class TargetFinder:
                 yield Targets(rolls, places, targets, entries.take(chosen, axis=1))
 
 
+def _widest_attack(attackers: Side, defenders: Side) -> tuple[int, int]:
+    """The most targets that one attack can take, and the highest sum of several that it can hit."""
+    dice, count, highest = [die.die for die in defenders.dice], 1, 0
+    for die in attackers.kinds:
+        for places in (on for _, on in legal.groupings([die.die], dice) if len(on) > 1):
+            kinds = legal.attacks_between([die.die], [dice[at] for at in places])
+            for role in (role for role in roles_of(die) if role.attack in kinds):
+                count, highest = max(count, len(places)), max(highest, int(role.effects[1].max()))
+    if highest > HIGHEST:
+        raise UnplayableError(f"the decimal solver takes no attack on more than {HIGHEST}")
+    return count, highest
+
+
 @lru_cache(maxsize=512)
-def _as_targets(die: DieStates, attackers: tuple[Die, ...]) -> tuple[list[Die], Int32s]:
-    """The different dice that it can be to these attackers, and which it is in each shown state."""
+def _as_targets(die: DieStates, captors: tuple[DieStates, ...]) -> tuple[list[Die], Int32s]:
+    """The different dice that it can be to these captors, and which it is in each shown state."""
     needs_value = any(
-        1 in values_needed([attacker], [die.die], Move(attack, (0,), (0,)))
-        for attacker in attackers
+        1 in values_needed([captor.die], [die.die], Move(attack, (0,), (0,)))
+        for captor in captors
         for attack in (Attack.POWER, Attack.TRIP)
-        if attack is Attack.POWER or attacks.can_make(attacker, attack)
+        if attack is Attack.POWER or attacks.can_make(captor.die, attack)
     )
     seen = [each if needs_value else each.showing(None) for each in die.shown]
     index = {each: number for number, each in enumerate(dict.fromkeys(seen))}
     return list(index), np.array([index[each] for each in seen], np.int32)
-
-
-class RuleArrays:
-    """Many tables need the same arrays, so each is worked out once."""
-
-    def __init__(self, sides: Sequence[Side], specials: Sequence[Specials], reserve: Reserve):
-        """Both players' dice and specials, mine first."""
-        self.reserve = reserve
-        # By player:
-        self._opponents = sides[::-1]
-        self._skill_attacks = makes_skill_attacks(*specials), makes_skill_attacks(*specials[::-1])
-        self._finders = TargetFinder(*sides[::-1]), TargetFinder(*sides)  # of its own dice
-
-        self.means = cache(partial(Means, reserve=reserve))
-        self.patterns, self.ranges = cache(self._patterns), cache(self._ranges)
-        self.targets, self.stakes = cache(self._targets), cache(self._stakes)
-
-    def _patterns(self, side: Side) -> AttackPatterns:
-        return AttackPatterns(side, self._skill_attacks[side.player])
-
-    def _ranges(self, rolls: SideStates) -> AttackRanges:
-        patterns = self.patterns(rolls.side)
-        self.reserve(len(patterns.roles) * len(rolls))
-        return AttackRanges(patterns, rolls, self._finders[1 - rolls.side.player].highest)
-
-    def _targets(self, rolls: SideStates) -> list[Targets]:
-        return self._finders[rolls.side.player].targets(rolls, self.reserve)
-
-    def _stakes(self, side: Side) -> Stakes:
-        stakes = [_of_a_die(die, self._opponents[side.player].dice) for die in side.dice]
-        return sum(map(min, stakes)), sum(map(max, stakes))
 
 
 @lru_cache(maxsize=1024)

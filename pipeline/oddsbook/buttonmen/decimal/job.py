@@ -20,7 +20,8 @@ from oddsbook.buttonmen.decimal.fixed_point import UNIT
 from oddsbook.buttonmen.decimal.schedule import Filling, TableGroup, schedule, table_groups
 from oddsbook.buttonmen.decimal.sides import Side, SideStates
 from oddsbook.buttonmen.decimal.tables import DecidedTable, TripKey, TurnKey, ValueTable
-from oddsbook.buttonmen.rules.position import Specials
+from oddsbook.buttonmen.rules.position import Specials, makes_skill_attacks
+from oddsbook.buttonmen.rules.rounds import ME, THEM
 from oddsbook.dice.budget import GIGABYTE, STEPS_PER_SECOND, Meter, rounded_up
 from oddsbook.dice.chance import DecimalChance
 from oddsbook.progress import Track, quietly
@@ -49,7 +50,10 @@ class TablePlanner:
             kept, borrowed = entries * _BYTES_AN_ENTRY, entries * _BYTES_WHILE_MAKING
             meter.spend(steps=entries * _STEPS_AN_ENTRY, kept=kept, borrowed=borrowed)
 
-        self.meter, self._arrays = meter, RuleArrays(sides, specials, reserve)
+        self.meter, self._arrays = meter, list[RuleArrays]()  # by player
+        for own, other in (ME, THEM), (THEM, ME):
+            skill_attacks = makes_skill_attacks(specials[own], specials[other])
+            self._arrays.append(RuleArrays(sides[own], sides[other], skill_attacks, reserve))
         self._tables: dict[TurnKey | TripKey, ValueTable] = {}
         self._rows: dict[ValueTable, set[SideStates]] = defaultdict(set)
         self._columns: dict[ValueTable, set[SideStates]] = defaultdict(set)
@@ -91,7 +95,8 @@ class TablePlanner:
             if (before := table.steps) and (rows, columns) == (table.rows, table.columns):
                 continue
             table.rows, table.columns = rows, columns
-            table.plan(self._arrays, self.want)
+            player = table.situation.player
+            table.plan(self._arrays[player], self._arrays[1 - player], self.want)
             self.meter.spend(steps=tables.STEPS_A_TABLE, kept=_BYTES_A_TABLE)
             to_fill += table.steps - before
             if self.meter.steps > GRACE * STEPS_PER_SECOND:
@@ -99,7 +104,7 @@ class TablePlanner:
 
     def _new_table(self, key: TurnKey | TripKey) -> ValueTable:
         """A trip's table has the mover's values, and a turn's has the other side's."""
-        result = key.situation.result(self._arrays.stakes)
+        result = key.situation.result(lambda side: self._arrays[side.player].stakes(side))
         if isinstance(key, TripKey):
             return tables.TripTable(key) if result is None else self.decided(result)
         return tables.TurnTable(key, may_widen=True) if result is None else self.decided(-result)

@@ -12,27 +12,18 @@ from numba import types
 from numba.types import float64, int16, int32, int64, uint32, uint64
 from numpy.typing import NDArray
 
-from oddsbook.buttonmen.decimal import lanes
+from oddsbook.buttonmen.decimal import fixed_point, lanes
 from oddsbook.buttonmen.decimal.compiling import inlined, kernel
-from oddsbook.buttonmen.decimal.fixed_point import (
-    BLOCK,
-    LANES,
-    NUMBER,
-    ONE,
-    PICKED,
-    Blocks,
-    Doubles,
-    Int32s,
-    Int64s,
-)
+from oddsbook.buttonmen.decimal.fixed_point import LANES, ONE, Blocks, Doubles, Int32s, Int64s
 from oddsbook.buttonmen.decimal.lanes import larger, load, store
 
 NO_MOVE = -1  # below every value
 ADDRESS, HEIGHT = range(2)  # the columns of `tables`
 LEAST, MOST, END = range(3)  # those of `targets`
+BLOCK, NUMBER = fixed_point.BLOCK, fixed_point.NUMBER  # the last of `cells`
 BEFORE, ROW, STRIDE = range(3)  # those of `links`
 STATE, WEIGHT = range(2)  # those of the `terms` of `Means`
-_TERMS_AHEAD = 6  # how early a term is asked for, so that it has come from memory when it is due
+_TERMS_AHEAD = 18  # how early a term is prefetched, so that it has come from memory when it is due
 
 
 class AttackArrays(NamedTuple):
@@ -180,7 +171,7 @@ def _average(values: Int32s, rolls: int, ends: Int32s, terms: Int32s) -> None:
     start, last = uint32(0), uint32(len(terms) - 1)  # with no sign, indexing is quicker
     for afterstate in range(len(ends)):
         end = uint32(ends[afterstate])
-        if terms[start, WEIGHT] == PICKED:  # by the other side, to hurt the mover
+        if terms[start, WEIGHT] == fixed_point.PICKED:  # by the other side, to hurt the mover
             value = lanes.in_every_lane(ONE)
             for term in range(start, end):
                 value = lanes.smaller(value, load(values, terms[term, STATE]))

@@ -12,16 +12,9 @@ from math import prod
 
 import numpy as np
 
+from oddsbook.buttonmen.decimal import fixed_point
 from oddsbook.buttonmen.decimal.dice import MAX_DICE, DieStates, Rolling, Shown, UnplayableError
-from oddsbook.buttonmen.decimal.fixed_point import (
-    PICKED,
-    Doubles,
-    Flags,
-    Int32s,
-    Int64s,
-    rounding_of_a_mean,
-    weights,
-)
+from oddsbook.buttonmen.decimal.fixed_point import PICKED, Doubles, Flags, Int32s, Int64s, weights
 from oddsbook.dice.pools.sorted_rolls import number_of_sorted_rolls, sorted_rolls
 
 _WORTH_KEEPING = 4096  # a longer index takes little time beside its use, and much memory
@@ -231,7 +224,7 @@ class Means:
             counts, outcomes, shares = _settle_one_die(side, codes[split:], reserve)
             levels.append((codes[split:], counts, outcomes, shares))
             codes = distinct(np.concatenate([codes[:split], outcomes]))
-            self.rounding += rounding_of_a_mean(int(counts.max()))
+            self.rounding += fixed_point.rounding_of_a_mean(int(counts.max()))
         self.rolls = side.listing(codes)
         levels.append((codes, np.zeros(0, np.int32), codes[:0], np.zeros(0, np.int32)))
         codes, counts, outcomes, shares = map(np.concatenate, zip(*levels[::-1], strict=True))

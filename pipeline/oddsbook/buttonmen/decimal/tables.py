@@ -97,7 +97,7 @@ class ValueTable:
     steps = 0.0  # to fill it
     scratch = 0  # the bytes that a thread needs to fill it
 
-    def plan(self, arrays: RuleArrays, want: Want) -> None:
+    def plan(self, mover: RuleArrays, other: RuleArrays, want: Want) -> None:
         """Given its rows and columns, ask for all that they need."""
 
     @property
@@ -157,7 +157,7 @@ def is_small(situation: Situation[Side]) -> bool:
     return situation.mover.roll_count * situation.other.roll_count <= SMALL_TABLE
 
 
-_Exposed = tuple[Targets, Patterns]  # one die at one size, and all the patterns allowed on it
+_Exposure = list[tuple[Targets, Patterns]]  # one die at each size, with the patterns allowed on it
 
 
 class Action(NamedTuple):
@@ -187,16 +187,16 @@ class TurnTable(ValueTable):
         self.situation, self.phase, self.slice = key
         self._dizzy, self.may_widen = dizzy, may_widen
 
-    def plan(self, arrays: RuleArrays, want: Want) -> None:
-        self.means = arrays.means(self.rows)
+    def plan(self, mover: RuleArrays, other: RuleArrays, want: Want) -> None:
+        self.means = other.means(self.rows)
         self.others = self.means.rolls
-        self.ranges = arrays.ranges(self.columns)
+        self.ranges = mover.ranges(self.columns)
         self.actions: list[Action] = []
         self.handovers: list[Handover] = []
         self.stuck = np.ones(len(self.columns), np.bool_)  # the rolls that may have no attack
         self.may_end = self.situation.is_over
         if not self.may_end:
-            exposed = self._plan_attacks(arrays, want)
+            exposed = self._plan_attacks(mover, other, want)
             if self.others.again.any():
                 self._plan_extra_turn(want)
             if exposed:
@@ -210,11 +210,11 @@ class TurnTable(ValueTable):
         each_roll = lanes / _LANES_A_STEP + patterns * _STEPS_A_PATTERN
         self.steps = STEPS_A_TABLE + each_roll * self.width
 
-    def _plan_attacks(self, arrays: RuleArrays, want: Want) -> list[list[_Exposed]]:
+    def _plan_attacks(self, mover: RuleArrays, other: RuleArrays, want: Want) -> list[_Exposure]:
         """Returns what each single die of the other side is exposed to."""
-        every = arrays.patterns(self.situation.mover)
-        exposed: dict[int, list[_Exposed]] = {}
-        for targets in arrays.targets(self.others):
+        every = mover.patterns(self.situation.mover)
+        exposed: dict[int, _Exposure] = {}
+        for targets in other.targets(self.others):
             by_effect = every.against(targets.dice, self._dizzy)
             for effect, allowed in by_effect.items():
                 for patterns, kept in self._by_slice(every.roles, allowed, targets):
@@ -262,7 +262,7 @@ class TurnTable(ValueTable):
         everyone = np.ones(len(self.columns), np.bool_)
         self.handovers.append(Handover(table, everyone, earned, rolls, places))
 
-    def _plan_pass(self, exposed: list[list[_Exposed]], want: Want) -> None:
+    def _plan_pass(self, exposed: list[_Exposure], want: Want) -> None:
         """Few rolls ever pass: each die of the other side must be able to show what they miss."""
         for die in exposed:
             escapes = [self.ranges.may_miss(patterns, targets.numbers) for targets, patterns in die]
@@ -331,9 +331,9 @@ class TripTable(ValueTable):
         hits = [result.outcomes[:, 2].sum() for result in self._results if result.gain is not None]
         self.hit_chance = int(sum(hits)) / self.out_of
 
-    def plan(self, arrays: RuleArrays, want: Want) -> None:
+    def plan(self, mover: RuleArrays, other: RuleArrays, want: Want) -> None:
         rows, columns = len(self.rows), len(self.columns)
-        arrays.reserve(sum(len(it.mine) * rows + len(it.theirs) * columns for it in self._results))
+        mover.reserve(sum(len(it.mine) * rows + len(it.theirs) * columns for it in self._results))
         self.transitions = [self._follow(result, want) for result in self._results]
         self.sources = [transition.table for transition in self.transitions]
         terms = sum(len(result.outcomes) for result in self._results)

@@ -17,20 +17,13 @@ from fractions import Fraction
 from functools import reduce
 from itertools import filterfalse
 from math import lcm, prod
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from oddsbook.buttonmen.exact import plan
-from oddsbook.buttonmen.exact.chances import (
-    CERTAIN,
-    WinsAndDraws,
-    chances_of,
-    listed,
-    spend_on_long_numbers,
-    to_front,
-)
+from oddsbook.buttonmen.exact.chances import CERTAIN, WinsAndDraws, chances_of, listed, to_front
 from oddsbook.buttonmen.exact.grids import my_result
 from oddsbook.buttonmen.exact.plan import Action, Afterstate, Transition, TurnTable
 from oddsbook.buttonmen.rules.rounds import DRAW, LOSS, ME, PLAYERS, THEM, WIN
@@ -39,7 +32,6 @@ from oddsbook.dice.chains import linear
 from oddsbook.dice.long_integers import FLOAT_BITS, Indexes, Integers, quotients
 from oddsbook.errors import InputError
 
-K = TypeVar("K")
 Ranks = NDArray[np.integer]  # from 1 up, the better for the mover the higher
 NO_MOVE = 0  # the rank of a position with no legal action
 NO_ENTRY = -1  # and its entry
@@ -56,7 +48,7 @@ class BestPlay(NamedTuple):
 class Ranking(NamedTuple):
     chances: WinsAndDraws  # of all the actions, as one list
     ranks: Ranks  # of each entry in that list
-    by_afterstate: dict[Afterstate, Ranks]  # the same, as each afterstate's grid
+    by_afterstate: dict[object, Ranks]  # the same, as each afterstate's grid
     best: Ranks  # the highest that is legal in each position
 
 
@@ -92,20 +84,22 @@ def rank(
     table: TurnTable, actions: Sequence[Action], after_pass: BestPlay | None, meter: Meter
 ) -> Ranking:
     """Rank the chances of all the actions together, and find each position's highest."""
-    grids = {action.afterstate: action.afterstate.chances for action in actions}
-    lists = [*grids.values(), *([after_pass.chances] if after_pass else [])]
+    grids: dict[object, WinsAndDraws] = {it.afterstate: it.afterstate.chances for it in actions}
+    if after_pass:
+        grids[table.after_pass] = after_pass.chances
+    lists = list(grids.values())
     count, out_of = sum([it.wins.size for it in lists]), lcm(*{it.out_of for it in lists})
-    spend_on_long_numbers(meter, out_of, ranked=count)
+    plan.spend_on_long_numbers(meter, out_of, ranked=count)
     chances = listed(lists)
     ranks = (1 + chances.levels(table.situation.player)).astype(np.min_scalar_type(count))
-    by_afterstate, left = _split(ranks, {key: grid.wins.shape for key, grid in grids.items()})
-    passing = left.take(after_pass.entries) if after_pass else None
+    by_afterstate = _split(ranks, {key: grid.wins.shape for key, grid in grids.items()})
+    passing = by_afterstate[table.after_pass].take(after_pass.entries) if after_pass else None
     best = _highest(np.zeros(table.shape, dtype=ranks.dtype), actions, by_afterstate, passing)
     return Ranking(chances, ranks, by_afterstate, best)
 
 
 def _highest(
-    best: Ranks, actions: Iterable[Action], ranks: Mapping[Afterstate, Ranks], passing: Ranks | None
+    best: Ranks, actions: Iterable[Action], ranks: Mapping[object, Ranks], passing: Ranks | None
 ) -> Ranks:
     """Raise each position of `best` to the highest rank of its legal moves."""
     for action in actions:
@@ -119,13 +113,12 @@ def _highest(
     return best
 
 
-def _split(numbers: Ranks, shapes: Mapping[K, tuple[int, ...]]) -> tuple[dict[K, Ranks], Ranks]:
-    """Undo `listed`: a grid of each shape, and what is left of the list after them."""
-    grids = {}
+def _split(numbers: Ranks, shapes: Mapping[object, tuple[int, ...]]) -> dict[object, Ranks]:
+    """Undo `listed`, into a grid of each shape."""
+    grids, end = {}, 0
     for key, shape in shapes.items():
-        size = prod(shape)
-        grids[key], numbers = numbers[:size].reshape(shape), numbers[size:]
-    return grids, numbers
+        grids[key] = numbers[end : (end := end + prod(shape))].reshape(shape)
+    return grids
 
 
 def _raise(best: Ranks, action: Action, ranks: Ranks) -> None:
@@ -205,10 +198,11 @@ class _Component:
         }
         afterstates = dict.fromkeys(it.afterstate for own in self.open.values() for it in own)
         in_order = sorted(afterstates, key=lambda afterstate: bool(afterstate.unsolved))
-        self.shapes = {afterstate: afterstate.shape for afterstate in in_order}
         self.equations = _Equations([afterstate for afterstate in in_order if afterstate.unsolved])
-        lists = [play.chances for play in self.settled.values()]
-        self.solved_parts = listed(lists + list(map(_stretched, in_order)))
+        parts: dict[object, WinsAndDraws] = {it: play.chances for it, play in self.settled.items()}
+        parts.update(zip(in_order, map(_stretched, in_order), strict=True))
+        self.solved_parts = listed(list(parts.values()))
+        self.shapes = {key: part.wins.shape for key, part in parts.items()}
 
     def guess(self) -> Strategy:
         """Strategies to start from, by value iteration in floats. A poor guess only costs time."""
@@ -256,13 +250,10 @@ class _Component:
         ranks[worst_first] = np.arange(2, 2 * len(merits) + 1, 2, dtype=np.int32)
         entry_of = np.full(2 * len(merits) + 1, NO_ENTRY, dtype=np.intp)  # by [rank]
         entry_of[2::2] = worst_first
-        shapes = {table: play.chances.wins.shape for table, play in self.settled.items()}
-        by_table, left = _split(ranks, shapes)
-        grids, _ = _split(left, self.shapes)
-        found = {}
+        grids, found = _split(ranks, self.shapes), {}
         for table in own:
             # NO_ENTRY is -1, so it takes the rank that is put last.
-            its_ranks = np.append(by_table[table], np.int32(NO_MOVE))
+            its_ranks = np.append(grids[table], np.int32(NO_MOVE))
             settled = its_ranks.take(np.broadcast_to(self.settled[table].entries, table.shape))
             passed = table.after_pass
             passing = ranks.take(_followed(strategy, passed)) - 1 if passed else None
@@ -344,7 +335,7 @@ class _Equations:
         inner = linear.Links(links.rows, links.columns - known, links.ways)
         found, factor = linear.solve(self.rolls, constants, inner.only(inner.columns >= 0), meter)
         out_of = solved_parts.out_of * factor
-        spend_on_long_numbers(meter, out_of, ranked=len(start))
+        plan.spend_on_long_numbers(meter, out_of, ranked=len(start))
         wins, *draws = np.concatenate([start[:known] * factor, found]).T
         return chances_of([wins, draws[0] if draws else np.zeros_like(wins)], out_of).reduced()
 

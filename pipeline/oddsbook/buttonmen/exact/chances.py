@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from oddsbook.buttonmen.exact.grids import Axes, GridRoll
 from oddsbook.buttonmen.rules.rounds import DRAW, LOSS, ME, WIN
-from oddsbook.dice.budget import PYTHON_STEP, Meter
 from oddsbook.dice.long_integers import INT64_BITS, Integers, dense_ranks, fitted
 
 
@@ -158,20 +157,3 @@ def _weighted(grid: Integers, axes: Axes, roll: GridRoll) -> Integers:
     else:
         total = sum(by_way[roll.ways == weight].sum(axis=0) * weight for weight in weights)
     return np.asarray(total, dtype=object).reshape(shape)
-
-
-def spend_on_long_numbers(
-    meter: Meter, out_of: int, *, added: int = 0, ranked: int = 0, kept: int = 0
-) -> None:
-    """Count the work on so many chances, if they do not fit in 64 bits.
-
-    Python holds 30 bits in a four-byte digit, and passes over five digits in a step. A new integer
-    costs as much as fifty. To scale, compare and reduce one takes three copies and some ten
-    passes, and products with factors a tenth as long.
-    """
-    if out_of.bit_length() >= INT64_BITS:
-        digits = out_of.bit_length() / 30
-        to_add, to_rank = (50 + digits) / 5, 3 * PYTHON_STEP + (10 * digits + digits**2 / 10) / 5
-        size = 2 * (40 + 4 * digits)  # the wins and the draws, each with its header and pointer
-        steps = added * to_add + ranked * to_rank
-        meter.spend(steps=steps, kept=kept * size, borrowed=3 * ranked * size)

@@ -151,12 +151,9 @@ def follow(
 
     Each side's dice are kept in order, so that equal situations are alike and are solved once.
     """
-    if idle.player == ME:
-        mover, movers_axes = _merged(idle.mover, branch.mover, 0)
-        other, others_axes = _merged(idle.other, branch.other, len(mover))
-    else:
-        other, others_axes = _merged(idle.other, branch.other, 0)
-        mover, movers_axes = _merged(idle.mover, branch.mover, len(other))
+    own, theirs = len(idle.mover) + len(branch.mover), len(idle.other) + len(branch.other)
+    mover, movers_axes = _merged(idle.mover, branch.mover, 0 if idle.player == ME else theirs)
+    other, others_axes = _merged(idle.other, branch.other, own if idle.player == ME else 0)
     after = idle.after_attack(mover, other, branch.banked, again=branch.again)
     if is_pass:
         after = idle._replace(mover=mover, other=other).after_pass()
@@ -254,14 +251,12 @@ def placings(mover: _Skills, other: _Skills, player: int) -> list[Placing]:
 @lru_cache(CACHED)
 def patterns(dice: GridSide, counts: AttackCounts, skill_attacks: bool) -> list[AttackPattern]:
     """Each move is left out where an earlier one has its effect, as a skill attack often is."""
-    found: list[AttackPattern] = []
-    covered: dict[Effect, Flags] = {}
+    found, covered = [], dict[Effect, Flags]()
     is_optional = legal.is_optional([die.blank for die in dice[: counts.attackers]])
     for move, effect, where in _moves(dice, counts, skill_attacks):
-        earlier = covered.get(effect)
-        new = where if earlier is None else where & ~earlier
-        if new.any():
-            covered[effect] = new if earlier is None else new | earlier
+        earlier = covered.get(effect, np.False_)
+        if (new := where & ~earlier).any():
+            covered[effect] = new | earlier
             found.append(AttackPattern(move, effect, _cells(new), is_optional))
     return found
 
@@ -283,7 +278,7 @@ def _moves(
             for mine, theirs, where in _pinned(dice, counts, move, grid):
                 for assisted in fire.lent(move, mine, lent) if lent else [move]:
                     for sized in legal.with_turbo(assisted, mine, theirs):
-                        yield sized, effect_of(_at_turbo_sizes(mine, sized), theirs, sized), where
+                        yield sized, effect_of(_with_choices(mine, sized), theirs, sized), where
 
 
 def _hits(attack: Attack, attackers: GridSide, targets: GridSide) -> dict[int, Flags]:
@@ -343,12 +338,15 @@ def _pinned(
         yield tuple(shown[:mine]), tuple(shown[mine:]), narrowed
 
 
-def _at_turbo_sizes(mine: tuple[Die, ...], move: Move) -> tuple[Die, ...]:
-    """A turbo die's old size has no bearing on the effect, so all old sizes can share one."""
+def _with_choices(mine: tuple[Die, ...], move: Move) -> tuple[Die, ...]:
+    """The old size of a turbo die has no bearing on the effect, nor has the old value of a fire die
+    that stays turned down. So all of those can share one.
+    """
     dice = list(mine)
     for place, size in move.turbo:
-        if dice[place].choice:
-            dice[place] = dice[place].with_choice(size)
+        dice[place] = dice[place].with_choice(size) if dice[place].choice else dice[place]
+    for place, value in move.fire:
+        dice[place] = dice[place].showing(value) if len(dice[place].sides) == 1 else dice[place]
     return tuple(dice)
 
 

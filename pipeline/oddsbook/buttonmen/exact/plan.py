@@ -21,6 +21,7 @@ from oddsbook.buttonmen.exact.grids import AttackPattern, Axes, Effect, GridRoll
 from oddsbook.buttonmen.rules.moves import Attack
 from oddsbook.buttonmen.rules.rounds import LOSS, Situation
 from oddsbook.dice.budget import PYTHON_STEP, STEPS_PER_SECOND, Meter
+from oddsbook.dice.long_integers import INT64_BITS
 from oddsbook.progress import Track, quietly
 
 # What work costs, where one number of a grid costs one step.
@@ -242,3 +243,20 @@ class Planner:
             steps += cells // prod([die.length for die in lenders]) * _CALL + turnings * SET_UP
         self.meter.spend(steps=steps, kept=4 * ITEM_BYTES + cells)
         return grids.patterns(dice, counts, skill_attacks)
+
+
+def spend_on_long_numbers(
+    meter: Meter, out_of: int, *, added: int = 0, ranked: int = 0, kept: int = 0
+) -> None:
+    """Count the work on so many chances, if they do not fit in 64 bits.
+
+    Python holds 30 bits in a four-byte digit, and passes over five digits in a step. A new integer
+    costs as much as fifty. To scale, compare and reduce one takes three copies and some ten
+    passes, and products with factors a tenth as long.
+    """
+    if out_of.bit_length() >= INT64_BITS:
+        digits = out_of.bit_length() / 30
+        to_add, to_rank = (50 + digits) / 5, 3 * PYTHON_STEP + (10 * digits + digits**2 / 10) / 5
+        size = 2 * (40 + 4 * digits)  # the wins and the draws, each with its header and pointer
+        steps = added * to_add + ranked * to_rank
+        meter.spend(steps=steps, kept=kept * size, borrowed=3 * ranked * size)

@@ -11,9 +11,9 @@ from math import prod
 import numpy as np
 
 from oddsbook.buttonmen.exact.best_play import BestPlay, best_play, solve_together
-from oddsbook.buttonmen.exact.chances import RoundOdds, WinsAndDraws, spend_on_long_numbers
+from oddsbook.buttonmen.exact.chances import RoundOdds, WinsAndDraws
 from oddsbook.buttonmen.exact.grids import GridRolls, GridSide, effect_of
-from oddsbook.buttonmen.exact.plan import ITEM, Planner, TurnTable
+from oddsbook.buttonmen.exact.plan import ITEM, Planner, TurnTable, spend_on_long_numbers
 from oddsbook.buttonmen.reactions import RolledOpening, dizzy_sets
 from oddsbook.buttonmen.rules.legal import legal_moves
 from oddsbook.buttonmen.rules.moves import Move

@@ -47,17 +47,11 @@ class Endgame:
         check_lead(lead)
         blanks = [die.showing(None) for die in without_idle_choices([*mine, *theirs])]
         self.dice, self.lead = tuple(map(grid_die, blanks)), lead
-        self.names = (
-            " ".join(map(str, blanks[: len(mine)])),
-            " ".join(map(str, blanks[len(mine) :])),
-        )
+        self.names = [" ".join(map(str, it)) for it in (blanks[: len(mine)], blanks[len(mine) :])]
         self.places = tuple(range(len(mine))), tuple(range(len(mine), len(blanks)))  # by player
         # The solver keeps each side's dice in order. This has the place as written of each axis.
-        self.written = [
-            place
-            for own in self.places
-            for place in sorted(own, key=lambda at: self.dice[at].order)
-        ]
+        order = [(place >= len(mine), die.order) for place, die in enumerate(self.dice)]
+        self.written = sorted(range(len(order)), key=order.__getitem__)
 
     def __str__(self) -> str:
         return f"{' vs '.join(self.names)}, lead {self.lead + 0:g}"
