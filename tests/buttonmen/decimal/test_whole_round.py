@@ -70,6 +70,10 @@ def test_focus_and_chance_dice_react_perfectly(mine, theirs):
     assert_agrees(dice(mine), dice(theirs))
 
 
+def test_a_side_that_can_never_go_first_has_no_openings_to_count():
+    assert_agrees(dice("(2) (2)"), dice("(3) (3)"), (Special.GIANT, None))
+
+
 def test_a_chance_die_may_be_rerolled_against_giant():
     assert_agrees(dice("c(3) (2)"), dice("(3) (2)"), (Special.GIANT, None))
 

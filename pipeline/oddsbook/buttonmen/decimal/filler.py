@@ -40,7 +40,7 @@ class Filler:
 
     def fill(self, group: TableGroup) -> None:
         for table in group.kept:
-            _allocate(table)
+            _allocate(table, LARGE)
         if group.is_loop:
             self._sweep(group)
         else:
@@ -57,7 +57,7 @@ class Filler:
             change = 0
             for table in group.tables:
                 if table not in group.kept:
-                    _allocate(table)
+                    _allocate(table, large=inf)  # `malloc` reuses the memory of the last sweep
                 change = max(change, self._fill(table))
                 _free(group.spent_after[table])
 
@@ -107,9 +107,9 @@ class Filler:
         return list(self._pool.map(run_when_permitted, ends, ends[1:]))
 
 
-def _allocate(table: ValueTable) -> None:
+def _allocate(table: ValueTable, large: float) -> None:
     """A large table maps its own pages, as `malloc` does not always give freed memory back."""
-    if table.memory > LARGE:
+    if table.memory > large:
         pages = mmap.mmap(-1, table.memory, access=mmap.ACCESS_COPY)
         with suppress(AttributeError, OSError):  # Linux has huge pages, which are faster to touch
             pages.madvise(mmap.MADV_HUGEPAGE)

@@ -23,7 +23,7 @@ LEAST, MOST, END = range(3)  # those of `targets`
 BLOCK, NUMBER = fixed_point.BLOCK, fixed_point.NUMBER  # the last of `cells`
 BEFORE, ROW, STRIDE = range(3)  # those of `links`
 STATE, WEIGHT = range(2)  # those of the `terms` of `Means`
-_TERMS_AHEAD = 18  # how early a term is prefetched, so that it has come from memory when it is due
+_TERMS_AHEAD = 12  # how early a term is prefetched, so that it has come from memory when it is due
 
 
 class AttackArrays(NamedTuple):
@@ -121,7 +121,7 @@ def _attack(attacks: AttackArrays, targets: int, first: int, tile: int, scratch:
             block = cells[cell, BLOCK]
             for link in range(1, count + 1):
                 address = links[link, ROW] + block * links[link, STRIDE]
-                lanes.prefetch(lanes.table_at(address + links[link, STRIDE]), 0)
+                lanes.prefetch_far(lanes.table_at(address + links[link, STRIDE]), 0)
                 after = load(lanes.table_at(address), 0)
                 store(maxima, link, larger(load(maxima, links[link, BEFORE]), after))
         following = cells[min(cell + 1, end - 1)]

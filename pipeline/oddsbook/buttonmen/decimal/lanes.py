@@ -116,13 +116,17 @@ def rounded(b: Any, total: Any) -> Any:
     return b.trunc(b.lshr(total, _TOTALS.ir([BITS] * LANES)), _VALUES.ir)
 
 
-@_operation(none(_ARRAY, int64))
-def prefetch(b: Any, rows: Any, row: Any) -> None:
+def _prefetch(b: Any, rows: Any, row: Any, locality: int) -> None:
     """Start to bring a row into the cache. A row that does not exist does no harm."""
     address = b.bitcast(_address(b, rows, row), rows.type)
-    arguments = [address, _INT32(0), _INT32(3), _INT32(1)]  # to read, into the first level, as data
+    arguments = [address, _INT32(0), _INT32(locality), _INT32(1)]  # 0 to read, and 1 for data
     kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
     b.call(b.module.declare_intrinsic("llvm.prefetch", [rows.type], kind), arguments)
+
+
+# Into the cache's first level, or its second.
+prefetch = _operation(none(_ARRAY, int64))(lambda b, rows, row: _prefetch(b, rows, row, 3))
+prefetch_far = _operation(none(_ARRAY, int64))(lambda b, rows, row: _prefetch(b, rows, row, 2))
 
 
 @_operation(none(_ARRAY, _ARRAY, _ARRAY, _ARRAY))
