@@ -60,8 +60,8 @@ class States:
         return bool(self.ways.dtype == np.float64)
 
     def rows(self, places: Places) -> "States":
-        columns = {name: column[places] for name, column in self.columns.items()}
-        origins, ways = self.origins[places], self.ways[places]
+        columns = {name: column.take(places) for name, column in self.columns.items()}
+        origins, ways = self.origins.take(places), self.ways.take(places)
         return States(origins, columns, ways, self.out_of, self.roundings, self.is_merged)
 
     def column(self, expression: Expression) -> Column:
@@ -112,10 +112,10 @@ class States:
         self._spend(rows, total, meter)
         picks = ranges((np.cumsum(sizes) - sizes)[groups], repeats)
         after = before.rows(np.repeat(np.arange(len(self), dtype=np.intp), repeats))
-        after.ways *= np.array(weights, dtype=after.ways.dtype)[picks]
+        after.ways *= np.array(weights, dtype=after.ways.dtype).take(picks)
         for position, name in enumerate(names):
             values = chain.from_iterable([one.values[position] for one in outcomes])
-            after.columns[name] = np.fromiter(values, dtype=np.int64, count=len(weights))[picks]
+            after.columns[name] = np.fromiter(values, np.int64, len(weights)).take(picks)
         after.out_of, after.roundings = total, self.roundings + 2
         return after
 
