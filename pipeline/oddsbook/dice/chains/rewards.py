@@ -19,7 +19,7 @@ from oddsbook.dice.budget import PYTHON_STEP, Meter
 from oddsbook.dice.chains.absorbing import Leaving, Moves, passed_along
 from oddsbook.dice.endless import EndlessWays, Streak
 from oddsbook.dice.polynomials import Ways
-from oddsbook.dice.polynomials.binary import pack, unpack
+from oddsbook.dice.polynomials.kronecker import pack, unpack
 from oddsbook.dice.weights import in_order, lowest_terms
 
 RewardedMoves = Mapping[int, Ways]  # for each next state, the ways to earn each reward

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from oddsbook.dice.mechanics.program import Block, Require, Source, statements_in
 from oddsbook.dice.notation.checks import MAX_RESULT
-from oddsbook.dice.notation.refusals import PlacedError
+from oddsbook.dice.notation.tree import PlacedError
 from oddsbook.errors import InputError, TooLargeError
 
 MAX_PASSES = 10_000

@@ -7,9 +7,8 @@ from math import comb, inf
 from typing import cast
 
 from oddsbook.dice import arithmetic
-from oddsbook.dice.arithmetic import OPERATIONS, AnyWays
+from oddsbook.dice.arithmetic import OPERATIONS, AnyWays, compound
 from oddsbook.dice.budget import PYTHON_STEP, Meter
-from oddsbook.dice.compound import compound
 from oddsbook.dice.endless import EndlessWays, clamped, exploding
 from oddsbook.dice.mechanics import operators as ops
 from oddsbook.dice.mechanics import program as ir

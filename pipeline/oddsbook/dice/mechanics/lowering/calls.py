@@ -10,8 +10,8 @@ from oddsbook.dice.mechanics.lowering.kinds import PARAMETER, Value
 from oddsbook.dice.mechanics.lowering.scope import Frame, Names, Text, first_settings
 from oddsbook.dice.mechanics.refusals import mistake
 from oddsbook.dice.notation import tree as t
-from oddsbook.dice.notation.functions import FUNCTIONS
 from oddsbook.dice.notation.spelling import spell
+from oddsbook.dice.notation.tree import FUNCTIONS
 from oddsbook.errors import suggestion
 
 MAX_CALL_DEPTH = 20

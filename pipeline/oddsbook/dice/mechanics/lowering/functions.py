@@ -11,7 +11,7 @@ from oddsbook.dice.mechanics.lowering.pools import (
 from oddsbook.dice.mechanics.operators import apply, in_range
 from oddsbook.dice.mechanics.program import FACE, Expression, Operation
 from oddsbook.dice.notation import tree as t
-from oddsbook.dice.notation.functions import FUNCTIONS
+from oddsbook.dice.notation.tree import FUNCTIONS
 
 _OF_NUMBERS = {"highest": "max", "lowest": "min"}
 

@@ -9,9 +9,8 @@ from oddsbook.dice.mechanics.operators import NO_CARDS, check
 from oddsbook.dice.mechanics.program import LABEL, Expression, Operation, Pool, fresh
 from oddsbook.dice.mechanics.refusals import mistake
 from oddsbook.dice.notation import tree as t
-from oddsbook.dice.notation.functions import FUNCTIONS
-from oddsbook.dice.notation.refusals import PlacedError
 from oddsbook.dice.notation.spelling import spell
+from oddsbook.dice.notation.tree import FUNCTIONS, PlacedError
 
 MAX_PROGRAM = 20_000  # statements, once every call is written out
 

@@ -6,7 +6,7 @@ a face's count is forgotten before the next is dealt. The largest set of 3d3 is
     best = threes;  best = max(best, twos);  best = max(best, ones)
 
 To add a function, write it here and list it in `POOL_FUNCTIONS`, and give its arguments in
-`notation/functions.py`. It is called with a `Tally`, a `Counts` for each pool, and then its
+`notation/tree.py`. It is called with a `Tally`, a `Counts` for each pool, and then its
 numbers.
 """
 

@@ -1,3 +1,0 @@
-"""Import this from `arithmetic`."""
-
-from oddsbook.dice.arithmetic import compound as compound

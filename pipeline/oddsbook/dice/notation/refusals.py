@@ -1,3 +1,0 @@
-"""Import this from `tree`."""
-
-from oddsbook.dice.notation.tree import PlacedError as PlacedError
