@@ -102,3 +102,8 @@ def test_a_named_difference_of_exploding_rolls_has_three_results():
 )
 def test_a_bound_is_seen_through_an_inner_loop_or_a_requirement(text, mean):
     assert roll(text).mean == mean
+
+
+@pytest.mark.parametrize(("pool", "plain"), [("3d4!!", "3d4!!kh2"), ("3d4!", "3d4!kh2")])
+def test_a_keep_from_a_named_exploding_pool_is_the_plain_roll(pool, plain):
+    assert roll(f"p = {pool}; highest(p, 2)") == roll(plain)

@@ -98,6 +98,9 @@ TWO_WAYS = "def f() do x = choose(1, 2); x end"
         "for x in 1..2 do a = 2; while a > 0 do a = a - d2 end end; d2",
         "a = d3; count(2d3, a..2) + count(2d3, a+) + (a in {n, 2..n + 2})",
         "a = 3d3; b = 2d3; count(a, >= highest(b))",
+        "a = d2; t = 0; repeat n do t = t + (d3 + a) / n end; t",
+        "a = d3; {2d3 + a}kh1 * 10 + {a - 1}",
+        "a = d2; p = 2d(a + 1); reroll 1 of p; p",
         # Sub-rules, and what a player has seen
         "def f(a) = a; def g(a) = f(a) + f(d2); a = d2; g(a) * 10 + a",
         "def f(p) do reroll p; p end; q = 2d3; f(q) * 10 + q",

@@ -52,6 +52,13 @@ def refusal_of(text):
         ('c = choose("a", "b")\nc', (2, 1), "not a label"),
         ("c = choose(1, 2); a = d6\nc, a", (2, 1), "not several results"),
         ("play for 1\nd6", (1, 1), "no choice to make"),
+        ("a = d3; {2d3 - (a)d4}kh1", (1, 17), "(a)d4 cannot be ranked among other dice"),
+        ("bag = deck{1..3}; rolls(2, draw(1, bag))", (1, 19), "draw them all at once"),
+        ('a = d{["x", "y"], "x"}; a == "x"', (1, 25), 'ask for count(a, "x") > 0'),
+        ('a = d{"hit", "miss"}; a == "hits"', (1, 28), 'did you mean "hit"?'),
+        ("a = d6; b = d6; a or b >= 5", (1, 17), "as in a >= 5"),
+        ("a = d6; (a)d{3..1}", (1, 9), "the range from 3 runs backwards"),
+        ('a = d2; (a)d{"x", "y"}kh1', (1, 10), "dice with labels take no modifiers"),
     ],
 )
 def test_a_mistake_has_its_place_and_its_cause(text, place, cause):

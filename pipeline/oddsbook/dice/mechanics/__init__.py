@@ -4,6 +4,6 @@
 - `lowering` turns the syntax tree into a `program` of `operators`, which `printing` writes out.
 - `planning` runs the `passes`, which leave a quicker program with no pools in it.
 - `forward` runs a block on a table of `states`, with `evaluating` and `rolls`.
-- `points` and `exploring` turn loops and choices into a graph. `unending` checks it.
+- `points` and `exploring` turn loops and choices into a graph.
 - `endings` and `games` solve that graph with `chains/`, and `plays` tells the best options.
 """

@@ -80,6 +80,10 @@ def deal_of(statement: Statement) -> Deal | None:
     return None
 
 
+def is_a_guess(statement: Statement) -> bool:
+    return isinstance(statement, ir.Sample) and ir.operator_of(statement.value) == "guess"
+
+
 def is_arithmetic(statement: Statement) -> bool:
     """Whether it only calculates, with no roll and no check."""
     operator = ir.operator_of(statement.value) if isinstance(statement, ir.Let) else None

@@ -5,7 +5,7 @@ loops         turns a `repeat` around a choice into a `while`, and names each si
 simplifying   folds constants, unrolls each `for`, and hoists what rolls nothing
 fusing        counts a pool that is read only once as a plain roll
 dealing       replaces every other pool by a count for each class of `faces`. It calls on
-              `pool_functions`, `rerolls` and `guessing`
+              `pool_functions` and `rerolls`
 loops         turns a `repeat` that only adds into a power, and a counter into a reward
 deferring     adds up independent rolls as polynomials, and clamps endless ones by their `bounds`
 scheduling    rolls each die as late as it can, and works out everything else as early

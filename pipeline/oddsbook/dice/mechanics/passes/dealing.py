@@ -7,19 +7,23 @@ dice. How many show a 2 is a sample of those that are left, and the rest show a 
     twos = sample deal(left, d3);  ones = left - twos
 
 Cards differ only in their ways. Every function of pools is then arithmetic on those counts.
+
+A number that comes from a pool may be needed to read that same pool. In `count(p, >= highest(p))`,
+no face can be counted until the highest is known, so every count would have to be kept. Instead the
+pool is dealt once for each guess at the highest, and only the rolls that bear it out are kept.
 """
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from oddsbook.dice.mechanics import operators as ops
 from oddsbook.dice.mechanics import program as ir
 from oddsbook.dice.mechanics.operators import add, apply, check, of_face, subtract
 from oddsbook.dice.mechanics.passes.bounds import Bounds
 from oddsbook.dice.mechanics.passes.faces import PoolGroup, faces_of_pools
-from oddsbook.dice.mechanics.passes.guessing import guessed, with_guesses_bounded
 from oddsbook.dice.mechanics.passes.pool_functions import POOL_FUNCTIONS, Counts, Tally, between
 from oddsbook.dice.mechanics.passes.rerolls import Dice, faces_of, least_memory, reroll_as_loops
 from oddsbook.dice.mechanics.program import Block, Expression, Operation, Statement, Variable
@@ -27,6 +31,8 @@ from oddsbook.dice.mechanics.refusals import NO_POOL, NOT_DICE, UNFORESEEN_FACE,
 
 _NO_DIE = 0  # stands for the die of cards, and of dice that can no longer be told apart by kind
 
+
+_MOST_GUESSES = 1000
 
 Layouts = Mapping[int, list[Expression]]  # the kinds of dice of each result that is a pool
 
@@ -44,7 +50,7 @@ def dealt(program: Block, bounds: Bounds) -> Block:
         return program
     dealer = _Dealer(faces, bounds)
     program = dealer.block(program, {})
-    return with_guesses_bounded(program, bounds.of_program(program)) if dealer.guesses else program
+    return _with_guesses_bounded(program, bounds.of_program(program)) if dealer.guesses else program
 
 
 class _Dealer(ir.Builder):
@@ -82,13 +88,27 @@ class _Dealer(ir.Builder):
         return statement.with_value(ir.replaced(statement.value, early))
 
     def _early(self, number: Expression, faces: PoolGroup) -> Expression:
+        """A guess at the number, if it depends on deals of this group that no player has seen."""
         if self.guesses.get(number) not in self.in_scope:
-            if not (statements := guessed(number, self.statements, id(faces), self.source)):
+            if not self._comes_from(number, id(faces)):
                 return number
-            self.statements += statements
-            self.guesses[number] = statements[0].name
-            self.in_scope.add(statements[0].name)
+            first = ops.Deal("guess", id(faces), rank=-1, position=-1, classes=())
+            guess = self.sample("guess", Operation("guess", (number,), first))
+            self.statements.append(ir.Confirm([], [apply("==", guess, number)], self.source))
+            self.guesses[number] = guess
+            self.in_scope.add(guess)
         return self.guesses[number]
+
+    def _comes_from(self, number: Expression, group: int) -> bool:
+        needed = ir.reads(number)
+        for statement in reversed(self.statements if needed else []):
+            if statement.has_choice:
+                break
+            if not needed.keys().isdisjoint(statement.names):
+                if (deal := ops.deal_of(statement)) and deal.group == group:
+                    return True
+                needed |= statement.reads
+        return False
 
     def _statement(self, statement: Statement) -> None:
         if isinstance(statement, ir.Reroll):
@@ -358,3 +378,21 @@ def _copies(faces: Sequence[int], entries: Sequence[Expression]) -> Expression:
         for face, (first, last, copies) in product(faces, ir.entries_of(entries))
     ]
     return add(*terms)
+
+
+def _with_guesses_bounded(block: Block, bounds: Bounds) -> Block:
+    """Each guess gets the range of its number. One that has too wide a range is not made."""
+    statements: list[Statement] = []
+    is_dropped = False
+    for statement in block.statements:
+        if ops.is_a_guess(statement):
+            guess = cast("Operation", statement.value)
+            least, most = bounds.of(guess)
+            if is_dropped := not 0 <= most - least < _MOST_GUESSES:
+                statements.append(ir.Let(statement.names, ir.operands_of(guess), statement.source))
+            else:
+                ends = int(least), int(most), *sorted(bounds.labels)
+                statements.append(statement.with_value(guess._replace(operands=ends)))
+        elif not (is_dropped and isinstance(statement, ir.Confirm)):
+            statements.append(statement.with_blocks(partial(_with_guesses_bounded, bounds=bounds)))
+    return Block(statements, block.results)

@@ -23,7 +23,6 @@ from typing import cast
 from oddsbook.dice.mechanics import operators as ops
 from oddsbook.dice.mechanics import program as ir
 from oddsbook.dice.mechanics.operators import add
-from oddsbook.dice.mechanics.passes.guessing import is_a_guess
 from oddsbook.dice.mechanics.program import Block, Expression, Operation, Statement, Variable
 
 _Priority = tuple[int, int, int]  # when it is first read, the rank of its face, and its place
@@ -66,7 +65,7 @@ def _in_order(statements: Sequence[Statement]) -> list[Statement]:
     for n, statement in enumerate(statements):
         if ops.is_arithmetic(statement):
             continue
-        needs[n].update(after_choice if is_a_guess(statement) else guards)
+        needs[n].update(after_choice if ops.is_a_guess(statement) else guards)
         if statement.has_choice:
             needs[n].update(since_choice)
             guards, after_choice, since_choice = [n], [n], []
@@ -186,9 +185,9 @@ def _dealings(steps: Sequence[Statement]) -> dict[int, range]:
     open_hands: Counter[str] = Counter()
     first = 1
     for number, step in enumerate(steps, start=1):
-        if (deal := ops.deal_of(step)) and not is_a_guess(step):
+        if (deal := ops.deal_of(step)) and not ops.is_a_guess(step):
             open_hands[deal.hand] = deal.steps_left
-        open_hands["guesses"] += is_a_guess(step) - isinstance(step, ir.Confirm)
+        open_hands["guesses"] += ops.is_a_guess(step) - isinstance(step, ir.Confirm)
         if not (open_hands := +open_hands):
             whole = range(first, number + 1)
             dealings.update(dict.fromkeys(whole if len(whole) > 1 else (), whole))
