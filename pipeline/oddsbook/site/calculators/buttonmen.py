@@ -4,11 +4,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from math import inf
 from typing import Any
 
 from oddsbook import buttonmen
-from oddsbook.answers.answer import Answer
 from oddsbook.buttonmen.notation.button import find_button
 from oddsbook.buttonmen.notation.positions import read_score
 from oddsbook.buttonmen.questions.solvers import FIXED_LIMIT
@@ -23,6 +21,7 @@ SCORES = "score", "their_score"
 AN_OPPONENT = "Avis"
 # The command answers a large opening in a second or two, where a browser would take minutes.
 OPENING_SECONDS = 4
+PATIENT = "patient"  # the tick that gives an opening the whole budget
 _OTHER_SIDE = {"score": "their_score", "special": "their_special"}
 _OTHER_SIDE |= {theirs: mine for mine, theirs in _OTHER_SIDE.items()}
 
@@ -48,24 +47,20 @@ def move(question: Question) -> Json:
         swapped = {_OTHER_SIDE.get(name, name): it for name, it in options.items()}
         written = command("bm solve", theirs, mine, **swapped)
     solve = partial(buttonmen.solve, mine, theirs, **score, **given, their_turn=their_turn)
-
-    def ranked(seconds: float) -> Answer[buttonmen.RankedMove]:
-        """The whole budget is spent only where no command can be offered."""
-        budget = replace(question.budget, seconds=min(seconds, question.budget.seconds))
-        try:
-            with or_else(written), _in_its_field():  # a browser cannot compile the decimal solver
-                return solve(solver="exact", budget=budget, track=question.track)
-        except buttonmen.UnsolvedError as unsolved:
-            if budget == question.budget or "command" in details_of(unsolved):
-                raise
-        return ranked(inf)
-
+    budget = question.budget
+    if "opening" in question and PATIENT not in question:
+        budget = replace(budget, seconds=min(budget.seconds, OPENING_SECONDS))
     try:
-        moves = ranked(OPENING_SECONDS if "opening" in question else inf)
+        with or_else(written), _in_its_field():  # a browser cannot compile the decimal solver
+            moves = solve(solver="exact", budget=budget, track=question.track)
     except buttonmen.UnsolvedError as unsolved:
         listed = reply.text(unsolved.moves.title), *reply.blocks(unsolved.moves)
+        was_cut_short = unsolved.limit == "seconds" and budget != question.budget
         if offered := details_of(unsolved).get("command"):
-            return reply.by_command(offered, *listed)
+            anyway = reply.link("Work it out here anyway", {PATIENT: True})
+            return reply.by_command(offered, *listed, anyway=anyway if was_cut_short else None)
+        if was_cut_short:  # and there is nothing quicker to offer
+            return move(replace(question, fields={**question.fields, PATIENT: "yes"}))
         why = str(unsolved) if unsolved.limit == FIXED_LIMIT else unsolved.advice
         words = "This is too large to solve. What is legal is listed below."
         return reply.reply(words, None, *listed, more=why and f"{reply.sentence(why)}.")

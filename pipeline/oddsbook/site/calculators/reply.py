@@ -38,10 +38,14 @@ def led_by(answer: Answer[Any], *blocks: Json, onward: Json | None = None) -> Js
     return reply(words, shown, *blocks, onward=onward, more=more)
 
 
-def by_command(written: str, *blocks: Json) -> Json:
-    """The refusal of a question that the command can answer."""
-    headline = {"code": written, "link": {"text": "Get the command", "href": "command.html"}}
+def by_command(written: str, *blocks: Json, anyway: Json | None = None) -> Json:
+    """The refusal of a question that the command can answer. `anyway` links to a longer try."""
+    get = {"kind": "link", "text": "Get the command", "href": "command.html"}
     words = "This is too large for a browser, but the command can answer it:"
+    if anyway:
+        words = "This may take a browser minutes, but the command can answer it sooner:"
+        blocks = get, *blocks
+    headline = {"code": written, "link": anyway or get}
     return {"refusal": words, "headline": headline, "blocks": list(blocks)}
 
 
