@@ -1,4 +1,4 @@
-"""The order in which to solve things that depend on each other, some of them in circles."""
+"""The order in which to solve things that depend on each other, some of them in cycles."""
 
 from collections.abc import Iterator, MutableSequence, Sequence
 from itertools import chain, pairwise
@@ -38,7 +38,7 @@ def components(needs: list[list[int]]) -> Iterator[list[int]]:
     """`needs[n]` lists the nodes that node n depends on."""
     first = offsets(np.fromiter(map(len, needs), dtype=np.intp, count=len(needs)))
     targets = np.fromiter(chain.from_iterable(needs), dtype=np.intp)
-    found = of_edges(first, targets, np.arange(len(needs), dtype=np.intp))
+    found = of_sparse_rows(first, targets, np.arange(len(needs), dtype=np.intp))
     order = found.order.tolist()
     return (order[start:end] for start, end in pairwise(found.starts.tolist()))
 
@@ -46,7 +46,7 @@ def components(needs: list[list[int]]) -> Iterator[list[int]]:
 def components_of(graph: Graph, roots: Places) -> Components:
     """Of the nodes that can be reached from some roots."""
     first = graph.first_edge[graph.first_action]
-    return of_edges(first, graph.targets, roots, 2 * len(graph.targets) + 8 * graph.nodes)
+    return of_sparse_rows(first, graph.targets, roots, 2 * len(graph.targets) + 8 * graph.nodes)
 
 
 def endless_nodes(graph: Graph, parts: Components) -> Places:
@@ -60,8 +60,8 @@ def endless_nodes(graph: Graph, parts: Components) -> Places:
     return np.compress(~ends[members], members)
 
 
-def of_edges(first: Places, targets: Places, roots: Places, passes: int = 0) -> Components:
-    """Node n has the `targets` from `first[n]` on. It is compiled if it makes many `passes`."""
+def of_sparse_rows(first: Places, targets: Places, roots: Places, passes: int = 0) -> Components:
+    """In compressed sparse row form. The search is compiled if it will make many `passes`."""
     order, starts, layers, *work = (np.zeros(len(first), dtype=np.intp) for _ in range(9))
     count = run(_tarjan, passes, first, targets, roots, order, starts, layers, *work)
     return Components(order[: starts[count]], starts[: count + 1], layers[:count])

@@ -23,7 +23,7 @@ Floats = NDArray[np.float64]
 ROUNDING = 2.0**-52  # twice what one operation can be out by, relative to its result
 _USUAL_SWEEPS = 50  # of a component with a cycle, to gain sixteen places at a half each time
 _FEWEST_SWEEPS = 15  # with extrapolation
-_EDGES_AT_ONCE = 30_000_000  # a tenth of a second, after which Ctrl-C and the budget are heard
+_EDGES_AT_ONCE = 30_000_000  # a tenth of a second, between checks of Ctrl-C and the budget
 _LEAST_CHANCE = 1e-200  # of leaving a node. Beside that, what underflows is far below a rounding
 _NEGLIGIBLE = 1e-15  # of a chance that is still going round a component
 
@@ -64,7 +64,7 @@ def bounds(
         )  # fmt: skip
         meter.spend(steps=(work - left) * _steps_an_edge(passes))
         allowed -= work - left
-        passes = max(passes, WORTH_COMPILING + 1)
+        passes = max(passes, WORTH_COMPILING + 1)  # a second round shows that it is worth compiling
     signs = graph.signs[graph.owners]
     assured = np.where(graph.signs > 0, low, high)[graph.owners]
     return Intervals(low, high, signs * optimistic >= signs * assured)
@@ -90,6 +90,8 @@ def _sweep(
     work: int,
 ) -> tuple[int, int]:
     """Gauss-Seidel sweeps, from one component on, for about so many edges of work.
+
+    It returns the next component, or -1 if a node is all but never left, and the unspent work.
 
     A bound is moved only when it is on the wrong side, or three margins too far out. So the sweeps
     come to a stop, and the last of them is the check that the proof needs.

@@ -19,8 +19,7 @@ from oddsbook.dice.chains import linear
 from oddsbook.dice.chains.components import Components
 from oddsbook.dice.chains.graph import Graph, Places, offsets
 from oddsbook.dice.chains.linear import Links
-
-Integers = NDArray[Any]  # Python's, as objects
+from oddsbook.dice.long_integers import Integers
 
 _MOST_CUT = 8  # nodes that break every cycle of a component, past which it goes to `linear` whole
 _CYCLE_WORK = 6  # times as much for an edge within a cycle, as measured on Pig for two

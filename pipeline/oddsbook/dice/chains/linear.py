@@ -1,8 +1,8 @@
 """Exact solutions of the linear equations of an absorbing Markov chain.
 
-Each equation reads  rolls * x = constant + sum of (ways * another x).  The ways add up to no more
-than the rolls, and every chain of links comes to an equation where they fall short. So the matrix
-has an inverse, and a tame one.
+Each equation reads  out_of * x = constant + sum of (ways * another x).  The ways add up to no more
+than `out_of`, and every chain of links comes to an equation where they fall short. So the matrix
+has an inverse, and is diagonally dominant.
 
 Most unknowns depend on few others, so the matrix is first put in block triangular form. Only the
 unknowns of one block, which depend on each other, need dividing by a matrix. A small block is
@@ -27,7 +27,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsbook.dice.budget import PYTHON_STEP, Meter
-from oddsbook.dice.chains.components import of_edges
+from oddsbook.dice.chains.components import of_sparse_rows
 from oddsbook.dice.chains.graph import Places
 
 _Array = NDArray[Any]
@@ -69,19 +69,19 @@ class Links:
             np.add.at(totals, part.rows, x[part.columns] * part.ways[:, None].astype(object))
 
 
-def solve(rolls: _Array, constants: _Array, links: Links, meter: Meter) -> tuple[_Array, int]:
+def solve(out_of: _Array, constants: _Array, links: Links, meter: Meter) -> tuple[_Array, int]:
     """The numerators of x, and their one denominator.
 
     The constants are Python integers from 0 up, by [equation, case]. Each case has its own x.
-    The rolls and the ways are both int64, or both Python's integers in arrays of objects.
+    `out_of` and the ways are both int64, or both Python's integers in arrays of objects.
     """
     x, denominator = np.zeros_like(constants), 1
     # Sorting into blocks is done in Python, and passes over each link twice.
-    size = 10 * len(rolls) + len(links.rows)
+    size = 10 * len(out_of) + len(links.rows)
     meter.spend(steps=2 * size * PYTHON_STEP, borrowed=100 * size)
-    first_link = links.rows.searchsorted(range(len(rolls) + 1))
-    blocks = of_edges(first_link, links.columns, np.arange(len(rolls), dtype=np.intp))
-    block = blocks.numbers(len(rolls))
+    first_link = links.rows.searchsorted(range(len(out_of) + 1))
+    blocks = of_sparse_rows(first_link, links.columns, np.arange(len(out_of), dtype=np.intp))
+    block = blocks.numbers(len(out_of))
     layer = blocks.layers[block]
     inside = block[links.rows] == block[links.columns]
     for depth in range(layer.max() + 1):
@@ -89,11 +89,11 @@ def solve(rolls: _Array, constants: _Array, links: Links, meter: Meter) -> tuple
         now, links_now = layer == depth, layer[links.rows] == depth
         x[now] = constants[now] * denominator
         links.only(links_now & ~inside).add(x, x)
-        divisors = np.where(now, rolls, 1).astype(object)
+        divisors = np.where(now, out_of, 1).astype(object)
         for own in _by_block(links.only(links_now & inside), block):
             members = np.unique(own.rows)
             meter.spend(steps=5 * len(members) ** 2, borrowed=5 * 8 * len(members) ** 2)  # copies
-            matrix = np.diag(rolls[members])
+            matrix = np.diag(out_of[members])
             matrix[members.searchsorted(own.rows), members.searchsorted(own.columns)] -= own.ways
             x[members], divisors[members] = _divide(x[members], matrix, meter)
         factor = lcm(*set(divisors))

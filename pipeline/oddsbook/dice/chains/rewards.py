@@ -180,7 +180,7 @@ def _leavings(
 def _diagonal(state: int, moves: Sequence[RewardedMoves]) -> Ways:
     """All of a state's ways, less the polynomial of its move to itself."""
     staying = moves[state].get(state, {})
-    out_of = sum([sum(ways.values()) for ways in moves[state].values()])
+    out_of = sum(map(_size, moves[state].values()))
     return {power: -n for power, n in staying.items()} | {0: out_of - staying.get(0, 0)}
 
 

@@ -13,12 +13,11 @@ from oddsbook.dice.chains import absorbing
 from oddsbook.dice.chains.components import Components
 from oddsbook.dice.chains.graph import Graph, ranges
 from oddsbook.dice.chains.rewards import Ending, rewarded_endings
-from oddsbook.dice.mechanics.evaluating import Column
-from oddsbook.dice.mechanics.exploring import explored
+from oddsbook.dice.mechanics.exploring import Explored, explored
 from oddsbook.dice.mechanics.forward import Runner
 from oddsbook.dice.mechanics.passes.liveness import Needs
 from oddsbook.dice.mechanics.program import Block, Require, RewardedWhile, While, numbered
-from oddsbook.dice.mechanics.states import Outcomes, States
+from oddsbook.dice.mechanics.states import Column, Outcomes, States
 from oddsbook.dice.polynomials import Ways
 from oddsbook.dice.weights import lowest_terms
 
@@ -75,11 +74,14 @@ def solve_loop(runner: Runner, loop: While, names: Sequence[str], starts: States
     by_itself = While(loop.names[: len(loop.starts)], loop.operands, loop.source, loop.blocks)
     program = Block([by_itself], [*plain, *reward])
     wanted: Needs = dict.fromkeys(numbered(program.results))
-    for times in (1, None) if reward else (None,):
-        wanted |= dict.fromkeys(list(wanted)[-1:], times)
-        graph, parts, _, ends = explored(runner, program, wanted, starts, 1, Require in loop.kinds)
-        if not gains_and_loses(graph, parts):  # or else it has to be part of the state
-            break
+
+    def graph_with(needs: Needs) -> Explored:
+        return explored(runner, program, needs, starts, 1, Require in loop.kinds)
+
+    if reward:  # it is tried as a reward of the edges first
+        graph, parts, _, ends = graph_with(wanted | {str(len(plain)): 1})
+    if not reward or gains_and_loses(graph, parts):  # and then it has to be part of the state
+        graph, parts, _, ends = graph_with(wanted)
     found = []
     for ending in endings(graph, parts, len(starts), meter):
         by_values: defaultdict[tuple[int, ...], list[tuple[AnyWays, int]]] = defaultdict(list)

@@ -22,13 +22,12 @@ from oddsbook.dice.budget import PYTHON_STEP, STEPS_PER_SECOND, Meter
 from oddsbook.dice.chains.components import Components, components_of, endless_nodes
 from oddsbook.dice.chains.graph import BYTES_AN_EDGE, Graph, Places, offsets
 from oddsbook.dice.mechanics import program as ir
-from oddsbook.dice.mechanics.evaluating import Column
 from oddsbook.dice.mechanics.forward import Runner
 from oddsbook.dice.mechanics.passes.liveness import Needs
 from oddsbook.dice.mechanics.points import Flow, Next, Point
 from oddsbook.dice.mechanics.program import Block, Operation, Statement, Variable
 from oddsbook.dice.mechanics.refusals import NoEndError, mistake, never_holds
-from oddsbook.dice.mechanics.states import States, Weights, joined
+from oddsbook.dice.mechanics.states import Column, States, Weights, joined
 from oddsbook.errors import TooLargeError
 
 _EDGES_AT_ONCE = 400_000
@@ -90,11 +89,11 @@ class _Explorer:
         self.meter = self.runner.meter
         self.waiting: deque[_Batch] = deque()
         self.nodes = self.actions = self.edges = self.roundings = 0
-        self.parts: defaultdict[str, list[Weights]] = defaultdict(list)  # of the graph's arrays
+        self.pieces: defaultdict[str, list[Weights]] = defaultdict(list)  # of the graph's arrays
         self.self_loops: set[int] = set()  # the different ways to leave, of nodes that may stay put
 
     def graph(self, starts: States) -> Graph:
-        """Breadth first, with as many nodes at once as have a fair number of edges."""
+        """Breadth first, with as many nodes at once as have about `_EDGES_AT_ONCE` edges."""
         self.nodes = done = len(starts)
         self._record(np.ones(done, dtype=np.intp), 1)
         self._sweep({self.flow.entry: [starts]}, np.arange(done, dtype=np.intp))
@@ -154,8 +153,8 @@ class _Explorer:
             self._sweep(arrivals, np.concatenate(owners))
 
     def _record(self, actions: Places, sign: int) -> None:
-        self.parts["actions"].append(actions)
-        self.parts["signs"].append(np.full(len(actions), sign, dtype=np.int8))
+        self.pieces["actions"].append(actions)
+        self.pieces["signs"].append(np.full(len(actions), sign, dtype=np.int8))
 
     def _sweep(self, arrivals: dict[Next, list[States]], owners: Places) -> None:
         """Run every row on to its next point. Its origin is its action, of the node in `owners`."""
@@ -182,11 +181,11 @@ class _Explorer:
             raise never_holds(self.program)
         targets = table.columns["target"].astype(np.intp, copy=False)
         rewards = table.columns["reward"]
-        self.parts["edges"].append(counts)
-        self.parts["targets"].append(targets)
-        self.parts["ways"].append(table.ways)
+        self.pieces["edges"].append(counts)
+        self.pieces["targets"].append(targets)
+        self.pieces["ways"].append(table.ways)
         no_rewards = np.broadcast_to(np.int64(0), len(rewards))  # which takes no memory
-        self.parts["rewards"].append(rewards if rewards.any() else no_rewards)
+        self.pieces["rewards"].append(rewards if rewards.any() else no_rewards)
         self.actions, self.edges = self.actions + len(owners), self.edges + len(table)
         self.roundings = max(self.roundings, table.roundings)
         long = table.out_of.bit_length() // 8 + 32 if table.ways.dtype == object else 0
@@ -234,9 +233,9 @@ class _Explorer:
 
     def _graph(self) -> Graph:
         def whole(part: str) -> Weights:
-            return np.concatenate(self.parts.pop(part))
+            return np.concatenate(self.pieces.pop(part))
 
-        has_rewards = any(rewards.strides[0] for rewards in self.parts["rewards"])
+        has_rewards = any(rewards.strides[0] for rewards in self.pieces["rewards"])
         rewards = whole("rewards") if has_rewards else None
         first_action, first_edge = offsets(whole("actions")), offsets(whole("edges"))
         targets, ways, signs = map(whole, ("targets", "ways", "signs"))

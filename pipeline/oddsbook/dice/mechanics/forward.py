@@ -13,13 +13,20 @@ from oddsbook.dice.arithmetic import AnyWays
 from oddsbook.dice.budget import PYTHON_STEP, Meter
 from oddsbook.dice.chains.graph import Places
 from oddsbook.dice.mechanics import program as ir
-from oddsbook.dice.mechanics.evaluating import Column, check_limit
 from oddsbook.dice.mechanics.lowering.kinds import Word, say_word
 from oddsbook.dice.mechanics.operators import deal_of, is_a_roll, is_an_argument
 from oddsbook.dice.mechanics.program import Block, Expression, Operation, Statement, Variable
 from oddsbook.dice.mechanics.refusals import check_passes, placed
 from oddsbook.dice.mechanics.rolls import Roller
-from oddsbook.dice.mechanics.states import NUMPY_CALL, Outcomes, States, grouped, joined
+from oddsbook.dice.mechanics.states import (
+    NUMPY_CALL,
+    Column,
+    Outcomes,
+    States,
+    check_limit,
+    grouped,
+    joined,
+)
 from oddsbook.dice.polynomials import BYTES_PER_TERM
 from oddsbook.dice.weights import lowest_terms
 from oddsbook.errors import InputError
@@ -29,6 +36,7 @@ Key = tuple[int, ...]  # the values of all that a roll or a subprogram reads
 Template = tuple[Expression, list[Expression]]
 LoopSolver = Callable[["Runner", ir.While, Sequence[Variable], States], list[Outcomes]]
 
+STEPS_A_PASS = 200 * PYTHON_STEP  # of a loop, on however few states
 _FEW_ROWS = 40  # which cost less to carry along than to merge
 _MANY_ROWS = 1_000_000
 _MERGES_SKIPPED = 4
@@ -238,7 +246,7 @@ class Runner:
         states, last_cost = waiting.pop(most := max(waiting)), 0.0
         for left in reversed(range(most)):
             spent = self.meter.steps
-            self.meter.spend(steps=200 * PYTHON_STEP)
+            self.meter.spend(steps=STEPS_A_PASS)
             states = self.run(loop.body, loop.names, states, carried)
             # The cost is extrapolated from the cheaper of two passes, as one may do work for all.
             cost = self.meter.steps - spent
@@ -282,7 +290,6 @@ class Runner:
         return [self.roller.ways(_filled(template, key)) for key in keys]
 
     def _template(self, owner: Statement | Block, roll: Expression) -> Template:
-
         arguments: dict[Expression, str] = {}
 
         def with_gaps(part: Expression) -> Expression:

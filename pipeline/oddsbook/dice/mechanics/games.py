@@ -16,19 +16,19 @@ from oddsbook.dice.chains.components import Components, components_of
 from oddsbook.dice.chains.fractions import Values
 from oddsbook.dice.chains.graph import Graph, Places
 from oddsbook.dice.mechanics.endings import endings, gains_and_loses, rewards_in_cycles
-from oddsbook.dice.mechanics.evaluating import column_of
 from oddsbook.dice.mechanics.exploring import Explored
 from oddsbook.dice.mechanics.passes.rerolls import STOP
 from oddsbook.dice.mechanics.points import Point
 from oddsbook.dice.mechanics.program import Choose, Face
+from oddsbook.dice.mechanics.states import column_of
 from oddsbook.errors import InputError
 
 MAX_ERROR = 1e-9  # of a chance, or of a mean relative to its size
 _ERROR_OF_CHANCES = 1e-10  # which is promised before they are counted, and then checked
 _SWEEPS_TO_PRUNE = 2000  # after which a slow loop is left to policy iteration alone
 
-Payoff = Callable[[tuple[int, ...]], int | Fraction]  # of the results at an end
-Results = tuple[int, ...]
+Results = tuple[int, ...]  # at an end
+Payoff = Callable[[Results], int | Fraction]
 
 
 @dataclass
@@ -123,8 +123,10 @@ class Game:
             return [False] * self.starts
         chain, parts = self.chain
         earning = chain.by_edge(chain.owners)[rewards_in_cycles(chain, parts) != 0]
-        if gains_and_loses(chain, parts) or not len(earning) or self.starts == 1:
-            return [bool(len(earning)) and not gains_and_loses(chain, parts)] * self.starts
+        if not len(earning) or gains_and_loses(chain, parts):
+            return [False] * self.starts
+        if self.starts == 1:
+            return [True]
         numbers, first = parts.numbers(chain.nodes), chain.first_edge[chain.first_action].tolist()
         reaches, onward = set(numbers[earning].tolist()), numbers[chain.targets].tolist()
         for node, number in zip(parts.order.tolist(), numbers[parts.order].tolist(), strict=True):

@@ -22,8 +22,7 @@ Rolls, which only a `Sample` or `defer` makes. Arithmetic on a roll is a roll to
     deal(left, die)           how many of the dice that are left show some faces
     deal_cards(left, here, later)            the same for a deck with so many of those, and others
     card(copies, ...)         one card of a deck, by its place among these
-    guess(least, most, ...)   each of these and any labels in one way,
-                              until a `Confirm` keeps the right one
+    guess(least, most, ...)   each number in that range, and each label, until a `Confirm` keeps one
     explosions(number, die)   how many dice are added to so many that explode
 
 Pools, of which the first two are random:
@@ -102,7 +101,7 @@ def apply(operator: str, *operands: Expression) -> Expression:
             return condition
         return Operation(operator, operands)
     numbers = [operand for operand in operands if isinstance(operand, int)]
-    if len(numbers) < len(operands) or (operator in "/%" and not numbers[1]):
+    if len(numbers) < len(operands) or (operator in ("/", "%") and not numbers[1]):
         return Operation(operator, operands)
     return int((COMPARISONS.get(operator) or _OTHERS[operator])(*numbers))
 

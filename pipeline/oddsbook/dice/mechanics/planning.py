@@ -8,9 +8,8 @@ import numpy as np
 from oddsbook.dice.budget import PYTHON_STEP, Meter
 from oddsbook.dice.mechanics import program as ir
 from oddsbook.dice.mechanics.endings import solve_loop
-from oddsbook.dice.mechanics.evaluating import Column
 from oddsbook.dice.mechanics.exploring import Explored, explored
-from oddsbook.dice.mechanics.forward import Runner
+from oddsbook.dice.mechanics.forward import STEPS_A_PASS, Runner
 from oddsbook.dice.mechanics.lowering import Program
 from oddsbook.dice.mechanics.lowering.kinds import Word
 from oddsbook.dice.mechanics.operators import may_be_endless
@@ -25,12 +24,11 @@ from oddsbook.dice.mechanics.passes.simplifying import simplified
 from oddsbook.dice.mechanics.program import Block, Operation, Variable
 from oddsbook.dice.mechanics.refusals import MAX_PASSES
 from oddsbook.dice.mechanics.rolls import Roller
-from oddsbook.dice.mechanics.states import States
+from oddsbook.dice.mechanics.states import Column, States
 
 Row = Mapping[str, int | str]  # a value for each parameter
 
 _STEPS_A_STATEMENT = 200 * PYTHON_STEP  # through all the passes
-_STEPS_A_PASS = 200 * PYTHON_STEP  # of a loop, on however few states
 
 
 class Goal(NamedTuple):
@@ -106,7 +104,7 @@ def planned(
 def _least_work(block: Block) -> float:
     """Loops with known numbers of passes multiply, so this refuses them at once."""
     return sum(
-        one.times * (_STEPS_A_PASS + _least_work(one.body))
+        one.times * (STEPS_A_PASS + _least_work(one.body))
         for one in block.statements
         if isinstance(one, ir.Repeat) and isinstance(one.times, int) and 0 < one.times <= MAX_PASSES
     )

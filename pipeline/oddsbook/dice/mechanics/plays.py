@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from oddsbook.dice.budget import PYTHON_STEP
 from oddsbook.dice.chains.graph import Places, offsets
 from oddsbook.dice.mechanics import program as ir
-from oddsbook.dice.mechanics.evaluating import Column, column_of
 from oddsbook.dice.mechanics.games import Game, options_of
 from oddsbook.dice.mechanics.planning import Plan
 from oddsbook.dice.mechanics.points import Point
 from oddsbook.dice.mechanics.program import Expression, Operation
+from oddsbook.dice.mechanics.states import Column, column_of
 
 Faces = tuple[int | str, ...]  # of some dice or cards, lowest first
 Shown = int | str | Faces
@@ -54,11 +54,11 @@ class _Ranked(NamedTuple):
 def plays_of(game: Game, plan: Plan, at: Mapping[str, Shown] = {}) -> list[Plays]:
     """In the order of the text. A choice has none if it lacks a name that is asked about."""
     points = [at for at in game.explored.points[::-1] if isinstance(at.statement, ir.Choose)]
-    found = [_Teller(game, plan, point).plays(at) for point in points]
+    found = [_ChoiceTable(game, plan, point).plays(at) for point in points]
     return sorted(found, key=lambda it: (*[c.place for c in it.source.calls], it.source.place))
 
 
-class _Teller:
+class _ChoiceTable:
     def __init__(self, game: Game, plan: Plan, point: Point) -> None:
         self.game, self.graph, self.point = game, game.graph, point
         self.statement = cast("ir.Choose", point.statement)
@@ -112,7 +112,6 @@ class _Teller:
         return self._spelled([column[rows] for column in self._columns(value)], faces, len(rows))
 
     def _spelled(self, columns: list[Column], faces: _Counted, rows: int) -> list[Shown]:
-
         codes = [column.tolist() for column in columns]
         if faces is not None:
             hands = zip(*codes, strict=True) if codes else [()] * rows

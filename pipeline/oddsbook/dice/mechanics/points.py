@@ -16,10 +16,9 @@ from numpy.typing import NDArray
 
 from oddsbook.dice.chains.graph import Places
 from oddsbook.dice.mechanics import program as ir
-from oddsbook.dice.mechanics.evaluating import Column
 from oddsbook.dice.mechanics.passes.liveness import Liveness, Needs, state_of
 from oddsbook.dice.mechanics.program import Block, Expression, Statement, Variable
-from oddsbook.dice.mechanics.states import MOST_IN_A_KEY
+from oddsbook.dice.mechanics.states import MOST_IN_A_KEY, Column
 
 _MOST_IN_A_TABLE = 2**24  # places, at four bytes each. Beyond that the keys go in a dict
 

@@ -24,7 +24,7 @@ from oddsbook.dice.mechanics.refusals import (
 from oddsbook.dice.mechanics.states import Outcomes
 from oddsbook.dice.notation import counting as plain
 from oddsbook.dice.notation.checks import MAX_RESULT, check_dice
-from oddsbook.dice.notation.tree import Dice, Exploding, Keeping, Modifier, Tree
+from oddsbook.dice.notation.tree import Dice, Exploding, Keeping, Modifier, Tree, kept_ranks
 from oddsbook.dice.polynomials import BYTES_PER_TERM, Ways
 from oddsbook.dice.pools.keeping import Worth, kept_sum
 from oddsbook.dice.weights import in_order, lowest_terms, relabelled
@@ -240,7 +240,7 @@ class Roller:
         if test != 1:
             last = min(faces) - 1 if cast("Keeping", keeps[0]).rule == "kh" else max(faces) + 1
             handful = [(relabelled(d, lambda f: f if f in worths else last), n) for d, n in handful]
-        ranks = plain.kept_ranks(keeps, sum(number for _, number in handful))
+        ranks = kept_ranks(keeps, sum(number for _, number in handful))
         return kept_sum(handful, ranks, self.meter, lambda face: worths.get(face, 0))
 
 

@@ -7,11 +7,12 @@ The ways are int64 for as long as that number fits, and Python's integers after.
 decimals they are chances, and it counts how often each may have been rounded.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import chain
 from math import gcd, lcm
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,14 +20,19 @@ from numpy.typing import NDArray
 from oddsbook.dice.budget import PYTHON_STEP, Meter
 from oddsbook.dice.chains.graph import Places, ranges
 from oddsbook.dice.long_integers import INT64_MAX
-from oddsbook.dice.mechanics.evaluating import Column, column_of
-from oddsbook.dice.mechanics.program import Expression, Variable
+from oddsbook.dice.mechanics.operators import COMPARISONS
+from oddsbook.dice.mechanics.program import LABEL, Expression, Operation, Variable
+from oddsbook.dice.mechanics.refusals import PAST_THE_LIMIT
+from oddsbook.dice.notation.checks import MAX_RESULT
+from oddsbook.errors import InputError
 
+Column = NDArray[np.int64]
 Weights = NDArray[Any]  # int64, objects or float64
 
 NUMPY_CALL = 8 * PYTHON_STEP  # what it costs to start on an array, however small
 
 MOST_IN_A_KEY = 2**62
+_UFUNCS = {"max": np.maximum, "min": np.minimum, "/": np.floor_divide, "%": np.mod}
 
 
 class Outcomes(NamedTuple):
@@ -225,3 +231,60 @@ def _ranks(column: NDArray[Any]) -> tuple[Column, int]:
 
 def _bytes_of(out_of: int) -> int:
     return 32 + out_of.bit_length() // 8 if out_of > INT64_MAX else 0
+
+
+def column_of(expression: Expression, columns: Mapping[Variable, Column], rows: int) -> Column:
+    """An expression for all the states at once, by a few numpy calls."""
+    value = _value(expression, columns)
+    if not value.ndim:
+        return np.full(rows, value, dtype=np.int64)
+    return value.astype(np.int64, copy=False)
+
+
+def check_limit(column: Column) -> None:
+    sizes = np.abs(column)
+    if sizes.max() > MAX_RESULT and ((sizes > MAX_RESULT) & (column < LABEL)).any():
+        raise InputError(PAST_THE_LIMIT)
+
+
+def _value(expression: Expression, columns: Mapping[Variable, Column]) -> Column:
+    """A constant has no dimension, and a condition may be an array of booleans."""
+    if isinstance(expression, str):
+        return columns[expression]
+    if isinstance(expression, int):
+        return np.int64(expression)  # type: ignore[return-value]
+    operator, operands, _ = expression
+    if operator == "+":
+        return _sum(operands, columns)
+    values = [_value(operand, columns) for operand in operands]
+    if operator in COMPARISONS:
+        return cast("Column", COMPARISONS[operator](*values))
+    if operator == "if":
+        return np.where(*values)
+    if operator == "*":
+        return reduce(_product, values)
+    if operator == "neg":
+        return np.negative(values[0], dtype=np.int64)
+    if operator == "abs":
+        return np.abs(values[0])
+    if operator in ("/", "%"):
+        values[0] = values[0].astype(np.int64, copy=False)
+    return reduce(_UFUNCS[operator], values)
+
+
+def _sum(terms: tuple[Expression, ...], columns: Mapping[Variable, Column]) -> Column:
+    total = _value(terms[0], columns)
+    for term in terms[1:]:
+        if isinstance(term, Operation) and term.operator == "neg":
+            total = np.subtract(total, _value(term.operands[0], columns), dtype=np.int64)
+        else:
+            total = np.add(total, _value(term, columns), dtype=np.int64)
+    return total
+
+
+def _product(first: Column, second: Column) -> Column:
+    """It is tried in floats first, as numpy's integers would wrap."""
+    may_grow = first.dtype != bool and second.dtype != bool
+    if may_grow and np.abs(np.multiply(first, second, dtype=np.float64)).max() > MAX_RESULT:
+        raise InputError(PAST_THE_LIMIT)
+    return first * second

@@ -100,7 +100,6 @@ class Calls(Functions):
             kind = value.kind._replace(is_parameter=True)
             text.arguments[one] = Value(kind, self.let(one, value.number))
         calls = *caller.calls, ir.RuleCalled(name, call.place, True)
-
         value = self._inline(Frame(text, text.first_set, {}, calls), {}, mechanic, as_pool)
         self.shape_by(*[tree for one, tree in call.named if one in self.shaping])
         return value

@@ -95,7 +95,6 @@ class Functions(Pools):
         cards = self.once(self.number(number))
         pool, kind = self.pool(t.Deck(deck) if isinstance(deck, t.Faces) else deck, "draw")
         size = self.let("value", size_of(pool))
-
         why = "{} cards cannot be drawn from a deck of {}"
         if isinstance(deck, t.Name):
             why = f"{{}} cannot be drawn from {deck.text} when it has {{}} left"

@@ -9,7 +9,7 @@ Word = str | Symbols  # a face or a value that is no number
 
 
 class Kind(NamedTuple):
-    """Everything that a value can be on some roll. For a pool, the first four are of its faces."""
+    """Everything that a value can be on some roll. For a pool, the first five are of its faces."""
 
     is_number: bool = False
     is_count: bool = False  # a number that is more than a condition, or a 0 or 1 written out
@@ -17,7 +17,7 @@ class Kind(NamedTuple):
     words: frozenset[Word] = frozenset()
     is_parameter: bool = False  # so that it may be given any label
     is_pool: bool = False
-    is_no_pool: bool = True
+    is_no_pool: bool = True  # on some roll. Both are true of a value that is a pool only on some
     is_several: bool = False  # known to have more than one die
     dice: int = 0  # how many, if it is always so many ordinary dice with no modifiers
     parents: frozenset[str] = frozenset()  # the named pools that its dice came from
@@ -44,8 +44,8 @@ class Kind(NamedTuple):
 
     def as_pool(self, is_several: bool = False) -> "Kind":
         """A pool with these faces, whose total is a count even if they are all 0 or 1."""
-        numbers = self.is_number
-        return Kind(numbers, numbers, False, self.words, self.is_parameter, True, False, is_several)
+        faces = self.as_value()._replace(is_count=self.is_number, is_condition=False)
+        return faces._replace(is_pool=True, is_no_pool=False, is_several=is_several)
 
     def as_part(self) -> "Kind":
         """Some of this pool's dice."""

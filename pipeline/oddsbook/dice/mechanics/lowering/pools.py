@@ -92,7 +92,7 @@ class Pools(Numbers):
 
     def _check(self, tree: t.Dice | t.Group) -> None:
         try:
-            check(tree) if t.is_plain(tree) else check_modifiers(tree)
+            (check if t.is_plain(tree) else check_modifiers)(tree)
         except InputError as error:
             raise mistake(error.why, self.source) from None
 

@@ -61,7 +61,7 @@ class Bounds:
     @cached_property
     def _known(self) -> dict[Variable, Interval]:
         """Whatever a loop keeps moving is widened to infinity, and narrowed once at the end."""
-        known = vars(self)["_known"] = dict(self.parameters)
+        known = vars(self)["_known"] = dict(self.parameters)  # cached now, as `of` will read it
         while True:
             before = dict(known)
             self._block(self.program, widen=True)
@@ -214,14 +214,14 @@ class Ranges:
 
     def __init__(self, bounds: Bounds) -> None:
         self.bounds = bounds
+        lets = (one for one in ir.statements_in(bounds.program) if isinstance(one, ir.Let))
+        self.lets = {one.name: one.value for one in lets if ops.is_an_argument(one.value)}
         self.ranges: dict[Variable, Interval] = {}
         self.passes = 0
         self.facts: list[tuple[Expression, bool]] = []  # each condition in force, and if it holds
 
-    def of(self, program: Block) -> dict[Variable, Interval]:
-        lets = (one for one in ir.statements_in(program) if isinstance(one, ir.Let))
-        self.lets = {one.name: one.value for one in lets if ops.is_an_argument(one.value)}
-        before = None
+    def found(self) -> dict[Variable, Interval]:
+        program, before = self.bounds.program, None
         while before != self.ranges:
             before, self.passes = dict(self.ranges), self.passes + 1
             self._block(program, [EVERYTHING] * len(program.results))
@@ -338,7 +338,6 @@ class Ranges:
             case "*" | "repeated", _ if all(least >= 0 for least, _ in parts):
                 reach = -inf, max(high, 0) + 1
                 return [reach] * len(operands) if operator == "*" else [reach, EVERYTHING]
-
             case "*", _:  # no factor but 0 brings a number nearer to 0
                 far = max(abs(low), abs(high)) + 1
                 return [(-far, far)] * len(operands)

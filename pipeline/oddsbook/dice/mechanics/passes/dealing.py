@@ -92,7 +92,9 @@ class _Dealer(ir.Builder):
         if self.guesses.get(number) not in self.in_scope:
             if not self._comes_from(number, id(faces)):
                 return number
-            first = ops.Deal("guess", id(faces), rank=-1, position=-1, classes=())
+            first = ops.Deal(
+                "guess", id(faces), rank=-1, position=-1, classes=()
+            )  # before any face
             guess = self.sample("guess", Operation("guess", (number,), first))
             self.statements.append(ir.Confirm([], [apply("==", guess, number)], self.source))
             self.guesses[number] = guess

@@ -26,7 +26,7 @@ _MOST_MERGED = 100  # operations in one roll, which keeps it far from the limit 
 def deferred(program: Block, bounds: Bounds, gives_a_roll: bool) -> Block:
     """The program's one result may be left as a roll if it `gives_a_roll`."""
     uses, endless = _uses(program), _endless_variables(program)
-    ranges = Ranges(bounds).of(program) if endless else {}
+    ranges = Ranges(bounds).found() if endless else {}
 
     def needs_no_end(name: Variable) -> bool:
         ends = zip(ranges.get(name, NOTHING), bounds.of(name), strict=True)

@@ -46,14 +46,15 @@ class PoolGroup:
             for face in faces:
                 by_signature[signature(face)].append(face)
             alike = list(by_signature.values())
-        self.classes = {one[0]: tuple(one) for one in alike[:: 1 if self._goes_upwards() else -1]}
+        in_order = alike if self._prefers_upwards() else alike[::-1]
+        self.classes = {one[0]: tuple(one) for one in in_order}
         self.ranks = {face: rank for rank, face in enumerate(self.classes)}
 
     @property
     def goes_downwards(self) -> bool:
         return next(iter(self.classes), 0) == max(self.classes, default=0)
 
-    def _goes_upwards(self) -> bool:
+    def _prefers_upwards(self) -> bool:
         """As the text's own loop over the faces does, or else as suits its keeps."""
         tests = [one.operands for one in ir.operations(self.worths) if len(one.operands) == 2]
         tested = [number for face, number in tests if face == ir.FACE]

@@ -5,9 +5,8 @@ a face's count is forgotten before the next is dealt. The largest set of 3d3 is
 
     best = threes;  best = max(best, twos);  best = max(best, ones)
 
-To add a function, write it here and list it in `POOL_FUNCTIONS`, and give its arguments in
-`notation/tree.py`. It is called with a `Tally`, a `Counts` for each pool, and then its
-numbers.
+To add a function, write it here, list it in `POOL_FUNCTIONS`, and give its arguments in
+`notation/tree.py`. It is called with a `Tally`, a `Counts` for each pool, and then its numbers.
 """
 
 from collections.abc import Callable, Iterable

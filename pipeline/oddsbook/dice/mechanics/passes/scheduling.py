@@ -139,7 +139,7 @@ def _first_readers(statements: Sequence[Statement], deals: Collection[int]) -> d
     first = {n: len(statements) for n in deals}
     for reader, statement in enumerate(statements):
         for name in statement.reads:
-            if name not in counts or reader == counts[name] + 1:
+            if name not in counts or reader == counts[name] + 1:  # `dealing` puts that line next
                 continue
             if _is_a_multiple(statement):
                 counts[statement.name] = counts[name]

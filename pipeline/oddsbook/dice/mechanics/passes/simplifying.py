@@ -170,7 +170,7 @@ class _Simplifier:
             results = self._inline(branch.blocks[not condition])
             self.values.update(zip(branch.names, results, strict=True))
             return
-        earlier = len(self.sums)
+        sums_before = len(self.sums)
         blocks = [self.block(block) for block in branch.blocks]
         inside = [statement for block in blocks for statement in block.statements]
         if inside and not (branch.sets_a_pool and all(map(_can_be_emptied, inside))):
@@ -183,16 +183,17 @@ class _Simplifier:
             for block, guard in zip(blocks, guards, strict=True)
         ]
         for name, then, otherwise in zip(branch.names, *sides, strict=True):
-            self.values[name] = self._named(name, self._either(condition, then, otherwise, earlier))
+            either = self._either(condition, then, otherwise, sums_before)
+            self.values[name] = self._named(name, either)
 
     def _either(
-        self, condition: Expression, then: Expression, otherwise: Expression, earlier: int
+        self, condition: Expression, then: Expression, otherwise: Expression, sums_before: int
     ) -> Expression:
         """`if c then t + 3 else t` is `t + (if c then 3 else 0)`, in which t is only added to."""
 
         def terms(value: Expression) -> list[Expression]:
             number, parts = self.sums.get(value, (-1, ()))
-            return [one for part in parts for one in terms(part)] if number >= earlier else [value]
+            return [value] if number < sums_before else [n for one in parts for n in terms(one)]
 
         if then == otherwise:
             return then
