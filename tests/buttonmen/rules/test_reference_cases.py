@@ -3,8 +3,7 @@
 from collections import Counter
 from fractions import Fraction
 
-from oddsbook.buttonmen.rules.attacks import can_trip
-from oddsbook.buttonmen.rules.legal import legal_moves
+from oddsbook.buttonmen.rules.legal import hits, legal_moves, may_attack
 from oddsbook.buttonmen.rules.moves import PASS, Attack, Move
 from oddsbook.buttonmen.rules.position import Position
 from oddsbook.buttonmen.rules.scoring import if_captured, if_kept
@@ -72,7 +71,9 @@ def test_trips_are_legal_and_succeed_as_in_the_engine():
     for case in cases("bm_trips"):
         attacker, target = shown(case["attacker"]), shown(case["target"])
         start, trip = Position((attacker,), (target,), 0), Move(Attack.TRIP, (0,), (0,))
-        assert can_trip(attacker, target) == (trip in legal_moves(start)) == case["legal"]
+        tripping = Attack.TRIP, [attacker], [target]
+        can_trip = may_attack(*tripping) and hits(*tripping)
+        assert can_trip == (trip in legal_moves(start)) == case["legal"]
         if case["legal"]:
             falls = [
                 chance for (after, _), chance in outcomes(start, trip).items() if after.is_over

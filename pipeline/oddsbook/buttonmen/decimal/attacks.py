@@ -15,22 +15,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbook.buttonmen.decimal.dice import (
-    CAPTURES,
-    DieStates,
-    UnplayableError,
-    after_attacking,
-    after_idling,
-    as_rerolled,
-    can_capture,
-)
+from oddsbook.buttonmen.decimal.dice import CAPTURES, DieStates, UnplayableError, as_rerolled
 from oddsbook.buttonmen.decimal.fixed_point import BLOCK, LANES, NUMBER, Flags, Int32s, Int64s
 from oddsbook.buttonmen.decimal.sides import Means, Reserve, Side, SideStates, distinct
 from oddsbook.buttonmen.rules import attacks, legal, scoring
 from oddsbook.buttonmen.rules.changes import turbo_sizes
 from oddsbook.buttonmen.rules.dice import MAX_SIDES, Die
 from oddsbook.buttonmen.rules.moves import Attack, Move, Places
-from oddsbook.buttonmen.rules.rerolls import is_restless
 from oddsbook.buttonmen.rules.rounds import Stakes
 from oddsbook.buttonmen.rules.rulebook import Spans
 from oddsbook.buttonmen.rules.turn import values_needed
@@ -54,19 +45,14 @@ class Role(NamedTuple):
 def roles_of(die: DieStates) -> list[Role]:
     """First what it does while others attack, and then each role that it can take itself."""
     blanks = [as_rerolled(each) for each in die.shown]
-    idle = [
-        die.number[after_idling(blank)] if is_restless(blank) else state
-        for state, blank in enumerate(blanks)
-    ]
+    idle = [die.after_idling(state) for state in range(len(blanks))]
     roles = _roles(Attack.PASS, die.die, [(range(1),)] * len(idle), idle)
     for attack in CAPTURES:
-        if not (able := [each for each in blanks if can_capture(each, attack)]):
+        if not (able := [each for each in blanks if attacks.can_capture(each, attack)]):
             continue
-        becomes = {each: die.number[after_attacking(each, attack)] for each in set(able)}
-        spans = [
-            attacks.reach(each, each.shown, attack) if can_capture(each, attack) else ()
-            for each in die.shown
-        ]
+        becomes = {each: die.after_attacking(each, attack) for each in set(able)}
+        pairs = zip(die.shown, blanks, strict=True)
+        spans = [attacks.reach(it, it.shown, attack) if was in becomes else () for it, was in pairs]
         roles += _roles(attack, able[0], spans, [becomes.get(each, 0) for each in blanks])
     return roles + list(_trips(blanks))
 
@@ -98,7 +84,7 @@ def roles_alone(die: DieStates, targets: tuple[Die, ...]) -> set[int]:
         if role.attack not in legal.attacks_between([role.die], targets):
             continue
         if role.attack is Attack.TRIP:
-            is_worth_it = attacks.can_trip(role.die, targets[0])
+            is_worth_it = attacks.trip_can_succeed(role.die, targets[0])
         else:
             is_worth_it = not any(_covers(roles[each], role) for each in chosen)
         if is_worth_it:

@@ -13,7 +13,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from fractions import Fraction
 from functools import cache, lru_cache
-from itertools import product
 from math import lcm
 from threading import Lock
 from typing import NamedTuple
@@ -59,21 +58,8 @@ def unplayed_skills(dice: Iterable[Die]) -> list[str]:
 
 def is_played(rule: Rule) -> bool:
     used = {field.name for field in fields(rule) if getattr(rule, field.name)}
-    return (
-        used <= _PLAYED_FIELDS
-        and set(rule.makes) <= {*CAPTURES, Attack.TRIP}
-        and set(rule.invites) <= {Attack.RUSH}
-        and not _depends_on_captives(rule)
-    )
-
-
-def _depends_on_captives(rule: Rule) -> bool:
-    """Whether what it becomes depends on what it takes, by trying it on some that differ."""
-    d4, d6, d20 = Die((4,), value=1), Die((6,), value=3), Die((20,), value=20)
-    return any(
-        len({becomes(d6, attack, taken) for taken in ([d4], [d20], [d4, d6])}) > 1
-        for becomes, attack in product(rule.becomes, CAPTURES)
-    )
+    is_known = set(rule.makes) <= {*CAPTURES, Attack.TRIP} and set(rule.invites) <= {Attack.RUSH}
+    return used <= _PLAYED_FIELDS and is_known
 
 
 # What becomes of an attacker does not depend on the other dice, so any will do to ask the rules.
@@ -131,6 +117,15 @@ class DieStates:
         """The number of the state in which a die of the position is."""
         return self.number[Shown(plain(die))]
 
+    def after_attacking(self, die: Die, attack: Attack, size: int | None = None) -> int:
+        """The state of an attacker. A turbo die with no size given is left to pick one."""
+        return self.number[_after_attacking(as_rerolled(die), attack, size)]
+
+    def after_idling(self, state: int) -> int:
+        """What a shown state becomes when others of its side attack."""
+        die = self.shown[state]
+        return self.number[_after_idling(as_rerolled(die))] if is_restless(die) else state
+
 
 def states_of(die: Die, apart: int = 0) -> DieStates:
     """Dice that play alike get the same object, whatever they show.
@@ -149,10 +144,8 @@ _ONE_AT_A_TIME = Lock()
 
 def plain(die: Die) -> Die:
     """The die without what has no effect on the round's play, so that more dice are alike."""
-    rule = rule_of(die)
-    choices = die.choices if rule.swings_to or rule.picks_size else ()
     skills = die.skills - skills_that(die, _ONLY_REACTS.__contains__)
-    return Die(die.sides, skills, die.value, choices)
+    return Die(die.sides, skills, die.value, die.choices if rule_of(die).uses_choice else ())
 
 
 def as_rerolled(die: Die) -> Die:
@@ -161,20 +154,16 @@ def as_rerolled(die: Die) -> Die:
 
 
 @lru_cache(maxsize=16_384)
-def after_attacking(die: Die, attack: Attack, size: int | None = None) -> State:
-    """What an attacker becomes. A turbo die with no size given is left to pick one."""
+def _after_attacking(die: Die, attack: Attack, size: int | None = None) -> State:
     if size is None and (sizes := turbo_sizes(die, attack, [die], [_BYSTANDER])):
-        picks = [after_attacking(die.with_choice(each), attack, each) for each in sizes]
+        picks = [_after_attacking(die.with_choice(each), attack, each) for each in sizes]
         return Picking(tuple(pick for pick in picks if not isinstance(pick, Picking)))
     move = Move(attack, (0,), (0,), () if size is None else ((0, size),))
     return _first_die(branches([die], [_BYSTANDER], move))
 
 
 @lru_cache(maxsize=16_384)
-def after_idling(die: Die) -> State:
-    """What a die becomes when others of its side attack."""
-    if not is_restless(die):
-        return Shown(die)
+def _after_idling(die: Die) -> State:
     return _first_die(branches([die, _BYSTANDER], [_BYSTANDER], Move(Attack.POWER, (1,), (0,))))
 
 
@@ -233,9 +222,9 @@ def _reachable(start: State) -> list[State]:
 
 
 def _changes(die: Die) -> Iterator[State]:
-    yield from (after_attacking(die, attack) for attack in CAPTURES if can_capture(die, attack))
+    yield from (_after_attacking(die, it) for it in CAPTURES if attacks.can_capture(die, it))
     if is_restless(die):
-        yield after_idling(die)
+        yield _after_idling(die)
     for tripped, values in attacks.trip_rolls(die):
         yield from (Shown(tripped.showing(value)) for value in values)
     if attacks.can_make(die, Attack.TRIP):
@@ -243,11 +232,6 @@ def _changes(die: Die) -> Iterator[State]:
         # larger target. As afterstates, those means are taken once for all of its targets.
         larger = Die((min(die.size + 1, MAX_SIDES),))
         yield from (rolling(own.items()) for own in trip_outcomes(die, larger).values())
-
-
-def can_capture(die: Die, attack: Attack) -> bool:
-    """Whether it can at some target. Any die can rush at a rush die."""
-    return attack is Attack.RUSH or attacks.can_make(die, attack)
 
 
 def _in_order(state: State) -> tuple[object, ...]:

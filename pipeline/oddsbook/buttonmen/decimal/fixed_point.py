@@ -46,13 +46,14 @@ def final_values(lead: Int64s | int) -> Int32s:
     return np.asarray((np.sign(lead) + 1) * (ONE // 2), np.int32)
 
 
-def block_count(columns: int) -> int:
-    return -(-columns // LANES)
+def width(columns: int) -> int:
+    """With the columns that pad the last block."""
+    return -(-columns // LANES) * LANES
 
 
 def in_blocks(matrix: NDArray[np.integer]) -> Blocks:
     rows, columns = matrix.shape
-    padded = np.zeros((rows, block_count(columns) * LANES), np.int32)
+    padded = np.zeros((rows, width(columns)), np.int32)
     padded[:, :columns] = matrix
     return np.ascontiguousarray(padded.reshape(rows, -1, LANES).swapaxes(0, 1))
 

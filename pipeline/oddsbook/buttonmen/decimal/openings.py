@@ -9,7 +9,7 @@ import numpy as np
 
 from oddsbook.buttonmen.decimal import fixed_point, tables
 from oddsbook.buttonmen.decimal.attacks import HIGHEST
-from oddsbook.buttonmen.decimal.fixed_point import LANES, ONE, UNIT, Doubles, Flags, Int32s
+from oddsbook.buttonmen.decimal.fixed_point import ONE, UNIT, Doubles, Flags, Int32s
 from oddsbook.buttonmen.decimal.forecast import Layout
 from oddsbook.buttonmen.decimal.job import TablePlanner
 from oddsbook.buttonmen.decimal.sides import Side, SideStates
@@ -82,7 +82,7 @@ class OpeningTable(TurnTable):
     def __init__(self, key: TurnKey, mover: Openings, other: Openings) -> None:
         super().__init__(key)
         self._mover, self._other = mover, other
-        ranks = np.resize(mover.ranks, LANES * fixed_point.block_count(len(mover.ranks)))
+        ranks = np.resize(mover.ranks, fixed_point.width(len(mover.ranks)))
         self.initiative = ranks, other.ranks, other.chances
 
     def wins(self, totals: Doubles) -> float:

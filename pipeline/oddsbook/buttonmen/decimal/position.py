@@ -19,7 +19,6 @@ from oddsbook.buttonmen.rules import scoring
 from oddsbook.buttonmen.rules.dice import Die
 from oddsbook.buttonmen.rules.moves import Attack, Move
 from oddsbook.buttonmen.rules.position import Position
-from oddsbook.buttonmen.rules.rerolls import is_restless
 from oddsbook.buttonmen.rules.rounds import ME, THEM, Situation
 from oddsbook.dice.budget import DEFAULT_BUDGET, GIGABYTE, STEPS_PER_SECOND, Budget, Meter
 from oddsbook.errors import TooLargeError
@@ -124,14 +123,13 @@ def _entry(planner: TablePlanner, now: Situation[Side], position: Position, move
 
 
 def _state_after(move: Move, place: int, die: Die) -> int:
-    states, blank = states_of(die), as_rerolled(plain(die))
-    if place in move.attackers:
-        if move.attack is Attack.TRIP:
-            return 0
-        return states.number[dice.after_attacking(blank, move.attack, dict(move.turbo).get(place))]
-    if move.attack is not Attack.PASS and is_restless(die):
-        return states.number[dice.after_idling(blank)]
-    return states.showing(die)
+    states = states_of(die)
+    if place not in move.attackers:
+        shown = states.showing(die)
+        return shown if move.attack is Attack.PASS else states.after_idling(shown)
+    if move.attack is Attack.TRIP:
+        return 0
+    return states.after_attacking(plain(die), move.attack, dict(move.turbo).get(place))
 
 
 def _listed(side: Side, own: list[DieStates], rolls: list[list[int]]) -> tuple[SideStates, Int32s]:

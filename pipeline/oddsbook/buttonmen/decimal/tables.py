@@ -102,8 +102,7 @@ class ValueTable:
 
     @property
     def width(self) -> int:
-        """Its columns, with those that pad the last block."""
-        return LANES * fixed_point.block_count(len(self.columns))
+        return fixed_point.width(len(self.columns))
 
     @cached_property
     def memory(self) -> int:

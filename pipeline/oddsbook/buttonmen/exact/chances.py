@@ -58,16 +58,9 @@ class WinsAndDraws(NamedTuple):
         out_of = self.out_of * roll.out_of
         return chances_of([_weighted(_fit(it, out_of), axes, roll) for it in self.parts], out_of)
 
-    def without(self, axes: Axes) -> "WinsAndDraws":
-        """Drop some axes of length 1."""
-        return WinsAndDraws(self.wins.squeeze(axes), self.draws.squeeze(axes), self.out_of)
-
     def reduced(self) -> "WinsAndDraws":
         """A list in lowest terms."""
-        if self.wins.dtype == object:
-            common = gcd(self.out_of, *self.wins.tolist(), *self.draws.tolist())
-        else:
-            common = gcd(self.out_of, *(int(np.gcd.reduce(part)) for part in self.parts))
+        common = gcd(self.out_of, *self.wins.tolist(), *self.draws.tolist())
         if common == 1:
             return self
         return chances_of([part // common for part in self.parts], self.out_of // common)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from math import prod
 
@@ -114,7 +115,7 @@ def _pass_back(table: TurnTable, play: BestPlay, meter: Meter) -> None:
     means: dict[GridRolls, WinsAndDraws] = {(): play.chances.at(play.entries)}
     for transition in table.ways_in:
         afterstate, mean = transition.afterstate, _mean(means, transition.rolls, meter)
-        part = mean.without(transition.moved).times(transition.chance)
+        part = mean.apply(partial(np.squeeze, axis=transition.moved)).times(transition.chance)
         afterstate.chances = afterstate.chances.plus(part)
         afterstate.unsolved.remove(transition)
         kept = 0 if afterstate.unsolved else part.wins.size

@@ -18,6 +18,11 @@ def can_make(die: Die, attack: Attack) -> bool:
     return attack in (Attack.POWER, Attack.SKILL, *rule.makes)
 
 
+def can_capture(die: Die, attack: Attack) -> bool:
+    """Whether it can at some target. Any die can rush at a rush die."""
+    return attack is Attack.RUSH or can_make(die, attack)
+
+
 def is_shadow(die: Die, value: int) -> bool:
     """Whether the die makes shadow attacks in place of power attacks."""
     return any(holds(value) for holds in rule_of(die).shadow_when)
@@ -49,10 +54,6 @@ def reach(die: Die, value: int, attack: Attack) -> Spans:
     assert_never(attack)
 
 
-def makes_skill_attack_alone(die: Die) -> bool:
-    return can_make(die, Attack.SKILL) and not rule_of(die).needs_company
-
-
 def sums(attack: Attack, attackers: Dice) -> set[int]:
     """What some dice that show values can add up to in a capture."""
     totals = {0}
@@ -70,12 +71,6 @@ def trip_succeeds(attacker_value: int, target_value: int) -> bool:
 def trip_can_succeed(attacker: Die, target: Die) -> bool:
     best = max(max(values) for _, values in trip_rolls(attacker))
     return trip_succeeds(best, min(min(values) for _, values in trip_rolls(target)))
-
-
-def can_trip(attacker: Die, target: Die) -> bool:
-    """A trip is legal if the skills of both dice allow it, and it can succeed."""
-    allowed = can_make(attacker, Attack.TRIP) and Attack.TRIP not in rule_of(target).immune_to
-    return allowed and trip_can_succeed(attacker, target)
 
 
 def trip_rolls(die: Die) -> list[tuple[Die, dict[int, int]]]:

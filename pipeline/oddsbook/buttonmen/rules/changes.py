@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from oddsbook.buttonmen.rules.dice import MAX_SIDES, Die, choice_sizes
+from oddsbook.buttonmen.rules.dice import Die, choice_sizes
 from oddsbook.buttonmen.rules.moves import Attack, Dice
 from oddsbook.buttonmen.rules.rerolls import resized
 from oddsbook.buttonmen.rules.rulebook import rule_of, without
@@ -25,10 +25,13 @@ def changed(die: Die, attack: Attack, captured: Dice, *, split: bool) -> Changed
     if rule.spent_by_attacking:
         die = without(die, lambda rule: rule.spent_by_attacking)
     for change in rule.becomes:
-        if new := change(die, attack, captured):
+        if new := change(die, attack):
             die, is_new = new, True
-    swings = not (rule.borrows_body and len(captured) == 1)
-    return Changed(_halves(die) if split else (die,), is_new, swings)
+    if borrows := rule.borrows_body and len(captured) == 1:
+        die, is_new = captured[0].showing(None).with_skills(die.skills), True
+    if attack in rule.copies_captive:
+        die, is_new = captured[0].showing(None), True
+    return Changed(_halves(die) if split else (die,), is_new, swings=not borrows)
 
 
 def turbo_sizes(die: Die, attack: Attack, attackers: Dice, targets: Dice) -> tuple[int, ...]:
@@ -52,15 +55,14 @@ def _halves(die: Die) -> tuple[Die, Die]:
 
 def every_form(die: Die) -> set[Die] | None:
     """The die with all the sizes and skills it can ever have, or None if other dice decide."""
-    giant = Die((MAX_SIDES, MAX_SIDES))
-    forms = [changed(die, attack, [giant], split=False).dice[0] for attack in Attack]
-    copies = any(form.size > die.size or form.size == giant.size for form in forms)
-    if copies or rule_of(die).splits_attacker:
+    rule = rule_of(die)
+    if rule.borrows_body or rule.copies_captive or rule.splits_attacker:
         return None
-    waiting, seen = [die, *forms], set()
+    waiting, seen = [die], set()
     while waiting:
         if (form := waiting.pop()) not in seen:
             seen.add(form)
             waiting += resized(form)
-            waiting += map(form.with_choice, turbo_sizes(form, Attack.TRIP, [form], [giant]))
+            waiting += [changed(form, attack, (), split=False).dice[0] for attack in Attack]
+            waiting += map(form.with_choice, turbo_sizes(form, Attack.TRIP, [form], []))
     return seen

@@ -65,9 +65,9 @@ def may_attack(attack: Attack, attackers: Dice, targets: Dice) -> bool:
         return False
     if any(attack in rule.invites for rule in target_rules):
         return not any(die.dizzy or attack in rule_of(die).never_makes for die in attackers)
-    if attack is Attack.SKILL and len(attackers) == 1:
-        alone = attacks.makes_skill_attack_alone(attackers[0])
-        return alone and not target_rules[0].needs_company_to_fall
+    is_alone = attack is Attack.SKILL and len(attackers) == 1
+    if is_alone and (rule_of(attackers[0]).needs_company or target_rules[0].needs_company_to_fall):
+        return False
     warriors = sum(map(attacks.is_warrior, attackers))
     return warriors <= 1 and all(attacks.can_make(die, attack) for die in attackers)
 
@@ -119,9 +119,8 @@ def _allowed(position: Position) -> Iterator[Move]:
     """The attacks that the skills allow, whatever the values, with no choices made."""
     mine, theirs, skill_attacks = position.mine, position.theirs, position.skill_attacks
     for by, on in groupings(mine, theirs):
-        attackers, targets = [mine[at] for at in by], [theirs[at] for at in on]
-        for attack in attacks_between(attackers, targets, skill_attacks):
-            yield Move(attack, by, on)
+        kinds = attacks_between([mine[at] for at in by], [theirs[at] for at in on], skill_attacks)
+        yield from (Move(attack, by, on) for attack in kinds)
 
 
 def _ways_to_make(move: Move, position: Position) -> Iterator[Move]:

@@ -4,9 +4,9 @@ Where two skills of a die touch the same thing, they apply in the order written 
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
-from functools import cache, reduce
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 from oddsbook.buttonmen.rules.dice import Die, Skill
 from oddsbook.buttonmen.rules.moves import Attack
@@ -49,9 +49,9 @@ class Rule:
     # What an attack does to it
     spent_by_attacking: bool = False
     twin_attacks_at_full: bool = False  # a twin then shows its size, in place of a roll
-    # By the kind of attack and the dice it captured: a new die, or None for no change.
-    becomes: tuple[Callable[[Die, Attack, Sequence[Die]], Die | None], ...] = ()
-    borrows_body: bool = False  # a body taken from a lone captive does not swing on its first roll
+    becomes: tuple[Callable[[Die, Attack], Die | None], ...] = ()  # a new die, or None if no change
+    borrows_body: bool = False  # from a lone captive. That body does not swing on its first roll.
+    copies_captive: tuple[Attack, ...] = ()  # skills and all, in these attacks
     splits_attacker: bool = False  # in an attack by one die on one die, on either side of it
     lost_in_split: bool = False
     comes_back: bool = False  # once captured, without this skill
@@ -68,13 +68,10 @@ class Rule:
     reacts_by_turning_down: bool = False
     reacts_by_rerolling: bool = False
 
-    def and_then(self, other: "Rule") -> "Rule":
-        """The rule of a die that has both skills."""
-        both: dict[str, Any] = {}
-        for field in fields(self):
-            first, second = getattr(self, field.name), getattr(other, field.name)
-            both[field.name] = first or second if isinstance(first, bool) else first + second
-        return Rule(**both)
+    @property
+    def uses_choice(self) -> bool:
+        """Whether a swing or option can be set again during the round."""
+        return bool(self.swings_to or self.picks_size)
 
 
 RULEBOOK: dict[Skill, Rule] = {}
@@ -184,7 +181,7 @@ RULEBOOK[Skill.ORNERY] = Rule(rerolls_when_idle=True)
 # ---- Changes of shape
 
 
-def _halved(die: Die, attack: Attack, captured: Sequence[Die]) -> Die | None:
+def _halved(die: Die, attack: Attack) -> Die | None:
     if attack is not Attack.BERSERK:
         return None
     first, *second = die.sides
@@ -197,21 +194,11 @@ RULEBOOK[Skill.BERSERK] = Rule(
     makes=(Attack.BERSERK,), never_makes=(Attack.SKILL,), becomes=(_halved,)
 )
 
-
-def _morphed(die: Die, attack: Attack, captured: Sequence[Die]) -> Die | None:
-    return captured[0].showing(None).with_skills(die.skills) if len(captured) == 1 else None
-
-
 # Takes the body of a die that it captures alone, and keeps its own skills.
-RULEBOOK[Skill.MORPHING] = Rule(becomes=(_morphed,), borrows_body=True)
-
-
-def _copied(die: Die, attack: Attack, captured: Sequence[Die]) -> Die | None:
-    return captured[0].showing(None) if attack is Attack.POWER else None
-
+RULEBOOK[Skill.MORPHING] = Rule(borrows_body=True)
 
 # Becomes a copy of the die that it takes by power, skills and all.
-RULEBOOK[Skill.DOPPELGANGER] = Rule(becomes=(_copied,))
+RULEBOOK[Skill.DOPPELGANGER] = Rule(copies_captive=(Attack.POWER,))
 
 # When one die attacks one die and either is radioactive, the attacker splits in two.
 RULEBOOK[Skill.RADIOACTIVE] = Rule(splits_attacker=True, lost_in_split=True)
@@ -269,5 +256,8 @@ def without(die: Die, goes: Callable[[Rule], bool]) -> Die:
 
 @cache
 def _combined(skills: frozenset[Skill]) -> Rule:
-    rules = [rule for skill, rule in RULEBOOK.items() if skill in skills]
-    return reduce(Rule.and_then, rules) if rules else Rule()
+    fields = dict(vars(Rule()))
+    for rule in (rule for skill, rule in RULEBOOK.items() if skill in skills):
+        for name, own in vars(rule).items():
+            fields[name] = fields[name] or own if isinstance(own, bool) else fields[name] + own
+    return Rule(**fields)

@@ -61,8 +61,7 @@ def branches(mine: Dice, theirs: Dice, move: Move) -> list[Branch]:
         other = list(_their_fates(theirs, move, clash))
         if len(found) + prod(map(len, own + other)) > MAX_BRANCHES:
             raise InputError(f"one attack can resize these dice in over {MAX_BRANCHES:,} ways")
-        placed = [[fate.at(place) for fate in fates] for place, fates in enumerate(own + other)]
-        found += [_branch(clash, chosen, len(own)) for chosen in product(*placed)]
+        found += [_branch(clash, chosen, len(own)) for chosen in product(*own, *other)]
     return found
 
 
@@ -129,17 +128,10 @@ class _Fate(NamedTuple):
     """A die that keeps its value, unless it shows one of `ways` or what it rolled in a trip."""
 
     die: Die
-    ways: Mapping[int, int] | None = None
+    ways: Mapping[tuple[int, ...], int] | None = None  # as in `RolledDice`
     chance: Fraction | int = 1
     again: bool = False  # whether its roll earns an extra turn
     tripped: bool = False
-    roll: RolledDice | None = None  # `ways` at the die's place, which many branches share
-
-    def at(self, place: int) -> "_Fate":
-        if not self.ways:
-            return self
-        roll = RolledDice((place,), {(value,): ways for value, ways in self.ways.items()})
-        return self._replace(roll=roll)
 
 
 # The fates of one die, whose chances add up to 1.
@@ -154,7 +146,7 @@ def _my_fates(mine: Dice, move: Move, clash: _Clash) -> Iterator[_Fates]:
         elif is_restless(die) and move.attack is not Attack.PASS:
             yield _roll(resized(die))
         elif place in fired and len(die.sides) == 1:  # whereas a twin springs back
-            yield [_Fate(die.showing(None), ways={fired[place]: 1})]
+            yield [_Fate(die.showing(None), ways={(fired[place],): 1})]
         else:
             yield [_Fate(die)]
 
@@ -184,26 +176,21 @@ def _fates_of_attacker(place: int, move: Move, clash: _Clash) -> list[_Fates]:
     if keeps_value(dice[0]) and not is_new:
         return [[_Fate(dice[0])]]
     if move.attack is Attack.TRIP:  # it has been resized and rolled already
-        return [_attacking_roll([die]) if is_new else [_Fate(die, tripped=True)] for die in dice]
+        return [_roll([it], attacks=True) if is_new else [_Fate(it, tripped=True)] for it in dice]
     if (size := dict(move.turbo).get(place)) is not None:
         dice = (dice[0].with_choice(size),)
     at_full = rule_of(attacker).twin_attacks_at_full and len(attacker.sides) == 2 and not is_new
-    return [_attacking_roll(resized(die, swing=swings), at_full=at_full) for die in dice]
+    return [_roll(resized(die, swing=swings), attacks=True, at_full=at_full) for die in dice]
 
 
-def _roll(sizes: Dice) -> _Fates:
-    """A roll at any one of some equally likely sizes."""
-    return [_Fate(die.showing(None), rolls(die), Fraction(1, len(sizes))) for die in sizes]
-
-
-def _attacking_roll(sizes: Dice, *, at_full: bool = False) -> _Fates:
-    """The same, with the values that earn an extra turn as a separate fate."""
+def _roll(sizes: Dice, *, attacks: bool = False, at_full: bool = False) -> _Fates:
+    """At any of some equally likely sizes. Values that earn an extra turn are a separate fate."""
     fates = []
     for die in sizes:
         ways: Mapping[int, int] = {die.size: 1} if at_full else rolls(die)
-        parts: dict[bool, dict[int, int]] = defaultdict(dict)
+        parts: dict[bool, dict[tuple[int, ...], int]] = defaultdict(dict)
         for value, count in ways.items():
-            parts[earns_a_turn(die, value)][value] = count
+            parts[attacks and earns_a_turn(die, value)][(value,)] = count
         for again, part in parts.items():
             chance = Fraction(sum(part.values()), sum(ways.values()) * len(sizes))
             fates.append(_Fate(die.showing(None), part, chance, again))
@@ -216,7 +203,7 @@ def _attacking_roll(sizes: Dice, *, at_full: bool = False) -> _Fates:
 def _branch(clash: _Clash, chosen: Sequence[_Fate], mine: int) -> Branch:
     """The branch in which each die has one chosen fate. The first so many are the mover's."""
     dice = tuple([fate.die for fate in chosen])
-    rolls = [fate.roll for fate in chosen if fate.roll]
+    rolls = [RolledDice((at,), fate.ways) for at, fate in enumerate(chosen) if fate.ways]
     if tripped := [at for at, fate in enumerate(chosen) if fate.tripped]:
         rolls.append(_left_of_trip(clash, tripped, mine))
     jolts = any(rule_of(die).gives_extra_turn for die in (*clash.attackers, *clash.captured))

@@ -46,10 +46,6 @@ def distinct_moves(
 
 def without_idle_choices(dice: Dice) -> tuple[Die, ...]:
     """The dice, with `(X=7)` as plain `(7)` wherever no size can be picked or drawn again."""
-    if any(_uses_choice(die) and rule_of(die).borrows_body for die in dice):
+    if any(rule.uses_choice and rule.borrows_body for rule in map(rule_of, dice)):
         return tuple(dice)
-    return tuple(die if _uses_choice(die) else replace(die, choices=()) for die in dice)
-
-
-def _uses_choice(die: Die) -> bool:
-    return bool(rule_of(die).swings_to or rule_of(die).picks_size)
+    return tuple(die if rule_of(die).uses_choice else replace(die, choices=()) for die in dice)
