@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar, overload
 
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.csv_rows import write_csv
-from oddsbook.answers.display import Block, Grid, as_html, as_plain_text
+from oddsbook.answers.display import Block, Grid, as_html
 from oddsbook.answers.measures import ERROR_BOUND, LEFT_OUT, OUT_OF, Measure
 
 if TYPE_CHECKING:
@@ -180,7 +180,7 @@ class Answer(Sequence[R]):
         return 0 < (self.on_screen or 0) < len(self)
 
     def __repr__(self) -> str:
-        return as_plain_text(self.blocks())
+        return "\n\n".join(map(str, self.blocks()))
 
     def _repr_html_(self) -> str:
         return as_html(self.blocks())

@@ -67,10 +67,6 @@ class Grid:
 Block = str | Grid
 
 
-def as_plain_text(blocks: Iterable[Block]) -> str:
-    return "\n\n".join(map(str, blocks))
-
-
 def as_html(blocks: Iterable[Block]) -> str:
     return "\n".join(_paragraph(b) if isinstance(b, str) else _table(b) for b in blocks)
 

@@ -7,7 +7,6 @@ from math import isfinite
 from typing import Any
 
 from oddsbook.answers.answer import Answer
-from oddsbook.answers.columns import Kind
 from oddsbook.answers.csv_rows import write_csv
 from oddsbook.answers.markdown import as_markdown, table_lines
 from oddsbook.cli.options import Format
@@ -26,7 +25,7 @@ def print_answer(answer: Answer[Any], output: Format, top: int | None = None) ->
             print("--top N lists more.", file=sys.stdout if output is Format.TABLE else sys.stderr)
         return
     columns = answer.columns
-    is_long = [column.kind in (Kind.BIGINT, Kind.DIGITS) for column in columns]
+    is_long = [column.is_exact for column in columns]
     rows = (
         [Exact(v) if long and v is not None else v for v, long in zip(row, is_long, strict=True)]
         for row in map(dict.values, answer.records())

@@ -228,13 +228,10 @@ def _meant(typed: str, named: "Mapping[str, str | Entry]") -> "str | Entry":
 
 
 def _declared(config: Path) -> "tuple[Families, Mapping[str, str | Entry]]":
-    from oddsbook.inputs.mechanics import (
-        read_declared,
-        read_mechanics,  # a roll without a config needs no TOML
-    )
+    from oddsbook.inputs import mechanics as inputs  # a roll without a config needs no TOML
 
-    families, named = read_declared(config)
-    mechanics = read_mechanics(config)
+    families, named = inputs.read_declared(config)
+    mechanics = inputs.read_mechanics(config)
     # A name in both would be two questions, and neither may stand for the other.
     if both := [name for name in named if name.lower() in mechanics]:
         raise InputError(f"{config}: {both[0]} names both a roll and a mechanic: rename one")

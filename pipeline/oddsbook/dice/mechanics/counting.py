@@ -1,4 +1,8 @@
-"""The way in: from a mechanic and some values of its parameters to the chance of each result."""
+"""The way in: from a mechanic and some values of its parameters to the chance of each result.
+
+Only this module falls back from one kind of number to the other. With "fractions first", what is
+past the budget is counted in decimals. With "decimals first", an endless roll stays in fractions.
+"""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,11 +23,10 @@ from oddsbook.dice.mechanics.results import Counted, of_a_game, of_straight_code
 from oddsbook.dice.notation.tree import Mechanic
 from oddsbook.errors import InputError, TooLargeError
 
-__all__ = ["Counted", "Precision", "Score", "best_plays", "count_mechanic", "explain"]
-
-Precision = Literal["fractions", "decimals", "either"]
+Precision = Literal["fractions", "decimals", "fractions first", "decimals first"]
 Score = Callable[[Any], int | Fraction]  # what an outcome is worth to a player, such as 1 for a win
 
+_IN_DECIMALS = "decimals", "decimals first"
 _ROWS_AT_ONCE = 4000  # of a grid with no loop, whose states would otherwise fill the memory
 _ROWS_IN_DECIMALS = 25  # as each row's chances take a pass over the graph of them all
 
@@ -35,20 +38,31 @@ def count_mechanic(
     meter: Meter,
     score: Score | None = None,
     precision: Precision = "fractions",
+    needs_ways: bool = False,
 ) -> list[Counted]:
     """A player wants what the text says, or else the highest mean of the `score` or the result.
 
-    With "either", a loop whose fractions are past the budget is counted in decimals. A refusal has
-    the `values` at fault.
+    With `needs_ways` they are counted at once. A refusal has the `values` at fault.
     """
+    again = partial(count_mechanic, mechanic, rows, meter.afresh(), score, needs_ways=needs_ways)
     found: dict[int, Counted] = {}
-    most = _ROWS_IN_DECIMALS if precision == "decimals" else _ROWS_AT_ONCE
+    most = _ROWS_IN_DECIMALS if precision in _IN_DECIMALS else _ROWS_AT_ONCE
     for program, places in _alike(mechanic, rows, most):
         question = _Question(program, [rows[place] for place in places], meter, score, precision)
         try:
             found.update(zip(places, question.counted(), strict=True))
         except InputError as error:
+            if _may_use_fractions(precision, error):
+                return again("fractions")
             raise placed(question.blamed(error), Source(mechanic.place)) from None
+    try:
+        for one in found.values():
+            if needs_ways or (precision == "fractions first" and not one.mean):
+                one.ways()
+    except TooLargeError as error:  # though a mean may have been within the budget
+        if not _may_use_decimals(precision, error) or any(it.error_bound for it in found.values()):
+            raise
+        return again("decimals")
     return [found[place] for place in range(len(rows))]
 
 
@@ -81,8 +95,19 @@ def best_plays(
             counted.error_bound = max(counted.error_bound, 2 * game.widest_interval)
         return counted, plays_of(game, plan, at)
     except InputError as error:
+        if _may_use_fractions(precision, error):
+            return best_plays(mechanic, row, meter.afresh(), score, "fractions", at)
         error.values = row or None
         raise placed(error, Source(mechanic.place)) from None
+
+
+def _may_use_decimals(precision: Precision, error: TooLargeError) -> bool:
+    """An error with a place blames a loop with no bound, which decimals cannot count."""
+    return precision == "fractions first" and error.place is None
+
+
+def _may_use_fractions(precision: Precision, error: InputError) -> bool:
+    return precision == "decimals first" and not isinstance(error, TooLargeError)
 
 
 def _alike(
@@ -115,7 +140,7 @@ class _Question:
         # A graph cannot renormalise after a `require`, so a count with one stays in fractions.
         loops = [one for one in self.program.block.statements if isinstance(one, While)]
         requires = any(Require in loop.kinds and any(accumulators(loop)) for loop in loops)
-        if self.program.choices or (self.precision == "decimals" and not requires):
+        if self.program.choices or (self.precision in _IN_DECIMALS and not requires):
             return of_a_game(*self.game())
         plan = planned(self.program, self.rows, self.meter)
         if plan.is_a_graph:
@@ -123,22 +148,23 @@ class _Question:
         try:
             return of_straight_code(plan)
         except TooLargeError as error:
-            if not (self._may_use_decimals(error) and plan.block.has_a_while and not requires):
+            has_a_graph = plan.block.has_a_while and not requires
+            if not (has_a_graph and _may_use_decimals(self.precision, error)):
                 raise
         return self._afresh(precision="decimals").counted()
 
     def game(self, plan: Plan | None = None) -> tuple[Game, Plan]:
-        """With "either", the value is counted at once, to find out whether fractions will do."""
+        """With fractions first, the value is counted at once, to find out whether they will do."""
         plan, game = plan or self._plan_of_a_game(), None
-        in_decimals = self.precision == "decimals"
+        in_decimals = self.precision in _IN_DECIMALS
         try:
             graph = plan.explored(plan.goal.wanted, in_decimals)
             payoff = partial(self._payoff, plan)
             game = Game(graph, len(self.rows), payoff, self.meter, in_decimals, self.with_plays)
-            if self.precision == "either" or self.program.choices:
+            if self.precision == "fractions first" or self.program.choices:
                 game.value(0)
         except TooLargeError as error:
-            if not self._may_use_decimals(error):
+            if not _may_use_decimals(self.precision, error):
                 raise
             if game is None:
                 return self._afresh(precision="decimals").game()
@@ -181,10 +207,6 @@ class _Question:
         if self.program.goal or plan.goal.is_the_result:
             return results[-1]
         return self.score(outcome(results, plan)) if self.score and self.program.choices else 0
-
-    def _may_use_decimals(self, error: TooLargeError) -> bool:
-        """An error with a place blames a loop with no bound, which decimals cannot count."""
-        return self.precision == "either" and error.place is None
 
     def _afresh(self, **changes: Any) -> "_Question":
         return replace(self, meter=self.meter.afresh(), **changes)

@@ -8,6 +8,8 @@ from operator import itemgetter
 from typing import Any
 
 from oddsbook.dice.arithmetic import AnyWays
+from oddsbook.dice.budget import Budget
+from oddsbook.dice.distribution import RESULT, Distribution, as_ways, counted, counted_later
 from oddsbook.dice.endless import EndlessWays
 from oddsbook.dice.mechanics.endings import gains_and_loses
 from oddsbook.dice.mechanics.games import Game
@@ -32,6 +34,15 @@ class Counted:
     is_endless: bool = False
     error_bound: float | None = None
     value: Fraction | float | None = None  # of what was played for, if there is a choice
+
+    def distribution(self, budget: Budget, guard: Callable[[Any], Any]) -> Distribution[Any]:
+        """The decorator `guard` applies whenever a count is made, which may be much later."""
+        bound, count = self.error_bound or 0, guard(self.ways)
+        ways = (lambda: as_ways(count())) if bound else count
+        if not self.mean:
+            return counted(ways(), RESULT, budget, bound)
+        variance = self.variance and guard(self.variance)
+        return counted_later(ways, guard(self.mean), variance, self.is_endless, budget, bound)
 
 
 def of_straight_code(plan: Plan) -> list[Counted]:
@@ -66,19 +77,19 @@ class _GameResults:
         self.is_its_value = self.goal.is_the_result and gives == ["condition"]
 
     def counted(self, start: int) -> Counted:
-        game, counted = self.game, Counted(cache(partial(self._ways, start)))
+        game, found = self.game, Counted(cache(partial(self._ways, start)))
         if self.plan.program.choices:
-            counted.value = self.goal.sign * game.value(start)
+            found.value = self.goal.sign * game.value(start)
         if self.has_a_mean:
-            counted.mean = lambda: self._for_the_mean.value(start)
+            found.mean = lambda: self._for_the_mean.value(start)
         if game.in_decimals:
             solved = [game, self._for_the_mean] if self.has_a_mean else [game]
             has_chances = not self.is_its_value
-            counted.error_bound = max(one.error_bound(start, has_chances) for one in solved)
+            found.error_bound = max(one.error_bound(start, has_chances) for one in solved)
         elif self.has_a_mean:
-            counted.variance = lambda: self._for_the_mean.variance(start)
-            counted.is_endless = self.goal.is_the_result and game.are_endless[start]
-        return counted
+            found.variance = lambda: self._for_the_mean.variance(start)
+            found.is_endless = self.goal.is_the_result and game.are_endless[start]
+        return found
 
     @cached_property
     def _for_the_mean(self) -> Game:

@@ -157,9 +157,11 @@ def plays_answer(question: Question, at: Mapping[str, object]) -> PlaysAnswer:
     bounds = []  # on the error of any value or margin
     for row, score in zip(rows, scores, strict=True):
         counted, found = one.plays(row, score, seen)
+        # The names of a situation are known only now, and may have been typed in another case.
         spelled = {name.lower(): name for it in found for name in it.choice.situation}
         if (fitted := {spelled.get(n.lower(), n): v for n, v in seen.items()}) != seen:
-            counted, found = one.plays(row, score, seen := fitted)
+            seen = fitted
+            counted, found = one.plays(row, score, seen)
         decisions += numbered(row, found)
         bounds.append((counted.error_bound or 0) + of_rival)
     shown = [it for it in decisions if len(it)]

@@ -11,14 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.dice.budget import DEFAULT_BUDGET, Budget, Meter
-from oddsbook.dice.distribution import (
-    RESULT,
-    Distribution,
-    EndlessDistribution,
-    as_ways,
-    counted,
-    counted_later,
-)
+from oddsbook.dice.distribution import RESULT, Distribution, EndlessDistribution, counted
 from oddsbook.dice.notation import reading as notation
 from oddsbook.dice.notation import tree as t
 from oddsbook.dice.notation.counting import count_ways
@@ -32,9 +25,9 @@ from oddsbook.dice.weights import lowest_terms
 from oddsbook.errors import InputError, Place, TooLargeError, about, quoted, suggestion
 
 if TYPE_CHECKING:
-    from oddsbook.dice.mechanics.counting import Counted, Precision
     from oddsbook.dice.mechanics.plays import Plays
     from oddsbook.dice.mechanics.program import Choice
+    from oddsbook.dice.mechanics.results import Counted
 
 T = TypeVar("T")
 
@@ -44,6 +37,7 @@ Decimals = Literal[False, True, "if_needed"] | None
 Score = Callable[[Any], int | Fraction]  # what an outcome is worth to the player
 Dice = Mapping[str, t.NamedDie]
 
+_PRECISIONS = {False: "fractions", True: "decimals first", "if_needed": "fractions first"}
 _BOOK_NAME = re.compile(r"[a-z_ -]{3,}", re.IGNORECASE)
 _NEGATED = re.compile(r"-(\w*(?:\([^()]*\))?)")  # as in -turns, or -(a + b)
 
@@ -188,8 +182,9 @@ class Asked:
             return self.counting(self.amount(amount)).distributions(rows)
         own = self._own(rows)
         distinct = {tuple(row.values()): row for row in own}
-        counts = self._count([*distinct.values()], score, needs_ways)
-        found = dict(zip(distinct, counts, strict=True))
+        some, at_once = list(distinct.values()), needs_ways and self.decimals == "if_needed"
+        counts = self._solved(self._counter(some, score, at_once))
+        found = dict(zip(distinct, self.as_distributions(counts, some, score), strict=True))
         return [found[tuple(row.values())] for row in own]
 
     def distribution(self, amount: str | None) -> Distribution[int]:
@@ -244,7 +239,10 @@ class Asked:
     def as_distributions(
         self, counts: "Sequence[Counted]", rows: Sequence[Values], score: Score | None = None
     ) -> list[Distribution[Any]]:
-        found = [self._as_distribution(*it, score) for it in zip(counts, rows, strict=True)]
+        found = []
+        for one, row in zip(counts, rows, strict=True):
+            again = None if one.error_bound else self._counter([row], score, needs_ways=True)
+            found.append(one.distribution(self.meter.budget, self._refusing(again)))
         return self.described(found, rows)
 
     def described(
@@ -268,70 +266,31 @@ class Asked:
         names = [(name, spelled[name.lower()]) for name in self.parameters]
         return [{name: row[theirs] for name, theirs in names} for row in rows]
 
-    def _count(
+    def _counter(
         self, rows: Sequence[Values], score: Score | None, needs_ways: bool
-    ) -> list[Distribution[Any]]:
+    ) -> "Callable[..., list[Counted]]":
         from oddsbook.dice.mechanics.counting import count_mechanic  # a plain roll loads no numpy
 
-        def count(meter: Meter, precision: "Precision") -> "list[Counted]":
-            found = count_mechanic(self.mechanic, rows, meter, score, precision)
-            try:
-                for one in () if precision == "fractions" or self.decimals is True else found:
-                    if needs_ways or not one.mean:
-                        one.ways()
-            except TooLargeError as error:  # though a mean may have been within the budget
-                if error.place or any(one.error_bound for one in found):
-                    raise
-                return count(self.meter.afresh(), "decimals")
-            return found
-
-        return self.as_distributions(self._solved(count), rows, score)
+        return partial(count_mechanic, self.mechanic, rows, score=score, needs_ways=needs_ways)
 
     def _solved(self, solve: Callable[..., T]) -> T:
         """`solve` takes a `meter` and a `precision`."""
         program = self.mechanic.program
         has_a_graph = program and (program.choices or program.block.has_a_while)
-        precision = {False: "fractions", True: "decimals", "if_needed": "either"}[self.decimals]
-        in_decimals = partial(solve, meter=self.meter.afresh(), precision="decimals")
-        with self._refusing(in_decimals if has_a_graph and not self.decimals else None):
-            try:
-                return solve(meter=self.meter, precision=precision)
-            except t.PlacedError as error:  # decimals take no endless roll
-                if self.decimals is not True or isinstance(error, TooLargeError):
-                    raise
-                return solve(meter=self.meter.afresh(), precision="fractions")
-
-    def _as_distribution(
-        self, one: "Counted", row: Values, score: Score | None
-    ) -> Distribution[Any]:
-        budget, bound = self.meter.budget, one.error_bound or 0
-
-        def in_decimals() -> object:
-            from oddsbook.dice.mechanics.counting import count_mechanic
-
-            [again] = count_mechanic(self.mechanic, [row], self.meter.afresh(), score, "decimals")
-            return again.ways()
-
-        # As a decorator, it applies whenever the count is made, which may be much later.
-        refusing = self._refusing(None if bound else in_decimals)
-        count: Any = refusing(one.ways)
-        ways = (lambda: as_ways(count())) if bound else count
-        if not one.mean:
-            return counted(ways(), RESULT, budget, bound)
-        variance = one.variance and refusing(one.variance)
-        return counted_later(ways, refusing(one.mean), variance, one.is_endless, budget, bound)
+        with self._refusing(solve if has_a_graph and not self.decimals else None):
+            return solve(meter=self.meter, precision=_PRECISIONS[self.decimals])
 
     @contextmanager
-    def _refusing(self, in_decimals: Callable[[], object] | None) -> Iterator[None]:
-        """Name this roll in an error. If it is too large but `in_decimals` is not, say so."""
+    def _refusing(self, solve: Callable[..., object] | None) -> Iterator[None]:
+        """Name this roll in an error. If it is too large, but `solve` works in decimals, say so."""
         try:
             yield
         except InputError as error:
             with self.blamed(error.values):
-                if not (in_decimals and isinstance(error, TooLargeError)) or error.place:
+                if not (solve and isinstance(error, TooLargeError)) or error.place:
                     raise
                 try:
-                    in_decimals()
+                    solve(meter=self.meter.afresh(), precision="decimals")
                 except InputError:
                     raise error from None
                 raise FractionsError(error) from None

@@ -47,10 +47,6 @@ class Card(NamedTuple):
     rules: list[Rule]
 
 
-class _Branches(NamedTuple):
-    each: tuple[tuple[Span, Any], ...]  # with a play, or the branches of the next name
-
-
 def card_of(situation: Mapping[str, Sequence[Any]], best: Sequence[Any]) -> Card:
     """From a column for each name, and one of the best options."""
     names = _in_order(situation, best)
@@ -60,10 +56,8 @@ def card_of(situation: Mapping[str, Sequence[Any]], best: Sequence[Any]) -> Card
         rows.sort(key=itemgetter(place) if ends[place] else partial(_rank_at, place))
     rules = list(_rules(_tree(rows, 0, ends))) if rows else []
     used = [n for n in range(len(names)) if any(rule.spans[n] != Span() for rule in rules)]
-    return Card(
-        tuple(names[n] for n in used),
-        [Rule(tuple(spans[n] for n in used), play) for spans, play in rules],
-    )
+    rules = [Rule(tuple(spans[n] for n in used), play) for spans, play in rules]
+    return Card(tuple(names[n] for n in used), rules)
 
 
 def say(shown: Shown | Every) -> str:
@@ -107,7 +101,8 @@ def _in_order(situation: Mapping[str, Sequence[Any]], best: Sequence[Any]) -> li
         longest = np.bincount(np.cumsum(starts)[is_new]).max()
         return bool(longest > MOST_RUNS), len(np.unique(plays[order][starts])), int(is_new.sum())
 
-    return sorted(names, key=min(reversed(names), key=runs, default="").__eq__)
+    last = min(reversed(names), key=runs, default="")
+    return sorted(names, key=lambda name: name == last)
 
 
 def _codes(values: Sequence[Any]) -> list[int]:
@@ -132,24 +127,27 @@ def _ends(values: Sequence[Any]) -> tuple[int, int] | None:
 
 
 def _tree(rows: list[tuple[Any, ...]], depth: int, ends: Sequence[tuple[int, int] | None]) -> Any:
+    """A play, or else a list of branches: each span of the next name, with its own tree."""
     if depth == len(ends):
         return rows[0][-1]
     if depth == len(ends) - 1 and (every := _every(rows)):
-        return _Branches(((Span(), every),))
+        return [(Span(), every)]
     limits, runs = ends[depth], []
     for value, group in groupby(rows, itemgetter(depth)):
         runs.append((value, _tree(list(group), depth + 1, ends)))
     if all(below == runs[0][1] for _, below in runs):
-        return _Branches(((Span(), runs[0][1]),))
+        return [(Span(), runs[0][1])]
     if not limits:
-        return _Branches(tuple((Span(value, value), below) for value, below in runs))
+        return [(Span(value, value), below) for value, below in runs]
     branches, (first, _), (last, _) = [], runs[0], runs[-1]
     for below, run in groupby(runs, itemgetter(1)):
         values = [value for value, _ in run]
         low, high = values[0], values[-1]
-        is_open = low == first and high != limits[0], high == last and low != limits[1]
-        branches.append((Span(None if is_open[0] else low, None if is_open[1] else high), below))
-    return _Branches(tuple(branches))
+        # The outer spans are open, except that the lowest value alone is "1" and not "up to 1".
+        start = None if low == first and high != limits[0] else low
+        stop = None if high == last and low != limits[1] else high
+        branches.append((Span(start, stop), below))
+    return branches
 
 
 def _every(rows: list[tuple[Any, ...]]) -> Every | None:
@@ -163,8 +161,8 @@ def _every(rows: list[tuple[Any, ...]]) -> Every | None:
 
 
 def _rules(tree: Any, spans: tuple[Span, ...] = ()) -> Iterator[Rule]:
-    if not isinstance(tree, _Branches):
+    if not isinstance(tree, list):
         yield Rule(spans, tree)
         return
-    for span, below in tree.each:
+    for span, below in tree:
         yield from _rules(below, (*spans, span))
