@@ -3,11 +3,10 @@
 import re
 import sys
 from dataclasses import astuple
-from enum import StrEnum
 from functools import partial
 from math import inf
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option, Typer
 
@@ -41,11 +40,6 @@ RosterOption = Annotated[
 _GAME = options.path_option("--game", metavar="FILE", help="A loadGameData reply, or - to pipe it.")
 
 
-class By(StrEnum):
-    SIZE = "size"
-    VALUE = "value"
-
-
 @app.command()
 def field(
     recipe: Annotated[
@@ -53,7 +47,7 @@ def field(
     ],
     swing: SwingOption = None,
     by: Annotated[
-        By | None,
+        Literal["size", "value"] | None,
         Option(help="Give the chance of each size of field, or of reaching each value."),
     ] = None,
     special: SpecialOption = None,

@@ -6,7 +6,7 @@ show less cannot add up to it. So one walk over the sorted rolls of regular dice
 mix of every size. That is a thousand times quicker than `count`, which the tests compare it with.
 """
 
-from collections.abc import Iterator
+from itertools import product
 from math import comb
 from typing import NamedTuple
 
@@ -29,9 +29,8 @@ class KindCounts(NamedTuple):
 
 
 def mixes(max_dice: int) -> list[KindCounts]:
-    counts = range(max_dice + 1)
-    every = (KindCounts(r, s, q) for r in counts for s in counts for q in counts)
-    return [mix for mix in every if 0 < sum(mix) <= max_dice]
+    every = product(range(max_dice + 1), repeat=3)
+    return [KindCounts(*mix) for mix in every if 0 < sum(mix) <= max_dice]
 
 
 class _SortedRolls(NamedTuple):
@@ -60,11 +59,6 @@ class _SortedRolls(NamedTuple):
         ways = self.ways[:count] * (self.dice + 1) // at_top
         top, even = np.full(count, value, np.int64), self.even[:count] + is_even
         return _SortedRolls(self.dice + 1, sums, top, at_top, even, ways)
-
-
-def _joined(parts: list[_SortedRolls]) -> _SortedRolls:
-    dice, *arrays = zip(*parts, strict=True)
-    return _SortedRolls(dice[0], *map(np.hstack, arrays))
 
 
 class MixedSets:
@@ -118,23 +112,25 @@ class MixedSets:
         return ways
 
     def _walk(self, rolls: _SortedRolls, track: Track) -> None:
-        """Count the rolls that extend these, one highest value at a time to bound the memory."""
-        values = range(max(1, rolls.top[0]), self._max_sides + 1)
-        is_last = rolls.dice + 1 == self._max_dice
-        together = not is_last and sum(map(rolls.up_to, values)) <= _ROLLS_AT_ONCE
-        parts = self._extended(rolls, values, together, quietly if together else track)
-        for part in [_joined(list(parts))] if together else parts:
-            if not is_last:
-                self._walk(part, track if together else quietly)
+        """Count the rolls that extend these, depth first to bound the memory.
 
-    def _extended(
-        self, rolls: _SortedRolls, values: range, same_width: bool, track: Track
-    ) -> Iterator[_SortedRolls]:
-        for value in track(values, "sets"):
-            words = masks.words_for((rolls.dice + 1) * (values[-1] if same_width else value))
+        While they are few, those of all highest values are joined, to be extended together.
+        """
+        values, dice = range(max(1, rolls.top[0]), self._max_sides + 1), rolls.dice + 1
+        is_last = dice == self._max_dice
+        together = not is_last and sum(map(rolls.up_to, values)) <= _ROLLS_AT_ONCE
+        parts = []
+        for value in values if together else track(values, "sets"):
+            words = masks.words_for(dice * (values[-1] if together else value))
             part = rolls.topped_with(value, not self._is_odd[value], words)
             self._count(part, value)
-            yield part
+            if together:
+                parts.append(part)
+            elif not is_last:
+                self._walk(part, quietly)
+        if together:
+            _, *arrays = zip(*parts, strict=True)
+            self._walk(_SortedRolls(dice, *map(np.hstack, arrays)), track)
 
     def _count(self, rolls: _SortedRolls, top: int) -> None:
         self._sum_counts[rolls.dice, top] += (masks.sizes(rolls.sums) - 1) @ rolls.ways

@@ -1,1 +1,1 @@
-"""Who goes first: the rule, its chances before the roll, and what focus and chance dice change."""
+"""Who goes first: the chances on the opening roll, and what focus and chance dice change."""

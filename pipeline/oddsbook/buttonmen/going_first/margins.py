@@ -163,13 +163,14 @@ class _Deal:
         self.groups = [dice for player in PLAYERS for dice in _alike(sides[player], player)]
         self.values = sorted(set[int]().union(*(dice.values for dice in self.groups)))
         *self.digits, self.top = accumulate([it.count + 1 for it in self.groups], mul, initial=1)
-        self.kind = kind = integer_type(prod(dice.out_of for dice in self.groups))
+        self.kind = integer_type(prod(dice.out_of for dice in self.groups))
+        shape = [len(by_setting) for by_setting in sides]
         self.margins: list[Margins] = [(0,) * len(tests)]
         self.codes = np.array([self.top - 1], np.int64)
-        self.ways: Integers = np.ones((1, *map(len, sides)), kind)
-        self.done: dict[Margins, Integers] = defaultdict(lambda: np.zeros([*map(len, sides)], kind))
-        steps, size = (LONG_STEPS, LONG_BYTES) if kind is object else (1, 8)
-        self.row_steps, self.row_bytes = steps * self.ways.size, size * self.ways.size
+        self.ways: Integers = np.ones((1, *shape), self.kind)
+        self.done: dict[Margins, Integers] = defaultdict(lambda: np.zeros(shape, self.kind))
+        self.row_steps = self.ways.size * (LONG_STEPS if self.kind is object else 1)
+        self.row_bytes = self.ways.size * (LONG_BYTES if self.kind is object else 8)
         # A group can have any number waiting, but only while the values are within its range.
         rows = [
             prod(it.count + 1 for it in self.groups if min(it.values) <= value < max(it.values))

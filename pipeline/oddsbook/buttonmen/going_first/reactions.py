@@ -13,21 +13,14 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cache, cached_property, partial, reduce
-from itertools import product
+from itertools import compress, product
 from math import lcm, prod
 from typing import NamedTuple
 
 import numpy as np
 
-from oddsbook.buttonmen.going_first.margins import (
-    LONG_BYTES,
-    LONG_STEPS,
-    SIGNS,
-    Focused,
-    MarginTest,
-    count_margins,
-    worth,
-)
+from oddsbook.buttonmen.going_first import margins
+from oddsbook.buttonmen.going_first.margins import SIGNS, Focused, MarginTest, worth
 from oddsbook.buttonmen.notation.recipes import Recipe
 from oddsbook.buttonmen.rules import initiative
 from oddsbook.buttonmen.rules.dice import Die
@@ -39,7 +32,7 @@ from oddsbook.progress import Track
 
 # A state takes some twenty calls into numpy, and four long sums for each margin.
 _STEPS_FOR_A_STATE = 100 * PYTHON_STEP
-_STEPS_FOR_A_MARGIN = 4 * LONG_STEPS
+_STEPS_FOR_A_MARGIN = 4 * margins.LONG_STEPS
 _BYTES_AT_ONCE = 400_000_000
 
 # Margins as some reactions tell them apart, by [margin, focusing]. See `Reactions.gaps_of`.
@@ -56,15 +49,15 @@ def after_reactions(recipes: Sequence[Recipe], meter: Meter, track: Track) -> In
     mine, theirs = map(_settings_by_reactors, recipes)
     contests = {Reactions(a, b): np.ix_(mine[a], theirs[b]) for a in mine for b in theirs}
     tests = _margin_tests(list(contests), meter)
-    by_margins = count_margins(recipes, _is_never_rerolled, tests, meter, track)
-    margins, rolls = np.array(list(by_margins), object), np.stack(list(by_margins.values()))
+    by_margins = margins.count_margins(recipes, _is_never_rerolled, tests, meter, track)
+    reached, rolls = np.array(list(by_margins), object), np.stack(list(by_margins.values()))
     # The thresholds are those of all the settings, so any one setting finds many margins alike.
-    alike = {it: np.unique(it.gaps_of(margins), axis=0, return_inverse=True) for it in contests}
+    alike = {it: np.unique(it.gaps_of(reached), axis=0, return_inverse=True) for it in contests}
     meter.spend(steps=sum(it.steps(len(gaps)) for it, (gaps, _) in alike.items()))
     wins = defaultdict(list)
     jobs = [(it, some) for it, (gaps, _) in alike.items() for some in it.batches(gaps)]
     for reactions, some in track(jobs, "reactions"):
-        wins[reactions].append(_Induction(reactions, len(some)).ways_to_go_first(some))
+        wins[reactions].append(_Induction(reactions, some).ways_to_go_first())
     first, out_of = ways = np.zeros((2, *rolls.shape[1:]), object)
     for reactions, (_, which) in alike.items():
         down, across = contests[reactions]
@@ -163,23 +156,23 @@ class Reactions:
         openings = prod(sum(it.opening_ways for it in die.faces) for die in self.dice)
         self.out_of = openings * 2 * self.certain
 
-    def steps(self, margins: int) -> int:
-        return self.state_count * (_STEPS_FOR_A_STATE + margins * _STEPS_FOR_A_MARGIN)
+    def steps(self, margin_count: int) -> int:
+        return self.state_count * (_STEPS_FOR_A_STATE + margin_count * _STEPS_FOR_A_MARGIN)
 
     def batches(self, gaps: Gaps) -> list[Gaps]:
         """Some margins at a time, to bound the memory. There are fewer reactions than states."""
-        step = max(1, _BYTES_AT_ONCE // (LONG_BYTES * self.state_count))
+        step = max(1, _BYTES_AT_ONCE // (margins.LONG_BYTES * self.state_count))
         return [gaps[start : start + step] for start in range(0, len(gaps), step)]
 
     @cached_property
     def thresholds(self) -> dict[Focused, list[int]]:
         return {focused: sorted(set(self._tying_margins(focused))) for focused in self.focusings}
 
-    def gaps_of(self, margins: Integers) -> Gaps:
+    def gaps_of(self, reached: Integers) -> Gaps:
         """A margin is numbered 2n + 1 if it is on threshold n, and 2n in the gap below that."""
-        gaps = np.zeros(margins.shape, np.int64)
+        gaps = np.zeros(reached.shape, np.int64)
         for column, focused in enumerate(self.focusings):
-            edges, own = np.array(self.thresholds[focused], object), margins[:, column]
+            edges, own = np.array(self.thresholds[focused], object), reached[:, column]
             gaps[:, column] = edges.searchsorted(own) + edges.searchsorted(own, "right")
         return gaps
 
@@ -190,17 +183,10 @@ class Reactions:
         for places, threshold in zip(every, self._tying_margins(focused), strict=True):
             yield _State(focused, places), gaps[threshold]
 
-    def opening_ways(self, state: _State) -> int:
-        if any(state.focused):
-            return 0
-        places = zip(self.dice, state.places, strict=True)
-        return prod([die.faces[place].opening_ways for die, place in places])
-
     def _tying_margins(self, focused: Focused) -> list[int]:
         """For each state in order, the margin at which the other dice would make it a tie."""
-        turned_down = zip(SIGNS, self.sides, focused, strict=True)
-        margin = sum(s * worth(v) for s, it, down in turned_down if down for v in it.focus_minimums)
-        thresholds = [-margin]
+        turned_down = compress(zip(SIGNS, self.sides, strict=True), focused)
+        thresholds = [-sum(sign * sum(map(worth, it.focus_minimums)) for sign, it in turned_down)]
         for side, faces, _ in self.dice:
             values = [it.value_if_focused if focused[side] else it.value for it in faces]
             gains = [SIGNS[side] * worth(value) for value in values]
@@ -234,16 +220,16 @@ class _Reroll:
     so is every later one, and the sum there is turned into the ways for the reroll to fail.
     """
 
-    def __init__(self, margins: int) -> None:
-        self.ways: Integers = np.zeros(margins, object)
+    def __init__(self, margin_count: int) -> None:
+        self.ways: Integers = np.zeros(margin_count, object)
         self._finished = 0
 
-    def failures(self, margins: int, certain: int, out_of: int) -> Integers:
-        if margins > self._finished:
-            sums = self.ways[self._finished : margins]
+    def failures(self, worst: int, certain: int, out_of: int) -> Integers:
+        if worst > self._finished:
+            sums = self.ways[self._finished : worst]
             sums[:] = certain - sums // out_of
-            self._finished = margins
-        return self.ways[:margins]
+            self._finished = worst
+        return self.ways[:worst]
 
 
 class _Induction:
@@ -253,27 +239,27 @@ class _Induction:
     first few, then tied, then ahead, and its list reversed is that of the other side.
     """
 
-    def __init__(self, reactions: Reactions, margins: int) -> None:
-        self.reactions, self.margins = reactions, margins
+    def __init__(self, reactions: Reactions, gaps: Gaps) -> None:
+        self.reactions, self.gaps, self.count = reactions, gaps, len(gaps)
         self.orders: Sequence[Indexes] = ()  # the two sides' lists, at this focusing
-        self.rerolls: dict[Hashable, _Reroll] = defaultdict(lambda: _Reroll(margins))
+        self.rerolls: dict[Hashable, _Reroll] = defaultdict(lambda: _Reroll(len(gaps)))
         self.focus_failures: dict[Hashable, Integers] = {}  # by margin, in the order given
         # Over the opening rolls, by [side, whether it leads outright or by the coin, margin]:
-        self.leads = np.zeros((2, 2, margins), np.int64)
-        self.holds: Integers = np.zeros((2, 2, margins), object)
+        self.leads = np.zeros((2, 2, self.count), np.int64)
+        self.holds: Integers = np.zeros((2, 2, self.count), object)
 
-    def ways_to_go_first(self, gaps: Gaps) -> Integers:
-        """My ways at each of these margins, out of `reactions.out_of`."""
+    def ways_to_go_first(self) -> Integers:
+        """My ways at each margin, out of `reactions.out_of`."""
         # Each focusing is solved after those that focus dice could lead to.
-        for focused, its_gaps in zip(self.reactions.focusings, gaps.T, strict=True):
-            order = its_gaps.argsort()
-            self.orders, in_order = (order, order[::-1]), its_gaps[order].tolist()
+        for focused, gaps in zip(self.reactions.focusings, self.gaps.T, strict=True):
+            order = gaps.argsort()
+            self.orders, in_order = (order, order[::-1]), gaps[order].tolist()
             self.rerolls.clear()
             for state, gap in self.reactions.states(focused):
-                behind = bisect_left(in_order, gap), self.margins - bisect_right(in_order, gap)
+                behind = bisect_left(in_order, gap), self.count - bisect_right(in_order, gap)
                 for side in PLAYERS:
-                    if behind[side] < self.margins or focused[side]:
-                        self._add(state, side, behind[side], self.margins - behind[1 - side])
+                    if behind[side] < self.count or focused[side]:
+                        self._add(state, side, behind[side], self.count - behind[1 - side])
         # I go first if I lead and hold, or if they lead and do not.
         they_fail = self.reactions.certain * self.leads[1].astype(object) - self.holds[1]
         outright, by_coin = self.holds[0] + they_fail[:, ::-1]
@@ -281,40 +267,36 @@ class _Induction:
 
     def _add(self, state: _State, side: int, tied: int, ahead: int) -> None:
         """Count a state for a side, which is tied from one margin on and ahead from another."""
-        holds = self._failures(state, 1 - side, self.margins - tied)[::-1]
+        holds = self._failures(state, 1 - side, self.count - tied)[::-1]
         by_coin, outright = holds[: ahead - tied], holds[ahead - tied :]
-        self._add_to_reactions(state, side, ahead, outright)  # one that only ties has failed
-        if ways := self.reactions.opening_ways(state):
-            self.leads[side, 0, ahead:] += ways
-            self.holds[side, 0, ahead:] += _times(outright, ways)
-            if tied < ahead:
-                self.leads[side, 1, tied:ahead] += ways
-                self.holds[side, 1, tied:ahead] += _times(by_coin, ways)
-
-    def _failures(self, state: _State, side: int, margins: int) -> Integers:
-        """The ways for a side's best reaction to fail, at so many of its worst margins."""
-        options = [
-            self.rerolls[state.reroll(index, die.faces[state.places[index]].size)].failures(
-                margins, self.reactions.certain, die.reroll_out_of
-            )
-            for index, die in enumerate(self.reactions.dice)
-            if die.side == side
-        ]
-        if self.reactions.sides[side].has_focus and not state.focused[side]:
-            options.append(self.focus_failures[state.focus(side)][self.orders[side][:margins]])
-        if not options:
-            return np.full(margins, self.reactions.certain, object)
-        return reduce(np.minimum, options)
-
-    def _add_to_reactions(self, state: _State, side: int, ahead: int, holds: Integers) -> None:
-        """Add a state in which a side is ahead to each of its reactions that can reach it."""
+        # A reaction that reaches this state succeeds only where it leads outright.
         if state.focused[side]:
-            failures = np.full(self.margins, self.reactions.certain, object)
-            failures[self.orders[side][ahead:]] -= holds
+            failures = np.full(self.count, self.reactions.certain, object)
+            failures[self.orders[side][ahead:]] -= outright
             self.focus_failures[state.focus(side)] = failures
+        opens = int(not any(state.focused))  # the ways for the opening roll to give this state
         for index, die in enumerate(self.reactions.dice):
-            for size, ways in die.faces[state.places[index]].sources if die.side == side else ():
-                self.rerolls[state.reroll(index, size)].ways[ahead:] += _times(holds, ways)
+            face = die.faces[state.places[index]]
+            opens *= face.opening_ways
+            for size, ways in face.sources if die.side == side else ():
+                self.rerolls[state.reroll(index, size)].ways[ahead:] += _times(outright, ways)
+        if opens:
+            self.leads[side, 0, ahead:] += opens
+            self.holds[side, 0, ahead:] += _times(outright, opens)
+            if tied < ahead:
+                self.leads[side, 1, tied:ahead] += opens
+                self.holds[side, 1, tied:ahead] += _times(by_coin, opens)
+
+    def _failures(self, state: _State, side: int, worst: int) -> Integers:
+        """The ways for a side's best reaction to fail, at so many of its worst margins."""
+        certain, options = self.reactions.certain, []
+        for index, die in enumerate(self.reactions.dice):
+            if die.side == side:
+                reroll = self.rerolls[state.reroll(index, die.faces[state.places[index]].size)]
+                options.append(reroll.failures(worst, certain, die.reroll_out_of))
+        if self.reactions.sides[side].has_focus and not state.focused[side]:
+            options.append(self.focus_failures[state.focus(side)][self.orders[side][:worst]])
+        return reduce(np.minimum, options) if options else np.full(worst, certain, object)
 
 
 def _times(holds: Integers, ways: int) -> Integers:

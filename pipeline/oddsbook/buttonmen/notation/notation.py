@@ -49,8 +49,8 @@ def read_dice(text: str) -> list[WrittenDie]:
             "old notation bracketed shadow dice: bracket every die or none, and write shadow as s"
         )
     if bare and len(texts) > 2 and (twin := _BARE_TWIN.search(text)):
-        text = quoted(twin[0].strip())
-        raise InputError(f"{text} could be one twin or two dice: bracket every die")
+        pair = quoted(twin[0].strip())
+        raise InputError(f"{pair} could be one twin or two dice: bracket every die")
     return dice
 
 

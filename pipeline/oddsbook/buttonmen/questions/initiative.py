@@ -100,7 +100,7 @@ def initiative(
         why = f"counting the reactions needs more {lack} than is allowed{advice and ': '}{advice}"
         notes.append(f"What focus and chance dice can do is left out, because {why}.")
         return _answer([row._replace(after_reactions=None) for row in rows], notes)
-    reacted = zip(rows, map(Chance, first.flat, out_of.flat), strict=True)
+    reacted = zip(rows, map(Fraction, first.flat, out_of.flat), strict=True)  # in lowest terms
     rows = [row._replace(after_reactions=Chance(chance)) for row, chance in reacted]
     return _answer(rows, [*notes, ASSUMED_PLAY])
 
