@@ -2,16 +2,18 @@ import pickle
 from fractions import Fraction
 from functools import partial
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oddsbook.arcs import Battle, Goal, advice, best_pools, defend, trade_off
+from oddsbook.arcs import Battle, Goal, Pool, advice, best_pools, defend, trade_off
 from oddsbook.arcs.counting import induction, one_roll, ranking, rerolls, states
 from oddsbook.dice.budget import Budget
 from oddsbook.errors import InputError, TooLargeError
+from oddsbook.progress import quietly
 from tests import reference
-from tests.arcs.battles import CHANGING, battle_of, cases, rank, score
+from tests.arcs.battles import CHANGING, REROLL_CARDS, battle_of, cases, rank, score
 from tests.arcs.brute_force import BruteForce
 
 ALL_REROLLS = {"skirmishers": 6, "seeker-torpedoes": True, "tricky": 5, "empaths-vision": True}
@@ -223,6 +225,37 @@ def test_rows_that_are_counted_on_demand_are_those_of_the_whole_ranking(monkeypa
     assert [rows[place] for place in range(8)] == expected[:8]
     assert (len(rows), rows[9:2:-3], rows[-1]) == (len(expected), expected[9:2:-3], expected[-1])
     assert list(rows) == list(pickle.loads(pickle.dumps(rank(case)))) == expected
+
+
+def test_the_estimates_are_within_their_bound_for_the_most_dice_and_cards():
+    cards = {**ALL_REROLLS, "skirmishers": 30, "gatekeepers": True}
+    battle, largest = battle_of({**EVERY_SYMBOL, "ships": 15, "cards": cards}), Pool(6, 6, 6)
+    limits = rerolls.within(battle.rules.reroll_limits(battle.ships), largest)
+    assert limits.keys() == set(REROLL_CARDS)
+    roundings = sum(5 * dice + 1 for most in limits.values() for dice in most if dice)
+    bound = (1 + Fraction(1, 2**24)) ** roundings - 1
+    assert roundings == 181
+    assert (1 + bound) / (1 - bound) < 1 + ranking.CLEARLY_WORSE_IN_SINGLES
+    assert rerolls.ways_to_roll(tuple(limits.items()), largest) < 2**109
+    for goal in Goal(**EVERY_SYMBOL["goal"]), Goal(clear=True):
+        first = ranking.plan(battle, goal, 1, None, Budget(), quietly, counts_ships=False)
+        (miss,) = ranking.estimated_misses(first, [pool := Pool(6, 4, 6)]).values()
+        exact = 1 - first.rank(pool)[0].chance
+        assert 0 < exact < 1
+        assert abs(Fraction(miss) - exact) <= bound * exact
+
+
+@pytest.mark.parametrize("goal", [Goal(clear=True), Goal(keys=1), Goal(max_losses=4)])
+def test_estimates_that_err_the_worst_way_keep_the_exact_order_and_ties(monkeypatch, goal):
+    battle = battle_of({**EVERY_SYMBOL, "ships": 4, "cards": ALL_REROLLS})
+    expected = list(best_pools(battle, goal, lazy=False))
+    errors = np.linspace(1.1e-5, -1.1e-5, len(expected))  # the better a pool, the worse it seems
+    misses = {row.pool: (1 - row.chance) * (1 + e) for row, e in zip(expected, errors, strict=True)}
+    assert len({row.chance for row in expected}) < len(expected)
+    monkeypatch.setattr(ranking, "estimated_misses", lambda *_: misses)
+    monkeypatch.setattr(ranking, "QUICK", 0)
+    rows = best_pools(battle, goal)
+    assert [rows[place] for place in range(len(rows))] == expected
 
 
 def test_a_slow_ranking_counts_only_the_pools_that_are_shown(monkeypatch):

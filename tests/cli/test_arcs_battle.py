@@ -2,6 +2,8 @@ from fractions import Fraction
 
 import pytest
 
+from oddsbook.arcs.counting import ranking
+
 RAID = "--ships 2,0 --cities 1,0 --keys 1 --card tricky=2"
 FIGHT = "--ships 3,0 --enemy 2,0 --clear"
 RAILGUN = "--ships 1,1 --enemy 1,0 --card railgun-arrays"
@@ -23,6 +25,14 @@ def pool(row):
 
 def chance(row):
     return Fraction(int(row["ways"]), int(row["out_of"]))
+
+
+def test_a_list_of_every_pool_makes_no_estimates(battle, monkeypatch):
+    expected = battle(f"{RAID} --format json").rows
+    monkeypatch.setattr(ranking, "QUICK", 0)
+    assert battle(f"{RAID} --format json --top 2").rows == expected[:2]
+    monkeypatch.delattr(ranking, "estimated_misses")
+    assert battle(f"{RAID} --format json").rows == expected
 
 
 def test_json_lists_every_legal_pool_best_first(battle):

@@ -193,7 +193,8 @@ def battle(
     elif trade_off:
         answer = arcs.trade_off(sides, goal, battles=battles, **work)
     else:
-        answer = arcs.best_pools(sides, goal, battles=battles, pool=only, **work)
+        lazy = output.is_for_people or top is not None
+        answer = arcs.best_pools(sides, goal, battles=battles, pool=only, lazy=lazy, **work)
         if battles == 1 and not answer[0].chance and only is None:
             # Its notes give a better cause than too few battles, if there is one.
             answer = replace(answer, notes=answer.notes or [MORE_BATTLES])

@@ -23,10 +23,8 @@ from oddsbook.errors import InputError
 from oddsbook.progress import Track
 
 MAX_BATTLES = 6
-QUICK = STEPS_PER_SECOND // 2
-# In single precision, the rerolls of one battle round a sum of terms of one sign fewer than 200
-# times, so its relative error is under 200 * 2**-24. This is over twice that.
-CLEARLY_WORSE_IN_SINGLES = 1e-4
+QUICK = STEPS_PER_SECOND // 2  # a ranking with fewer steps is not worth estimating first
+CLEARLY_WORSE_IN_SINGLES = 1e-4  # over twice the relative error of `estimated_misses`
 
 
 class PlayTotals(NamedTuple):
@@ -127,11 +125,10 @@ class FirstBattle:
 
     def rank(self, only: Pool | None = None) -> list[RankedPool]:
         """Every legal pool, or `only` one, best first. Each comes with its best opening."""
-        legal = self.battle.legal_pools(only)
         if self.space.rules.reroll_cards:
-            return self.in_order(self.with_rerolls(sorted(set().union(*legal.values()))))
+            return self.in_order(self.with_rerolls(self.battle.pools(only)))
         rows = []
-        for fleet, pools in legal.items():
+        for fleet, pools in self.battle.legal_pools(only).items():
             scores = list(zip(*one_roll.score_every_pool(self.payoff(fleet)), strict=True))
             hit, places = self.battle.hit_leaving(fleet), map(POOL_INDEX.__getitem__, pools)
             rows += [RankedPool(POOLS[n], hit, self.tally(scores[n], ROLLS[n])) for n in places]
@@ -200,29 +197,41 @@ def _dominates(play: Rerolls, other: Rerolls) -> bool:
     return all(map(all, as_many)) and bool(np.all(play.worth[0].places >= other.worth[0].places))
 
 
-class _LazyRanking(Sequence[RankedPool]):
-    """The ranking of one battle with many rerolls.
+def estimated_misses(first: FirstBattle, pools: Collection[Pool]) -> dict[Pool, float]:
+    """Each pool's chance to miss the goal of a single battle, to a relative error under 1.1e-5.
 
-    It estimates each pool's chance to miss in single precision, which takes a sixth as long as
-    counting it. A pool is counted only once a row that it might fill is read.
+    The rerolls run in single precision, on scores of -1 for a miss and 0 otherwise. They only add,
+    multiply by whole numbers and take maxima, so nothing cancels, 0 stays exact, and each rounding
+    adds at most 2**-24 to the relative error. A card rounds at most five times for each die that it
+    may pick up, to add six sides, and once for each kind of die. All four cards have 35 dice and 6
+    kinds between them, which makes 181 roundings. The first roll is summed in doubles. No pool has
+    2**109 ways, so nothing overflows.
+    """
+    singles: Any = first.placed.later.ways.numbers.astype(np.float32) - 1
+    table = FloatTable(singles)
+
+    def payoff(fleet: Pieces) -> Payoff:
+        caps, score = first.payoff(fleet)
+        return Payoff(caps, lambda totals: [Lookup(table, score(totals)[0].places)])
+
+    def miss(play: Rerolls) -> float:
+        can_meet = singles[play.worth[0].places.max()] == 0
+        return -play.before_the_roll()[0].item() / play.out_of if can_meet else 1
+
+    tracked = first.track(pools, "pools")
+    return {pool: min(map(miss, first.openings(pool, payoff).values())) for pool in tracked}
+
+
+class _LazyRanking(Sequence[RankedPool]):
+    """The ranking of one battle with many rerolls, where an estimate costs a sixth of a count.
+
+    To read the first n rows, it counts every pool whose estimate is not clearly worse than the nth
+    best estimate. Each pool left out is truly worse than n of those, so it can neither be among
+    the first n nor tie with one. Exact counts alone then settle the order.
     """
 
     def __init__(self, first: FirstBattle) -> None:
-        # Each rank's chance less 1, as floats hold a small chance to miss more precisely.
-        singles: Any = first.placed.later.ways.numbers.astype(np.float32) - 1
-        table = FloatTable(singles)
-
-        def payoff(fleet: Pieces) -> Payoff:
-            caps, score = first.payoff(fleet)
-            return Payoff(caps, lambda totals: [Lookup(table, score(totals)[0].places)])
-
-        def miss(play: Rerolls) -> float:
-            can_meet = table.numbers[play.worth[0].places.max()] == 0
-            return -play.before_the_roll()[0].item() / play.out_of if can_meet else 1
-
-        pools = first.track(sorted(set().union(*first.battle.legal_pools().values())), "pools")
-        self._misses = {p: min(map(miss, first.openings(p, payoff).values())) for p in pools}
-        self._first = first
+        self._first, self._misses = first, estimated_misses(first, first.battle.pools())
         self._counted: list[RankedPool] = []
 
     def __len__(self) -> int:

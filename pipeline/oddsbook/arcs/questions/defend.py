@@ -124,8 +124,7 @@ def _threats(battle: Battle, keys: int) -> dict[str, Goal]:
 def _openings(battle: Battle, only: Pool) -> list[Pool]:
     """As much of a given pool as may be collected, in each way. With a fresh ship to fire them,
     Railgun Arrays may destroy a ship, and so leave a die too few for it."""
-    legal = set(chain(*battle.legal_pools().values()))
-    within = sorted(pool for pool in legal if all(map(le, pool, only)))
+    within = [pool for pool in battle.pools() if all(map(le, pool, only))]
     most = max(pool.dice for pool in within)
     return [pool for pool in within if pool.dice == most]
 

@@ -85,19 +85,21 @@ def best_pools(
     *,
     battles: int = 1,
     pool: PoolLike | None = None,
+    lazy: bool = True,
     budget: Budget = DEFAULT_BUDGET,
     track: Track = quietly,
 ) -> Answer[RankedPool]:
     """Every legal first pool, or just one `pool`, by its chance to meet the goal.
 
     There may be up to `battles` in a row. Every later pool, reroll and hit placement is the best.
+    A slow ranking counts each row when it is read. To read them all, `lazy=False` is quicker.
     """
     only = None if pool is None else notation.read_pool(pool)
     # A single battle is played for the fewest hits taken, and the trade-off for the fewest losses.
     # Only rerolls can make those differ, and then the trade-off needs a pass of its own.
     plays_differ = battles == 1 and bool(battle.rules.reroll_cards)
     first = ranking.plan(battle, goal, battles, only, budget, track, counts_ships=not plays_differ)
-    rows = thrifty = first.rank_on_demand(only)
+    rows = thrifty = first.rank_on_demand(only) if lazy else first.rank(only)
     if plays_differ:
         is_quick = only is None and ranking.reroll_steps(battle) < ranking.QUICK
         thrifty = ranking.plan(battle, goal, 1, None, budget, quietly).rank() if is_quick else []

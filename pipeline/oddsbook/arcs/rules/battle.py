@@ -302,6 +302,10 @@ class Battle:
             raise InputError(f"a pool of {dice_in_words(only)} is illegal: {objection}")
         return {fleet: (only,) for fleet, objection in objections.items() if not objection}
 
+    def pools(self, only: Pool | None = None) -> list[Pool]:
+        """The legal pools of any fleet, in order."""
+        return sorted(set().union(*self.legal_pools(only).values()))
+
     def _objections(self) -> Iterator[str]:
         """Why there can be no such battle."""
         rules = self.rules
