@@ -90,6 +90,8 @@ def farkle_turn(goal):
         each = {hand: float(chance) for hand, chance in hands(dice).items()}
         return mean(each, lambda hand: max(options(total, dice, hand).values(), default=0))
 
+    for total in range(goal, 0, -50):  # from the top down, which keeps the recursion shallow
+        worth(total, 6)
     return rolled(0, 6), options
 
 

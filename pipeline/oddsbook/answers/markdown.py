@@ -49,10 +49,7 @@ def _paragraph(text: str) -> str:
 
 def _escaped(text: str) -> str:
     def word(found: re.Match[str]) -> str:
-        return (
-            f"`{found[0]}`"
-            if _BECOMES_A_LINK.search(found[0])
-            else _UNDERSCORE.sub(r"\\_", found[0])
-        )
+        typed = found[0]
+        return f"`{typed}`" if _BECOMES_A_LINK.search(typed) else _UNDERSCORE.sub(r"\\_", typed)
 
     return _WORD.sub(word, _MARKUP.sub(r"\\\g<0>", text))

@@ -139,7 +139,7 @@ class PlaysAnswer(Answer[Play]):
 
         names, lines = [name for name in one.plays.situation if name not in (self.at or {})], []
         for it in map(one.play, range(len(one))):
-            best = one.say(it.best), figure(self.sign * it.value + 0)  # which makes 0.0 of -0.0
+            best = one.say(it.best), figure(self.sign * it.value + 0)  # + 0 turns -0.0 into 0.0
             second = ("", "") if it.margin is None else (one.say(it.next_best), figure(it.margin))
             lines.append([*(say(it.situation[name]) for name in names), *best, *second])
         return Grid([*names, "best", "value", "next best", "margin"], lines)
@@ -320,12 +320,12 @@ def _no_such_situation(
 ) -> InputError:
     each = list(dict.fromkeys(it.plays.choice.situation for it in decisions))
     names = dict.fromkeys(name for some in each for name in some)
-    for name in (name for name in seen if name not in names):
+    if (name := next((name for name in seen if name not in names), None)) is not None:
         if name.lower() in map(str.lower, one.parameters):
             return InputError(f"{name} is a parameter, so give it with the values instead")
         hint = suggestion(name, names, "names that matter") if names else "no name matters"
         return InputError(f"no choice depends on {quoted(name)}: {hint}")
     if not any(seen.keys() <= set(some) for some in each):
-        offered = ", or by ".join(cards.listed(some) for some in each if some)
+        offered = ", or by ".join(cards.say_list(some) for some in each if some)
         return InputError(f"no one choice has all those names: a choice goes by {offered}")
     return InputError(f"no play reaches a choice with {say_situation(seen)}")

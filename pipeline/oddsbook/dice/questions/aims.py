@@ -68,7 +68,7 @@ class Ranked(Distribution[str]):
     def __init__(self, distribution: Distribution[Any], ranks: Ranks) -> None:
         if stray := [result for result in distribution if result not in ranks]:
             raise InputError(f"the result {stray[0]!r} is not a label of its ladder")
-        vars(self).update(vars(distribution))
+        vars(self).update(vars(distribution))  # a copy, with its budget and its error bound
         self.ranks = ranks
 
     def between(self, least: Bound, most: Bound) -> Chance:

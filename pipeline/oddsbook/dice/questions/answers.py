@@ -28,12 +28,11 @@ OPPONENT = Column("versus", Kind.TEXT, "The roll that it is set against.")
 SYMBOL = Column("symbol", Kind.TEXT, "The symbol, or the amount that was asked for.")
 PART = Column(RESULT.name, Kind.TEXT, "The name of one of several results.")
 AMOUNT = Column("amount", Kind.INTEGER, "How much of it is rolled.")
-MEAN_COLUMNS = RESULT_SUM, _, MEAN, SPREAD = (
-    Column("result_sum", Kind.DIGITS, "The numerator of the mean, in lowest terms."),
-    Column("out_of", Kind.DIGITS, "The denominator of the mean, in lowest terms."),
-    quotient("mean", "result_sum"),
-    Column("standard_deviation", Kind.DOUBLE, "The square root of the exact variance."),
-)
+RESULT_SUM = Column("result_sum", Kind.DIGITS, "The numerator of the mean, in lowest terms.")
+_OUT_OF = Column("out_of", Kind.DIGITS, "The denominator of the mean, in lowest terms.")
+MEAN = quotient("mean", RESULT_SUM.name)
+SPREAD = Column("standard_deviation", Kind.DOUBLE, "The square root of the exact variance.")
+MEAN_COLUMNS = RESULT_SUM, _OUT_OF, MEAN, SPREAD
 
 Measures = list[measures.Measure[Any]]
 

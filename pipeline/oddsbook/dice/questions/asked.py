@@ -91,7 +91,7 @@ class Asked:
         self.text = self.entry.roll if self.entry else str(roll)
         is_in_decimals = self.entry and self.entry.decimals and decimals is not False
         self.decimals = True if is_in_decimals else decimals or False
-        try:  # `about` alone would add a sixth to the time of a small roll
+        try:  # entering `blamed` every time would slow a small roll by a sixth
             if self.entry and not self.entry.takes_own_dice:
                 self.mechanic = self.entry.mechanic
             elif dice or book.own:
@@ -171,7 +171,7 @@ class Asked:
     ) -> list[Distribution[Any]]:
         """One for each row, in lowest terms. A row may have values for other rolls too.
 
-        Without `needs_ways`, it stays in fractions as long as its mean is within the budget.
+        With "if_needed" and no `needs_ways`, only the mean has to fit the budget in fractions.
         """
         if self.is_plain:
             one = self.distribution(amount if self.has_symbols else None)

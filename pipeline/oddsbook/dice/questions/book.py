@@ -144,9 +144,9 @@ def entries(
 ) -> dict[str, Entry]:
     """The book, by name: all, none or some of ours, and a user's own, which take precedence."""
     names = (listed_names() if built_in else []) if isinstance(built_in, bool) else built_in
-    for name in (name for name in names if name not in listed_names()):
-        hint = suggestion(name, listed_names(), "mechanics")
-        raise InputError(f"built_in: the book has no {quoted(name)}: {hint}")
+    if unknown := [name for name in names if name not in listed_names()]:
+        hint = suggestion(unknown[0], listed_names(), "mechanics")
+        raise InputError(f"built_in: the book has no {quoted(unknown[0])}: {hint}")
     book = {name: listed(name) for name in names} | read_entries(own, families)
     return dict(sorted(book.items()))
 
@@ -182,6 +182,7 @@ def listed_names() -> list[str]:
 
 @cache
 def listed(name: str) -> Entry:
+    """A built-in mechanic, from its file in `book/`."""
     import tomllib
 
     config = tomllib.loads((_folder() / f"{name}.toml").read_text(encoding="utf-8"))

@@ -65,15 +65,16 @@ def say(shown: Shown | Every) -> str:
         faces, ends = shown.faces, _ends(shown.faces)
         if ends and ends[1] - ends[0] + 1 == len(faces) > 3:
             return f"every die from {Span(*ends)}"
-        return f"every {listed(list(map(str, faces)))}"
+        return f"every {say_list(list(map(str, faces)))}"
     return (", ".join(map(str, shown)) or "none") if isinstance(shown, tuple) else str(shown)
 
 
 def say_situation(situation: Mapping[str, Shown]) -> str:
-    return listed([f"{name} = {say(value)}" for name, value in situation.items()])
+    return say_list([f"{name} = {say(value)}" for name, value in situation.items()])
 
 
-def listed(words: Sequence[str]) -> str:
+def say_list(words: Sequence[str]) -> str:
+    """As in "a, b and c"."""
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 

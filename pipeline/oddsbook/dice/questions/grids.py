@@ -315,7 +315,7 @@ def _layout(
 
 @dataclass(frozen=True)
 class _Listings:
-    """Made only if the rows are read, which a grid of means does not do."""
+    """Made only if the rows are read. Unlike a generator, it starts again after a refusal."""
 
     cases: Sequence[Case]
 

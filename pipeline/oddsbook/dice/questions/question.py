@@ -14,7 +14,7 @@ from oddsbook.dice.notation.tree import Comparison, Logic, Tree
 from oddsbook.dice.questions.aims import Aim
 from oddsbook.dice.questions.asked import Asked, Decimals, Given
 from oddsbook.dice.questions.book import Asks, Book, Entry
-from oddsbook.dice.questions.cards import listed
+from oddsbook.dice.questions.cards import say_list
 from oddsbook.dice.questions.values import Sweep, check_values, read_sweep
 from oddsbook.errors import InputError, WrongTypeError, about, quoted
 
@@ -23,7 +23,6 @@ Roll = str | Distribution[Any] | Entry
 Named = Mapping[str, object]  # values by the names of their parameters, as they were given
 
 PAST_THE_BUDGET = "Fractions would be past the budget, so this"
-_PLAYERS = ("You", ""), ("The opponent", "s")  # with the ending of their verbs
 
 
 def read_rolls(
@@ -127,9 +126,9 @@ class Question:
                     f"{one.subject} gives labels, and only numbers are higher or lower, "
                     "unless a config gives the labels a ladder"
                 )
-        for one in (one for one in self.rolls if fitted.labels and one.gives != "label"):
+        if fitted.labels and (numbers := [one for one in self.rolls if one.gives != "label"]):
             raise WrongTypeError(
-                f"{one.subject} gives no labels, so a bound is a whole number, "
+                f"{numbers[0].subject} gives no labels, so a bound is a whole number, "
                 f"not {quoted(fitted.labels[0])}"
             )
         return fitted
@@ -179,12 +178,13 @@ class Question:
             goals = [f"the best chance{event}", f"the lowest chance{event}"]
         else:
             goals = ["the highest mean", "the lowest mean"]
-        for is_opponents, (who, ending) in enumerate(_PLAYERS[::-1] if is_rival else _PLAYERS):
-            names: dict[str, dict[str, None]] = {}
+        for is_opponents, goal in enumerate(goals):
+            who, ending = ("You", "") if is_opponents == is_rival else ("The opponent", "s")
+            names: dict[str, dict[str, None]] = {}  # of what is chosen, for each verb
             for choice in (it for it in one.choices if it.is_opponents == is_opponents):
                 names.setdefault(choice.verb + ending, {})[choice.name] = None
-            if deeds := [f"{verb} {listed(list(some))}" for verb, some in names.items()]:
-                yield f"{who} {listed(deeds)}, for {goals[is_opponents]}."
+            if actions := [f"{verb} {say_list(list(some))}" for verb, some in names.items()]:
+                yield f"{who} {say_list(actions)}, for {goal}."
 
     def with_bound(self, answer: A, bounds: Iterable[float]) -> A:
         """An answer says so if any of it is in decimals."""

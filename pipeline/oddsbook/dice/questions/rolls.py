@@ -171,7 +171,7 @@ def _families(dice: OwnDice | None, families: Families | None = None) -> Familie
 def _pools(question: Question) -> GridAnswer:
     """The grid for a pool of symbol dice in which a number of dice is a parameter or a roll."""
     first, *others = rolls = question.rolls
-    if question.where:
+    if question.where:  # with "and 1", even a single requirement is a condition
         held = [one.counting(Logic("and", (*question.required(one)[0], 1))) for one in rolls]
         caption = f"The chance that {question.required(first)[1]}"
         return grid_answer(Question(held, question.sweep), caption=caption)

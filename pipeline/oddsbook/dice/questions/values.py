@@ -251,7 +251,7 @@ def spell_value(value: object) -> str:
 
 def items_of(text: str) -> list[str]:
     if '"' not in text and _THOUSANDS.search(text):
-        raise InputError(f"in {quoted(text)}, a comma parts two values: write 1000 for 1,000")
+        raise InputError(f"in {quoted(text)}, a comma separates values: write 1000 for 1,000")
     return [item.strip() for item in _ITEM.findall(text) if item.strip()]
 
 
