@@ -12,7 +12,7 @@ import typer
 from typer.core import TyperCommand, TyperOption
 
 from oddsbook import __version__
-from oddsbook.cli import arcs, bm, book, dnd, roll, site, tables
+from oddsbook.cli import arcs, bm, book, dnd, roll, tables
 from oddsbook.cli.options import BUDGET_FLAGS
 from oddsbook.errors import CheckError, InputError, TooLargeError
 
@@ -32,6 +32,10 @@ class _RefusingRepeats(TyperCommand):
                     name = max(option.opts, key=len)
                     raise InputError(f"{name} takes one value, and is given {times} times")
         return super().parse_args(ctx, args)
+
+
+class _RollCommand(roll.RollCommand, _RefusingRepeats):
+    """Negative rolls are told from options first."""
 
 
 def _help_if_bare(context: typer.Context) -> None:
@@ -58,15 +62,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command(cls=roll.RollCommand)(roll.roll)
-app.command()(book.book)
-for command in (tables.build, tables.verify, tables.clean, tables.tables, tables.query, site.site):
+_ON_TABLES = tables.build, tables.verify, tables.clean, tables.tables, tables.query, tables.site
+for command in roll.roll, book.book, *_ON_TABLES:
     app.command()(command)
 for name, game in {"arcs": arcs.app, "bm": bm.app, "dnd": dnd.app}.items():
     app.add_typer(game, name=name, callback=_help_if_bare, invoke_without_command=True)
-for info in (info for it in (app, arcs.app, bm.app, dnd.app) for info in it.registered_commands):
-    own = [] if info.cls in (None, TyperCommand) else [info.cls]
-    info.cls = type("Command", (*filter(None, own), _RefusingRepeats), {})
+for group in app, arcs.app, bm.app, dnd.app:
+    for info in group.registered_commands:
+        info.cls = _RollCommand if info.callback is roll.roll else _RefusingRepeats
 
 
 def run(arguments: Sequence[str]) -> int:

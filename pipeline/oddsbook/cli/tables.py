@@ -1,8 +1,9 @@
-"""The commands that build, check and read the folder of tables."""
+"""The commands that build, check and read the folder of tables, and make a site of it."""
 
 import shutil
 import sys
 import textwrap
+from contextlib import nullcontext
 from decimal import Decimal
 from functools import partial
 from itertools import islice
@@ -18,6 +19,7 @@ from oddsbook.cli.output import Exact, say, stream
 from oddsbook.errors import InputError
 from oddsbook.progress import with_bar
 
+SITE = Path("site")
 MAX_ROWS_ON_SCREEN = 1000
 _FLAG_STAGES = {
     "max_per_die": ["arcs"],
@@ -201,3 +203,34 @@ def _cell(output: Format, value: Any, sql_type: str) -> object:
         return Exact(value)
     is_number = isinstance(value, Decimal) and output is Format.CSV  # JSON readers would round it
     return value if is_number or isinstance(value, int | float | None) else str(value)
+
+
+def site(
+    folder: Annotated[
+        Path, path_option("--site", metavar="DIR", help="The folder to write the site to.")
+    ] = SITE,
+    serve: Annotated[
+        bool, typer.Option("--serve", help="Then preview it, on this machine only.")
+    ] = False,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="The preview's port; 0 for any.")
+    ] = 8000,
+    out: OutOption = TABLES,
+) -> None:
+    """Turn the built tables into a static site.
+
+    oddsbook site --serve
+    """
+    try:
+        from oddsbook.site.build import build_site
+    except ModuleNotFoundError as error:
+        advice = "in the source folder, run `pip install '.[site]'`"
+        raise InputError(f"the site needs {error.name}: {advice}") from error
+    from oddsbook.site.preview import preview
+
+    with preview(folder, port) if serve else nullcontext() as server:  # a busy port fails at once
+        build_site(out, folder, say, with_bar)
+        say(f"the site is in {folder}")
+        if server:
+            say(f"serving http://127.0.0.1:{server.server_port}/ until Ctrl-C")
+            server.serve_forever()

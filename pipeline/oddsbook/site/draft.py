@@ -84,8 +84,7 @@ class Draft:
         return {"calculator": name, "stored": stored, "house": house}
 
 
-def _by_column(frame: pl.DataFrame) -> msgspec.Raw:
+def _by_column(frame: pl.DataFrame) -> dict[str, list[Any]]:
     """Exact integers go as text, since JavaScript would round them."""
-    exact = pl.selectors.by_dtype(pl.Int64) | pl.selectors.decimal()
-    columns = frame.with_columns(exact.cast(pl.String)).select(pl.all().implode())
-    return msgspec.Raw(columns.write_ndjson())
+    exact = pl.Int64, pl.Decimal
+    return {it.name: (it.cast(str) if it.dtype in exact else it).to_list() for it in frame}

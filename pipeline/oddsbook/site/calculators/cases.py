@@ -38,9 +38,11 @@ def of_contests(
 
 def joint(answer: GridAnswer, case: Case) -> list[Json]:
     """The table of one case's several results, unless its summary has listed them already."""
+    if not answer.summaries[0].is_mean:
+        return []
     rows = Outcomes([case.distribution.listing()])
     _, *table = replace(answer, cases=[case], rows=rows, title="", notes=()).blocks()
-    return reply.laid_out(table) if answer.summaries[0].is_mean else []
+    return reply.laid_out(table)
 
 
 def _by_roll(

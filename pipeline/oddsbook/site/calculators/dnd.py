@@ -5,7 +5,7 @@ from typing import Any
 
 from oddsbook import dnd
 from oddsbook.dnd.rules import ABILITIES, METHODS, Method, find_method
-from oddsbook.site.calculators import charts, reply
+from oddsbook.site.calculators import reply
 from oddsbook.site.calculators.question import Question, command, in_field, or_else, refusal
 from oddsbook.site.calculators.reply import Json
 
@@ -41,7 +41,7 @@ def _scores(question: Question, method: Method, typed: Sequence[int], high: str)
         *map(reply.note, everywhere.notes),
         reply.fold(
             f"One score, which averages {reply.mean(one.mean)['text']}",
-            *charts.draw([("score", one)], "score"),
+            *reply.charts([("score", one)], "score"),
             *reply.blocks(one.answer(), None),
         ),
     )

@@ -41,9 +41,6 @@ class Question:
     def text(self, name: str) -> str:
         return self.fields.get(name, "").strip()
 
-    def lines(self, name: str) -> list[str]:
-        return [line.strip() for line in self.text(name).splitlines() if line.strip()]
-
     def number(self, name: str) -> int | None:
         return self.count(name) if name in self else None
 
@@ -57,7 +54,7 @@ class Question:
 def refusal(message: str, **details: object) -> InputError:
     """An error with `details` for the page: the `field` at fault, and the `line` in it."""
     error = InputError(message)
-    vars(error)["details"] = details
+    details_of(error).update(details)
     return error
 
 

@@ -12,6 +12,7 @@ from typing import Any
 from oddsbook.answers.answer import Answer, Headline
 from oddsbook.answers.display import Bar, Block, Figure, Grid, percentage
 from oddsbook.dice.chance import DecimalMean, say_bound
+from oddsbook.dice.chart import Named, of_distributions
 from oddsbook.errors import TooLargeError
 from oddsbook.figures import decimal
 
@@ -56,12 +57,6 @@ def too_large(error: TooLargeError) -> str:
     return f"this is too large for a browser, as it needs too much {lack}{advice}"
 
 
-def leaders(scores: Mapping[str, Fraction]) -> list[str]:
-    """All that share the highest score, since to name one of them would mislead."""
-    highest = max(scores.values())
-    return [name for name, score in scores.items() if score == highest]
-
-
 def sentence(message: str) -> str:
     """An error's message with a capital, unless it opens with what was typed, such as `s(6)`."""
     first_word = message.split()[0].rstrip(":")
@@ -81,11 +76,8 @@ def text(words: str) -> Json:
 
 
 def note(words: str) -> Json:
-    return {"kind": "note", "text": words}
-
-
-def in_decimals(bound: float) -> str:
-    return f"This is counted in decimals, and proven to be within {say_bound(bound)}."
+    """A page breaks its own lines."""
+    return {"kind": "note", "text": " ".join(words.splitlines())}
 
 
 def formula(written: str) -> Json:
@@ -120,6 +112,11 @@ def chart(title: str, axis: str, lines: Lines, unit: str = "", **look: object) -
     return {"kind": "chart", "title": title, "axis": axis, "unit": unit, **look, "lines": drawn}
 
 
+def charts(named: Named, axis: str = "result") -> list[Json]:
+    """Of some distributions."""
+    return [chart(**vars(plot)) for plot in of_distributions(named, axis)]
+
+
 def table(
     headings: Sequence[str],
     rows: Iterable[Sequence[object]],
@@ -138,7 +135,7 @@ def blocks(answer: Answer[Any], shown: int | None = ROWS_AT_FIRST) -> list[Json]
 
 
 def laid_out(some: Iterable[Block], shown: int | None = LONG_AT_FIRST) -> list[Json]:
-    return [_remark(it) if isinstance(it, str) else _grid(it, shown) for it in some if it]
+    return [note(it) if isinstance(it, str) else _grid(it, shown) for it in some if it]
 
 
 def rows(answer: Answer[Any]) -> Json:
@@ -154,11 +151,6 @@ def _for_a_page(answer: Answer[Any], on_screen: int) -> Answer[Any]:
         if not any(heading.endswith("exactly") for heading in measure.cells)
     ]
     return replace(answer, measures=measures, on_screen=on_screen)
-
-
-def _remark(block: str) -> Json:
-    """A page breaks its own lines."""
-    return note(" ".join(block.splitlines()))
 
 
 def _grid(grid: Grid, shown: int | None) -> Json:

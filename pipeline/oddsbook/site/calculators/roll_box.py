@@ -122,9 +122,8 @@ def _dice(typed: str) -> dict[str, list[Face]]:
     symbols = {symbol for face in faces for symbol in face}
     for symbol, ending in product(sorted(symbols), ("s", "es")):
         if symbol + ending in symbols:
-            raise refusal(
-                f"“{symbol}” and “{symbol}{ending}” would be two symbols: spell them alike"
-            )
+            both = f"“{symbol}” and “{symbol}{ending}”"
+            raise refusal(f"{both} would be two symbols: spell them alike")
     return dice
 
 

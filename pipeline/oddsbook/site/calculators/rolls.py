@@ -20,7 +20,7 @@ from oddsbook.dice.questions.question import PAST_THE_BUDGET, sweep_of
 from oddsbook.dice.questions.values import compared_labels, read_values, spell_value
 from oddsbook.errors import InputError, TooLargeError, quoted
 from oddsbook.figures import decimal
-from oddsbook.site.calculators import cases, charts, reply, roll_box
+from oddsbook.site.calculators import cases, reply, roll_box
 from oddsbook.site.calculators import question as form
 from oddsbook.site.calculators.question import Question, details_of, in_field, refusal
 from oddsbook.site.calculators.reply import Json
@@ -76,11 +76,12 @@ class _Roll:
                 raise refusal(f"it can have no opponent, as {why}", field=roll_box.FIELD)
             if self.condition:
                 raise refusal(f"clear it, as {why}", field=min(self.condition))
-        self.everyone = everyone = list(self.rolls)
+        self.everyone = list(self.rolls)  # and then the opponent
         if self.versus:
             with in_field("versus"):
-                everyone.append(Asked(self.versus, dice, question.budget))
-        self.parameters = list(dict.fromkeys(name for it in everyone for name in it.parameters))
+                self.everyone.append(Asked(self.versus, dice, question.budget))
+        names = (name for it in self.everyone for name in it.parameters)
+        self.parameters = list(dict.fromkeys(names))
         if self.parameters == [typed.strip()]:  # a lone word is a slip, which is refused later
             self.parameters = []
         self.values = {n: it for n, it in self._filled(PARAMETER).items() if n in self.parameters}
@@ -242,7 +243,7 @@ class _Roll:
             figures = [figures[0], reply.fold("The figures", *figures[1:])]
         is_said = answer.title and all(it.is_plain for it in rolls)
         reading = [reply.note(answer.title)] if is_said else []
-        blocks = *charts.draw(named), *reading, *figures
+        blocks = *reply.charts(named), *reading, *figures
         self._offer_numbers(answer, rolls)
         if not is_by_roll:
             means = ", ".join(f"{decimal(one.mean)} {symbol}" for symbol, one in named)
@@ -275,8 +276,8 @@ def _condition(question: Question, versus: str) -> dict[str, Any]:
         raise refusal("clear it, as your roll already has an opponent", field="versus")
     versus = versus or question.text("versus")
     condition: dict[str, Any] = {end: question.number(end) for end in ENDS if end in question}
-    if question.lines("where"):
-        condition["where"] = question.lines("where")
+    if where := [line.strip() for line in question.text("where").splitlines() if line.strip()]:
+        condition["where"] = where
     if versus and condition:
         raise refusal("clear it to set one roll against another", field=next(iter(condition)))
     return {"versus": versus} if versus else condition
@@ -310,8 +311,9 @@ def _name(roll: Asked) -> str:
 
 
 def _leading(figures: Mapping[str, Fraction], alone: str, among_others: str) -> str:
-    """The words for the highest of some figures."""
-    leaders: Sequence[str] = reply.leaders(figures)
+    """The words for the highest of some figures. To name only one of a tie would mislead."""
+    highest = max(figures.values())
+    leaders = [name for name, figure in figures.items() if figure == highest]
     if len(figures) == 1:
         return alone.format(*leaders)
     if len(leaders) == 1:

@@ -28,10 +28,7 @@ HOME = Page("index", "oddsbook", downloads.totals)
 MANUAL = Page("manual", "Manual", manual.front_page)
 BOOK = Page("book", "The book", book.book, ["book"], "book")
 GROUPS = {
-    "Any dice": [
-        Page("roll", "Any roll", rolls.rolls, ["rolls"], "roll"),
-        BOOK,
-    ],
+    "Any dice": [Page("roll", "Any roll", rolls.rolls, ["rolls"], "roll"), BOOK],
     "Arcs": [
         Page("battle", "Battle", arcs.battle, ["arcs-battles"], "arcs battle"),
         Page("defence", "Defence", arcs.defence, ["arcs-battles"], "arcs defend"),
@@ -45,9 +42,7 @@ GROUPS = {
         Page("trips", "Trips", pairs.trips, ["bm-pairs"]),
         Page("button-men", "Pairs and mixing", pairs.pairs, ["bm-pairs", "bm-sets"]),
     ],
-    "D&D": [
-        Page("dnd", "Ability scores", dnd.methods, ["dnd"], "dnd odds"),
-    ],
+    "D&D": [Page("dnd", "Ability scores", dnd.methods, ["dnd"], "dnd odds")],
     "More": [
         MANUAL,
         Page("downloads", "Downloads", downloads.downloads),

@@ -11,7 +11,7 @@ import msgspec
 
 from oddsbook.answers.measures import ERROR_BOUND
 from oddsbook.dice.budget import Budget
-from oddsbook.dice.chance import chance_of
+from oddsbook.dice.chance import chance_of, say_bound
 from oddsbook.dice.chart import OR_MORE
 from oddsbook.dice.distribution import RESULT, Distribution, as_ways, counted
 from oddsbook.dice.questions.answers import Case
@@ -20,7 +20,7 @@ from oddsbook.dice.questions.book import Entry, entries, listed, listed_names
 from oddsbook.dice.questions.grids import GridAnswer, error_bound, grid_answer
 from oddsbook.dice.questions.question import Question
 from oddsbook.dice.questions.values import Axis, Values, spell_values
-from oddsbook.site.calculators import cases, charts, reply
+from oddsbook.site.calculators import cases, reply
 from oddsbook.site.calculators.reply import Json
 from oddsbook.site.calculators.rolls import PARAMETER
 from oddsbook.site.draft import Context, Draft
@@ -111,7 +111,7 @@ def _answer(draft: Draft, entry: Entry, asked: Asked) -> GridAnswer:
     notes = [entry.note, *(f"{name}: {entry.meanings[name]}" for name in parts)]
     notes += [note for note in question.notes() if note != entry.note]
     if bound := max(error_bound(it, asked.gives == "number") for it in found):
-        notes.append(reply.in_decimals(bound))
+        notes.append(f"This is counted in decimals, and proven to be within {say_bound(bound)}.")
     caption = entry.asks.words or entry.about.rstrip(".") or "The chance that it is true"
     return replace(grid_answer(question, [found], caption), notes=notes)
 
@@ -151,7 +151,7 @@ def _results(answer: GridAnswer, case: Case) -> list[Json]:
     cell = partial(_chance, tails[0], listing.error_bound)
     rows = zip(results, map(cell, listing.ways.values()), map(cell, tails[:-1]), strict=True)
     table = reply.table(["result", "chance", "at least"], rows, (), reply.LONG_AT_FIRST)
-    return [*charts.draw([("", case.distribution)]), table | {"id": "results"}]
+    return [*reply.charts([("", case.distribution)]), table | {"id": "results"}]
 
 
 @lru_cache(maxsize=2**16)

@@ -22,6 +22,7 @@ from oddsbook.store.records import SMALL_CSV_BYTES, FileRecord, TableRecord, all
 from oddsbook.store.sql_files import SQL
 
 WHEEL = f"oddsbook-{__version__}-py3-none-any.whl"
+WHEEL_FORMAT = "Wheel-Version: 1.0\nGenerator: oddsbook\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 SPREADSHEET_ROWS = 1_048_576
 SPREADSHEET_DIGITS = 15
 SAMPLE_ROWS = 4
@@ -111,30 +112,19 @@ def _write_wheel(folder: Path) -> None:
                 contents["/".join([package, *parts])] = path.read_bytes()
     contents = dict(sorted(contents.items()))
     info = f"oddsbook-{__version__}.dist-info"
-    contents |= {f"{info}/{name}": text for name, text in _dist_info().items()}
+    contents |= {f"{info}/{name}": text.encode() for name, text in _dist_info().items()}
     lines = "".join(f"{name},sha256={_hash(it)},{len(it)}\n" for name, it in contents.items())
     write_zip(folder / WHEEL, contents | {f"{info}/RECORD": f"{lines}{info}/RECORD,,\n".encode()})
 
 
-def _dist_info() -> dict[str, bytes]:
-    installed = metadata.distribution("oddsbook")
-    kept = "Summary", "Requires-Python", "Provides-Extra"
-    texts = {
-        "METADATA": [
-            *("Metadata-Version: 2.1", "Name: oddsbook", f"Version: {__version__}"),
-            *(f"{key}: {value}" for key in kept for value in installed.metadata.get_all(key, [])),
-            *(f"Requires-Dist: {package}" for package in installed.requires or []),
-        ],
-        "WHEEL": [
-            *("Wheel-Version: 1.0", "Generator: oddsbook"),
-            *("Root-Is-Purelib: true", "Tag: py3-none-any"),
-        ],
-        "entry_points.txt": [
-            "[console_scripts]",
-            *(f"{script.name} = {script.value}" for script in installed.entry_points),
-        ],
+def _dist_info() -> dict[str, str]:
+    """As installed. An editable install may be an egg, whose metadata has another name."""
+    read = metadata.distribution("oddsbook").read_text
+    return {
+        "METADATA": read("METADATA") or read("PKG-INFO") or "",
+        "WHEEL": WHEEL_FORMAT,
+        "entry_points.txt": read("entry_points.txt") or "",
     }
-    return {name: "".join(f"{line}\n" for line in lines).encode() for name, lines in texts.items()}
 
 
 def _hash(content: bytes) -> str:

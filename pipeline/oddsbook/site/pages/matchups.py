@@ -1,7 +1,7 @@
 """The page of published matchups. A browser cannot count one, so every reply is written here."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import product
 
 import polars as pl
@@ -26,29 +26,24 @@ def matchups(draft: Draft) -> Context:
     buttons = published(draft)
     match = Match(draft.records["bm-matchups"].settings["first_to"])
     whole = {tuple(it.values()) for it in draft.rows("select button, opponent from bm_matches")}
-    sizes: dict[str, dict[str, list[str]]] = {button: {} for button in buttons}
-    figures: dict[str, dict[str, list[Json | str]]] = {button: {} for button in buttons}
-    for (button, opponent), rows in draft.parts("bm_matchups", "button", "opponent"):
-        pairing = _Pairing(button, opponent, rows, match if (button, opponent) in whole else None)
-        replies = dict(pairing.replies())
-        draft.write_data(f"matchups/{buttons.index(button)}-{buttons.index(opponent)}", replies)
-        sizes[button][opponent] = pairing.theirs if pairing.theirs[1:] else []
-        figures[button][opponent] = [
-            (score in replies and replies[score][UNSEEN]["headline"]["figure"]) or ""
-            for score in (START, ROUND)
-        ]
+    rounds, pairings = dict(draft.parts("bm_matchups", "button", "opponent")), []
     for number, button in enumerate(buttons):
-        draft.write_data(f"matchups/{number}", _in_order(figures[button], buttons))
+        sizes, figures = [], []
+        for opponent in (it for it in buttons if (button, it) in rounds):
+            names = button, opponent
+            pairing = _Pairing(*names, rounds[names], match if names in whole else None)
+            replies = dict(pairing.replies())
+            draft.write_data(f"matchups/{number}-{buttons.index(opponent)}", replies)
+            sizes.append((opponent, pairing.theirs if pairing.theirs[1:] else []))
+            led_by = {score: it[UNSEEN]["headline"]["figure"] for score, it in replies.items()}
+            figures.append((opponent, [led_by.get(score) or "" for score in (START, ROUND)]))
+        draft.write_data(f"matchups/{number}", figures)
+        pairings.append((button, sizes))
     scores = {as_score(it): f"You have won {it[0]}, and they {it[1]}" for it in match.scores}
     scores[START] = f"The start of a match to {match.first_to}"
     scores[ROUND] = "One round alone"
-    data = {"pairings": [(button, _in_order(sizes[button], buttons)) for button in buttons]}
-    first = START if whole else ROUND
+    first, data = START if whole else ROUND, {"pairings": pairings}
     return {"buttons": {it: it for it in buttons}, "scores": scores, "first": first, "data": data}
-
-
-def _in_order(by_opponent: Mapping[str, object], buttons: list[str]) -> list[tuple[str, object]]:
-    return [(name, by_opponent[name]) for name in buttons if name in by_opponent]
 
 
 def published(draft: Draft) -> list[str]:
@@ -108,7 +103,7 @@ class _Pairing:
             blocks.append(reply.note(f"Their best plan is to pick {answer.in_words(plan)}."))
             blocks.append(reply.fold("Every pair of sizes", _grid(chances, mine, theirs)))
         notes = [*["Only these sizes were published."] * (not self._table), *found.notes]
-        return reply.led_by(found, *blocks, reply.note(" ".join(notes).replace("\n", " ")))
+        return reply.led_by(found, *blocks, reply.note(" ".join(notes)))
 
 
 def _ranking(found: answer.MatchupAnswer) -> Json:

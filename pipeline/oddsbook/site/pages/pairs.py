@@ -19,8 +19,6 @@ KINDS_OF_PAIR = {
 }
 MEASURES = {"overall": "every value", "in range": "values up to the dice's size"}
 
-NO_SETS: dict[str, object] = {"gains": {}, "questions": []}
-
 Rows = list[dict[str, Any]]
 
 
@@ -36,8 +34,8 @@ def trips(draft: Draft) -> Context:
 
 
 def pairs(draft: Draft) -> Context:
-    mixing = _conjectures(draft) if "bm-sets" in draft.records else NO_SETS
-    return mixing | {"pairs": _pairs(draft) if "bm-pairs" in draft.records else None}
+    sets = _conjectures(draft) if "bm-sets" in draft.records else None
+    return {"sets": sets, "pairs": _pairs(draft) if "bm-pairs" in draft.records else None}
 
 
 def _pairs(draft: Draft) -> Context:
@@ -68,7 +66,8 @@ def _equal_pairs(draft: Draft) -> Lines:
     }
 
 
-def _conjectures(draft: Draft) -> dict[str, object]:
+def _conjectures(draft: Draft) -> Context | None:
+    """Each compares a set with the one of a die fewer, so they need sets of two sizes."""
     mixing = draft.rows(
         "select *, 100 * gain / greatest(all_regular, all_shadow) as gain_percent,"
         " 100 * queer_share as queer_percent from bm_set_mixing where sides >= 3"
@@ -79,34 +78,17 @@ def _conjectures(draft: Draft) -> dict[str, object]:
         for name in ("bm_conjecture_1_mixing", "bm_conjecture_2_queer")
     )
     if not first[1:]:
-        return NO_SETS
+        return None
     gains = {row["dice"]: decimal(row["mean_gain_percent"], 1) for row in (first[0], first[-1])}
-    questions = [_on_mixing(mixing, first[1:]), _on_queer_dice(mixing, second[1:])]
-    return {"gains": gains, "questions": questions}
-
-
-def _on_mixing(mixing: Rows, counts: Rows) -> Json:
     title = "More values captured by the best mix, counting"
     charts = [_by_size(f"{title} {MEASURES[it]}", mixing, it, "gain_percent") for it in MEASURES]
-    return {
-        "title": "Does mixing regular and shadow dice help more as dice are added?",
-        "verdict": _verdict(counts, "gains_more"),
-        "reason": "Joe Kisenwether's “Trip Dice and Shadow Dice” guessed that the gain would "
-        "grow, and that half and half would always be the best mix.",
-        "charts": charts,
-        "details": [_tally(counts, gains_more="gains more", half_is_best="half is best")],
-    }
-
-
-def _on_queer_dice(mixing: Rows, counts: Rows) -> Json:
+    tally = _tally(first[1:], gains_more="gains more", half_is_best="half is best")
+    on_mixing = {"verdict": _verdict(first[1:], "gains_more"), "charts": charts, "tally": tally}
     title = "Where a queer set stands, from unmixed (0%) to the best mix (100%)"
-    return {
-        "title": "Do larger sets of queer dice act more like mixed ones?",
-        "verdict": _verdict(counts, "closer"),
-        "reason": "This was the article's second guess.",
-        "charts": [_by_size(title, mixing, "overall", "queer_percent")],
-        "details": [_tally(counts, closer="comes closer")],
-    }
+    charts = [_by_size(title, mixing, "overall", "queer_percent")]
+    tally = _tally(second[1:], closer="comes closer")
+    on_queer_dice = {"verdict": _verdict(second[1:], "closer"), "charts": charts, "tally": tally}
+    return {"gains": gains, "on_mixing": on_mixing, "on_queer_dice": on_queer_dice}
 
 
 def _verdict(counts: Rows, column: str) -> str:

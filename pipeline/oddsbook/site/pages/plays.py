@@ -43,11 +43,8 @@ def write_plays(draft: Draft, entry: Entry, asked: Asked) -> Json | None:
         names = [name for name in every if first[name] is not None]
         choice, key = _choice(asked, first), str([*(first[it] for it in keys), names])
         if key not in choices:
-            options = rows["best"].unique().sort()
-            choices[key] = {
-                "names": names,
-                **_words(choice, first.get(advice.NUMBER.name), options),
-            }
+            number, options = first.get(advice.NUMBER.name), rows["best"].unique().sort()
+            choices[key] = {"names": names, **_words(choice, number, options)}
         values = {name: spell_values([first[name]]) for name in entry.values}
         for at, some in _cut(rows, names):
             content = _part(choice, some, [name for name in names if name not in at])

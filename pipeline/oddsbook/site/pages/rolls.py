@@ -57,10 +57,8 @@ EXAMPLES = {
 
 def rolls(draft: Draft) -> Context:
     named = draft.records["rolls"].settings["named"]
-    sums = draft.records.get("sums")
-    families = (
-        {name: own["dice"] for name, own in sums.settings["families"].items()} if sums else {}
-    )
+    declared = draft.records["sums"].settings["families"] if "sums" in draft.records else {}
+    families = {name: family["dice"] for name, family in declared.items()}
     prefixes = {"parameters": PARAMETER, "situation": SITUATION}
     return {
         "first": EXAMPLES["4d6, drop the lowest"],
