@@ -134,7 +134,7 @@ def _install(draft: Path, folder: Path) -> None:
     for path in (folder / name for name in sorted(fresh - ours)):
         if os.path.lexists(path):
             raise InputError(f"{path} is a file of your own: move it, or choose --site DIR")
-    _note(draft, folder, ours | fresh)  # first, so that no kill leaves a file of ours unlisted
+    _list_as_ours(draft, folder, ours | fresh)  # first, so that no kill leaves a file unlisted
     for name in fresh:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (draft / name).replace(folder / name)
@@ -142,13 +142,13 @@ def _install(draft: Path, folder: Path) -> None:
         (folder / name).unlink()
         with suppress(OSError):  # it stops at the first folder that holds anything
             os.removedirs((folder / name).parent)
-    _note(draft, folder, fresh)
+    _list_as_ours(draft, folder, fresh)
 
 
 def _files_in(folder: Path) -> set[str]:
     return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
 
 
-def _note(draft: Path, folder: Path, names: set[str]) -> None:
+def _list_as_ours(draft: Path, folder: Path, names: set[str]) -> None:
     (draft / WRITTEN).write_bytes(msgspec.json.encode(sorted(names)))
     (draft / WRITTEN).replace(folder / WRITTEN)

@@ -76,8 +76,12 @@ def text(words: str) -> Json:
 
 
 def note(words: str) -> Json:
-    """A page breaks its own lines."""
-    return {"kind": "note", "text": " ".join(words.splitlines())}
+    return {"kind": "note", "text": words}
+
+
+def remark(wrapped: str) -> Json:
+    """A note from text that was wrapped for a terminal. A page breaks its own lines."""
+    return note(" ".join(wrapped.splitlines()))
 
 
 def formula(written: str) -> Json:
@@ -135,7 +139,7 @@ def blocks(answer: Answer[Any], shown: int | None = ROWS_AT_FIRST) -> list[Json]
 
 
 def laid_out(some: Iterable[Block], shown: int | None = LONG_AT_FIRST) -> list[Json]:
-    return [note(it) if isinstance(it, str) else _grid(it, shown) for it in some if it]
+    return [remark(it) if isinstance(it, str) else _grid(it, shown) for it in some if it]
 
 
 def rows(answer: Answer[Any]) -> Json:

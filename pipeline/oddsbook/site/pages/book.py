@@ -32,7 +32,7 @@ BYTES_TO_A_FILE = 100_000  # before it is gzipped
 _NUMBER = re.compile("0|-?[1-9][0-9]*")
 
 
-class List(NamedTuple):
+class DropDown(NamedTuple):
     """One axis of a table, to pick from. It has several parameters where their cases are listed."""
 
     axis: Axis
@@ -168,7 +168,7 @@ def _write_cases(draft: Draft, entry: Entry, part: str, of_each: Sequence[object
     return size
 
 
-def _lists(entry: Entry) -> list[List]:
+def _lists(entry: Entry) -> list[DropDown]:
     lists = []
     for axis in entry.sweep.axes:
         names = axis.name.split(", ")
@@ -179,7 +179,7 @@ def _lists(entry: Entry) -> list[List]:
         options = dict(zip(("; ".join(it.values()) for it in means), words, strict=True))
         first = list(options)[each.index({name: entry.opening[name] for name in names})]
         hint = " ".join(entry.meanings.get(name, "") for name in names).strip()
-        lists.append(List(axis, PARAMETER + "_".join(names), options, first, means, hint))
+        lists.append(DropDown(axis, PARAMETER + "_".join(names), options, first, means, hint))
     return lists
 
 
@@ -187,7 +187,7 @@ def _spelled(some: Sequence[Values]) -> dict[str, str]:
     return {name: spell_values([*dict.fromkeys(it[name] for it in some)]) for name in some[0]}
 
 
-def _links(lists: list[List]) -> list[Json]:
+def _links(lists: list[DropDown]) -> list[Json]:
     """To a chart along the last list, and to a grid of the last two."""
     links = []
     for some in [lists[-1:], lists[-2:]][: len(lists)]:

@@ -103,7 +103,7 @@ class _Pairing:
             blocks.append(reply.note(f"Their best plan is to pick {answer.in_words(plan)}."))
             blocks.append(reply.fold("Every pair of sizes", _grid(chances, mine, theirs)))
         notes = [*["Only these sizes were published."] * (not self._table), *found.notes]
-        return reply.led_by(found, *blocks, reply.note(" ".join(notes)))
+        return reply.led_by(found, *blocks, reply.remark(" ".join(notes)))
 
 
 def _ranking(found: answer.MatchupAnswer) -> Json:
