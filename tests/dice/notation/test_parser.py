@@ -63,6 +63,7 @@ def sets(name, value):
         ("a == (5/6)", t.Comparison(a, "=", t.Product((("*", 5), ("/", 6))))),
         ("2d[[d6]]", t.Dice(2, d6)),
         ("(19-20) == a", t.Comparison(t.Sum((("+", 19), ("-", 20))), "=", a)),
+        ("(19-20) <= a", t.Comparison(t.Sum((("+", 19), ("-", 20))), "<=", a)),
         ("a == (19-20)", t.Comparison(a, "=", t.Sum((("+", 19), ("-", 20))))),
     ],
 )
@@ -172,6 +173,10 @@ def test_operators_bind_as_they_do_in_python():
         ("a = d20; a >= 19-20", 1, 12, "write a in 19..20"),
         ("a = d20; if a < 2-3 then 1 else 0", 1, 15, "write a in 2..3"),
         ("a = d20; 19-20 == a", 1, 10, "write a in 19..20"),
+        ("a = d20; 19-20 <= a", 1, 10, "write a in 19..20"),
+        ("a = d20; if 1-2 > a then 1 else 0", 1, 13, "write a in 1..2"),
+        ("a = d20; 1-2 <= a <= 20", 1, 10, "write a in 1..2"),
+        ("a = d6; {5, 6} <= a", 1, 9, "write a in {5,6}"),
         ("a = d20; if 1-2 != a then 1 else 0", 1, 13, "write a not in 1..2"),
         ("a = d6; {5, 6} == a", 1, 9, "write a in {5,6}"),
         ("a = d6; 5/6 == a", 1, 9, "a in {5, 6}"),

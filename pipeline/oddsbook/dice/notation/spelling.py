@@ -261,13 +261,13 @@ def _face(face: t.Face) -> str:
 
 def _total(test: t.Comparison) -> str:
     """Before a number, dice need brackets, or it could be read as a count of successes."""
-    if not has_dice(left := test.left) and test.comparison in ("=", "!="):
-        return _one_value(left)
-    text = _operand(left, "sum")
+    left, text = test.left, _operand(test.left, "sum")
     may_count = isinstance(terms_of(test.right)[0][1], int) and test.comparison != "!="
     is_alike = is_one_die(left) and test.comparison not in ("<", ">")
     needs_brackets = isinstance(left, t.Dice | t.Group) and may_count and not is_alike
-    return f"({text})" if needs_brackets or text.endswith("xo") else text
+    if needs_brackets or text.endswith("xo"):
+        return f"({text})"
+    return text if has_dice(left) else _one_value(left)
 
 
 def _term(sign: str, term: Tree, is_followed: bool) -> str:

@@ -152,9 +152,10 @@ def check_right_side(parser: "Parser", test: t.Comparison, sign: re.Match[str]) 
 
 
 def check_left_side(parser: "Parser", test: t.Comparison, start: int) -> None:
-    """The same mistakes the other way round, as in 19-20 == a."""
-    if test.comparison in ("=", "!=") and not isinstance(test.right, int):
-        check_one_value(parser, test.left, start)
+    """The same mistakes the other way round, as in 19-20 <= a."""
+    if not isinstance(test.right, int):
+        if test.comparison in ("=", "!="):
+            check_one_value(parser, test.left, start)
         _check_several(parser, test.right, test.comparison, test.left, start)
 
 
