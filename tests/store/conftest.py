@@ -26,8 +26,11 @@ class Tables:
         return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options)
 
     def sql(self, statements):
+        return self.answers([statements])[0]
+
+    def answers(self, questions):
         with duckdb.connect(self.path / "oddsbook.duckdb") as connection:
-            return connection.execute(statements).fetchall()
+            return [connection.execute(question).fetchall() for question in questions]
 
     def files(self):
         return {path.name: path.read_bytes() for path in self.path.iterdir() if path.is_file()}
@@ -56,6 +59,7 @@ def released(no_tables):
 
 @pytest.fixture
 def tables(no_tables, made_once):
-    small = made_once("small", "build", "arcs", "sums", "--max-per-die=1", "--out")
+    config = "--config", Path(__file__).with_name("small.toml")
+    small = made_once("small", "build", "arcs", "sums", "--max-per-die=1", *config, "--out")
     shutil.copytree(small, no_tables.path)
     return no_tables

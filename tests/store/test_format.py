@@ -45,7 +45,7 @@ def descriptor(tables):
 def test_format_1_opens_and_moves_to_format_2_with_all_the_users_work(old):
     old.sql(OWN_WORK)
     longest = old.sql("from longest()")
-    answers, settings = list(map(old.sql, QUESTIONS)), descriptor(old)["config"]
+    answers, settings = old.answers(QUESTIONS), descriptor(old)["config"]
     assert old.is_whole()
     assert old("query", "from notes").exit_code == 0
     assert old("query", "select max(dice) from arcs_pools").exit_code == 0
@@ -61,7 +61,7 @@ def test_format_1_opens_and_moves_to_format_2_with_all_the_users_work(old):
     with duckdb.connect(old.path / "oddsbook.before-1.duckdb") as kept:
         assert kept.execute("from longest()").fetchall() == longest
     assert old.is_whole()
-    assert list(map(old.sql, QUESTIONS)) == answers
+    assert old.answers(QUESTIONS) == answers
     assert old.sql("select distinct format_version from oddsbook_meta.stages") == [(2,)]
     assert old.sql("select max(hits_sum) from arcs_pools") == [(17280,)]
     assert descriptor(old)["config"]["arcs"] == settings["arcs"]
@@ -94,7 +94,7 @@ def test_format_2_is_whole_as_it_is_and_keeps_the_users_work_when_built_again(re
         "from fudge_outcomes",
     ]
     questions += ["select index_name from duckdb_indexes()", "select button from bm_buttons"]
-    answers = list(map(tables.sql, questions))
+    answers = tables.answers(questions)
     turns, goals = tables.sql("from turns"), tables.sql("from goals()")
     assert tables.is_whole()
     with oddsbook.open_tables(tables.path) as connection:
@@ -103,6 +103,6 @@ def test_format_2_is_whole_as_it_is_and_keeps_the_users_work_when_built_again(re
     outcome = tables("build", *descriptor(tables)["config"])
     assert (outcome.exit_code, "before-1" in outcome.stderr) == (0, False), outcome.stderr
     assert tables.is_whole()
-    assert list(map(tables.sql, questions)) == answers
+    assert tables.answers(questions) == answers
     assert set(tables.sql(f"select {columns} from turns")) >= set(turns)
     assert set(tables.sql("from goals()")) >= set(goals)

@@ -75,6 +75,7 @@ def test_only_settings_never_given_follow_a_new_release(tables, monkeypatch, is_
         max_dice: int = 2
         sides: tuple[int, ...] = (4,)
 
+    tables("build", "sums", "--defaults")
     given = tables.path / "c.toml"
     given.write_text("[sums]\nmax_dice = 20")  # today's default, but now the user's choice
     assert "up to date" in tables("build", "sums", "--config", given).stderr

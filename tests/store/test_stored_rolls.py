@@ -1,6 +1,7 @@
 """A roll that a release stored means the same ever after, however its text is read today."""
 
 import csv
+import json
 import re
 from fractions import Fraction
 from pathlib import Path
@@ -81,10 +82,10 @@ def test_a_recipe_that_was_read_as_stealth_is_kept_and_one_that_was_refused_stay
 ):
     tables = released("format_2_stealth")
     questions = "from bm_button_pmf", "select ways, out_of, best_move from bm_endgames"
-    before = list(map(tables.sql, questions))
+    before = tables.answers(questions)
     for options in ((), config("format_2_stealth")):
         assert kept(tables("build", "bm-buttons", "bm-endgames", *options)) == {"Shade", "d2 3"}
-        assert list(map(tables.sql, questions)) == before
+        assert tables.answers(questions) == before
     roster = '[{ name = "New", recipe = "d4 6" }, { name = "Pip", recipe = "4" }]'
     (tmp_path / "new.toml").write_text(f"bm-buttons.buttons = {roster}")
     for options in (("--config", tmp_path / "new.toml"), ()):
@@ -135,6 +136,18 @@ def club(released, monkeypatch):
 def said(outcome, words):
     assert outcome.exit_code == 0, outcome.stderr
     return set(re.findall(rf"'(\w+)'.* {words}", outcome.stderr))
+
+
+def test_a_stored_spelling_that_is_not_plain_is_checked_against_its_rows(club, tmp_path):
+    """As in a folder that one release built, the next respelled, and this one refuses again."""
+    (club.path / "oddsbook.duckdb").unlink()
+    package = json.loads(club.files()["datapackage.json"])
+    package["respelled"] = {"rolls": {"sides": ["2dd2", "2d(d2)"]}}
+    (club.path / "datapackage.json").write_text(json.dumps(package))
+    (tmp_path / "club.toml").write_text('rolls.named.sides = "2dd2"')
+    for options in ((), ("--config", tmp_path / "club.toml")):
+        assert kept(club("build", "rolls", *options)) == {"sides"}
+        assert chances(club, "rolls")["sides", "2"] == Fraction(5, 8)
 
 
 def test_a_named_mechanic_that_was_misread_is_counted_again(club):

@@ -73,8 +73,9 @@ class Upgrade:
 
     def spellings(self, settings: Section) -> dict[str, Respelling]:
         """What to record of each roll in the settings that are about to be built."""
-        kept = {name: Respelling(typed, plain) for (name, typed), plain in self.kept.items()}
-        known, spellings = self.last.respelled | kept, {}
+        known, spellings = dict(self.last.respelled), {}
+        for (name, typed), plain in self.kept.items():  # with the text that the user first typed
+            known[name] = Respelling(known[name].typed if name in known else typed, plain)
         for name, text in self._texts(settings) if self.stage in _ROLLS else ():
             if name in known and known[name].plain == text:
                 spellings[name] = known[name]
@@ -89,15 +90,19 @@ class Upgrade:
         entry = self.last.settings.get(_ROLLS[self.stage][0], {}).get(name)
         stored = entry["score"] if isinstance(entry, Mapping) else entry
         earlier = self.last.respelled.get(name)
-        if typed == stored and self.last.code != code_hash(self.stage):
-            plain = earlier.plain if earlier else self._spelling_of_rows(name, entry, typed)
-        else:  # a config that is given again may still have the old text
-            plain = stored if earlier == (typed, stored) else typed
+        if typed != stored and earlier != (typed, stored):  # a config may still have the old text
+            return
+        plain = stored
+        if self.last.code != code_hash(self.stage):
+            plain = earlier.plain if earlier else stored
+            # One release stored any spelling that gave the rows, and only plain ones are stable.
+            if not earlier or _read(plain).plain != plain:
+                plain = self._spelling_of_rows(name, entry, plain)
         if plain != typed and (_read(plain).plain or plain) != _read(typed).plain:
             self._keep(name, typed, plain, _read(typed).verdict)
 
     def _spelling_of_rows(self, name: str, entry: str | Section, typed: str) -> str:
-        """For a roll whose record is from before spellings were stored."""
+        """For a roll whose record is from before plain spellings were stored."""
         if name not in self._rows:
             self._note(f"the rows of {name!r} are gone, so its text is read afresh")
             return typed
