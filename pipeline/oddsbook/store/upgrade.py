@@ -74,8 +74,8 @@ class Upgrade:
     def spellings(self, settings: Section) -> dict[str, Respelling]:
         """What to record of each roll in the settings that are about to be built."""
         known, spellings = dict(self.last.respelled), {}
-        for (name, typed), plain in self.kept.items():  # with the text that the user first typed
-            known[name] = Respelling(known[name].typed if name in known else typed, plain)
+        for (name, typed), kept in self.kept.items():  # with the text that the user first typed
+            known[name] = Respelling(known[name].typed if name in known else typed, kept)
         for name, text in self._texts(settings) if self.stage in _ROLLS else ():
             if name in known and known[name].plain == text:
                 spellings[name] = known[name]
@@ -88,7 +88,7 @@ class Upgrade:
 
     def _check_roll(self, name: str, typed: str) -> None:
         entry = self.last.settings.get(_ROLLS[self.stage][0], {}).get(name)
-        stored = entry["score"] if isinstance(entry, Mapping) else entry
+        stored: Any = entry["score"] if isinstance(entry, Mapping) else entry
         earlier = self.last.respelled.get(name)
         if typed != stored and earlier != (typed, stored):  # a config may still have the old text
             return
