@@ -31,10 +31,7 @@ def add(first: AnyWays, second: AnyWays, meter: Meter) -> AnyWays:
 
 def total(rolls: Sequence[AnyWays], meter: Meter) -> AnyWays:
     """The sum of any number of rolls. Adding the short ones first keeps the products small."""
-    so_far, *others = sorted(rolls, key=len) or [{0: 1}]
-    for roll in others:
-        so_far = add(so_far, roll, meter)
-    return so_far
+    return reduce(lambda a, b: add(a, b, meter), sorted(rolls, key=len) or [{0: 1}])
 
 
 def subtract(first: AnyWays, second: AnyWays, meter: Meter) -> AnyWays:
@@ -57,7 +54,7 @@ def scaled(roll: AnyWays, factor: int) -> AnyWays:
         return {0: 1}
     if isinstance(roll, dict):
         return _stretched(roll, factor)
-    rises, falls = _longer(roll.rises, abs(factor)), _longer(roll.falls, abs(factor))
+    rises, falls = (Counter({s.scaled(abs(factor)): n for s, n in it.items()}) for it in roll[1:])
     head = _stretched(roll.head, factor)
     return EndlessWays(head, rises, falls) if factor > 0 else EndlessWays(head, falls, rises)
 
@@ -191,11 +188,6 @@ def _plainest(roll: EndlessWays) -> AnyWays:
 
 def _stretched(ways: Ways, factor: int) -> Ways:
     return {result * factor: ways[result] for result in (ways if factor > 0 else reversed(ways))}
-
-
-def _longer(streaks: Streaks, factor: int) -> Streaks:
-    longer = (Streak(tuple((f * factor, n) for f, n in s.faces), s.out_of) for s in streaks)
-    return Counter(dict(zip(longer, streaks.values(), strict=True)))
 
 
 def _pair_by_pair(combine: Callable[[int, int], int], a: Ways, b: Ways, meter: Meter) -> Ways:

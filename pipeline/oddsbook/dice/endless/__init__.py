@@ -41,7 +41,11 @@ class Streak(NamedTuple):
 
     @classmethod
     def steady(cls, step: int, chance: Fraction) -> "Streak":
+        """Of a single face, which comes up with this chance."""
         return cls(((step, chance.numerator),), chance.denominator)
+
+    def scaled(self, factor: int) -> "Streak":
+        return Streak(tuple((face * factor, ways) for face, ways in self.faces), self.out_of)
 
     def as_steady(self) -> tuple[int, Fraction]:
         """The step and its chance, which is all there is to a die that explodes on one face."""

@@ -24,7 +24,7 @@ Modifiers = Sequence[t.Modifier]
 
 _HIGHEST_ONLY = "keeping among exploding dice is exact only if the highest face explodes"
 _CHANGE_FACES = frozenset([t.Clamping, t.Counting])
-_A_MOMENT = Budget(seconds=0.005)
+_TRIAL_BUDGET = Budget(seconds=0.005)
 
 
 def count_ways(tree: Tree, meter: Meter) -> AnyWays:
@@ -60,7 +60,7 @@ def _count_each(parts: Sequence[Tree], meter: Meter) -> list[AnyWays]:
     quick: list[AnyWays | None] = []
     done = ahead = 0.0
     for part in parts:
-        trial = Meter(_A_MOMENT, meter.work)
+        trial = Meter(_TRIAL_BUDGET, meter.work)
         try:
             quick.append(count_ways(part, trial))
             done += trial.steps

@@ -67,7 +67,6 @@ class SymbolPool:
         statements = [t.Assignment(_POOL, pool, _NOWHERE)]
         if self.numbered:
             statements.append(t.Assignment(_NUMBERS, t.Sum((("+", 0), *self.numbered)), _NOWHERE))
-
         return lowered(t.Mechanic(tuple(statements), self._with_totals(amount), _NOWHERE))
 
     def ways(self, amount: t.Tree) -> Ways:
@@ -96,7 +95,7 @@ class SymbolPool:
         rolls = sum(numbers.values()) if isinstance(numbers, dict) else 1
         for die in self.dice:
             faces = weigh(tuple(face.values()) for face in die.faces)
-            rolls *= sum(faces.values()) ** t.known(die.number)
+            rolls *= sum(faces.values()) ** die.number
         return rolls
 
     def _with_totals(self, amount: t.Tree) -> t.Tree:

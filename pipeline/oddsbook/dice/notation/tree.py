@@ -67,7 +67,7 @@ class Keeping(NamedTuple):
 
     def of(self, ranks: range) -> range:
         """What is left of some dice, which are ranked from the highest."""
-        rule, number = self.rule, known(self.number)
+        rule, number = self
         cut = number if rule[1] == "h" else max(len(ranks) - number, 0)
         return ranks[:cut] if rule in ("kh", "dl") else ranks[cut:]
 
@@ -366,11 +366,6 @@ class Mechanic(NamedTuple):
     @property
     def has_choices(self) -> bool:
         return bool(self.program and self.program.choices)
-
-
-def known(number: Tree | Symbols) -> int:
-    """Tells mypy that this is an integer, as every number in a plain roll is."""
-    return number  # type: ignore[return-value]
 
 
 def nodes(tree: object) -> Iterator[object]:

@@ -152,7 +152,7 @@ def _die(parser: "Parser") -> Tree | t.ListedDie | t.Faces:
 
 
 def _listed_numbers(parser: "Parser") -> tuple[int, ...]:
-    listed = not parser.parts_digits and parser.take(_LISTED_NUMBERS)
+    listed = not parser.has_spaced_digits and parser.take(_LISTED_NUMBERS)
     return tuple(map(int, listed[1].split(","))) if listed else ()
 
 
@@ -198,7 +198,7 @@ def _weighted_face(parser: "Parser") -> t.Face:
     if not parser.accept(":"):
         return face
     # Weights may be far longer than other numbers, so that any distribution can be a die.
-    long = not parser.parts_digits and parser.take(_LONG_WEIGHT)
+    long = not parser.has_spaced_digits and parser.take(_LONG_WEIGHT)
     if long and len(long[0]) > MAX_WEIGHT_DIGITS:
         raise parser.error(f"the limit on a weight is {MAX_WEIGHT_DIGITS:,} digits", long.start())
     return face._replace(weight=int(long[0]) if long else parser.expression())
@@ -254,7 +254,7 @@ def _number(parser: "Parser") -> Tree:
         parser.accept("+")
     if (number := parser.number() if is_negative else parser.count()) is None:
         raise parser.error("expected a whole number, or brackets around a name or a calculation")
-    return -t.known(number) if is_negative else number
+    return -number if is_negative and isinstance(number, int) else number
 
 
 def _face_test(parser: "Parser") -> t.FaceTest:

@@ -52,12 +52,12 @@ class Parser(Scanner):
         # In lower case. It gains every name that is set or used.
         self.names = set(filterfalse(DIE_WORD.fullmatch, map(str.lower, names))) if names else set()
         self.claimed: set[str] = set()
-        self.depth = self.branches = self.statements_read = self.roll_start = 0
+        self.depth = self.branches = self.statements_read = self.roll_start = self.end_of_block = 0
         self.is_testing = False  # in the condition of an if, a while or a require
         self.is_listing = False  # where a comma is followed by the next value
         # A name may start as dice do, as d20_roll does.
         may_have_names = own_names or self.names or self.has_statements or "_" in self.text
-        self.reads_common = not (may_have_names or self.parts_digits)
+        self.reads_common = not (may_have_names or self.has_spaced_digits)
         self.spellings: dict[str, str] = {}  # each name so far, as it was first typed
         self.rules: set[str] = set()  # the sub-rules so far, which hide any function of their name
         self.pools: set[str] = set()  # the names that were last set to dice

@@ -33,7 +33,7 @@ _THE_START = Place(1, 1)
 _NUMBER = re.compile(r"[0-9]+")
 _WORD = re.compile(r"[^\W\d]\w*")
 _BRACKET = re.compile(r"[({})]")
-_PARTED_DIGITS = re.compile(r"[0-9]\s+[0-9]")
+_SPACED_DIGITS = re.compile(r"[0-9]\s+[0-9]")
 # What could end a roll, and then a line or some dice that its last modifier or count would swallow.
 _ANOTHER_ROLL = re.compile(
     r"(?:!|[0-9](?:x|[kd][hl]))(?:\s*\n\s*(?=[0-9(])|\s+(?=[0-9]+d[0-9]))"
@@ -84,7 +84,7 @@ class Scanner:
         if not is_ascii:
             self.text = self.text.translate(str.maketrans(_TWO_CHARACTERS))
         has_spaces = self.text != self._spaced
-        self.parts_digits = has_spaces and _PARTED_DIGITS.search(self._spaced)
+        self.has_spaced_digits = has_spaces and _SPACED_DIGITS.search(self._spaced)
         if has_spaces and not self.has_statements and (gap := _ANOTHER_ROLL.search(self._spaced)):
             why = "another roll seems to start here: join the two with a sign, or ask them apart"
             raise PlacedError(why, self._place_of(gap.end()))
@@ -153,7 +153,7 @@ class Scanner:
         if not (found := self.take(_NUMBER)):
             return None
         start, end = found.span()
-        for inside in range(start + 1, end) if self.parts_digits else ():
+        for inside in range(start + 1, end) if self.has_spaced_digits else ():
             if self.follows_a_space(inside):
                 raise self.error("two numbers stand side by side, with no sign between", inside)
         if len(digits := found[0].lstrip("0") or "0") > 10 or (number := int(digits)) > MAX_NUMBER:

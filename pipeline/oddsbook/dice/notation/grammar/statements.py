@@ -64,16 +64,9 @@ def _statements(parser: "Parser") -> tuple[Statement, ...]:
         if parser.statements_read > MAX_STATEMENTS:
             raise PlacedError(f"the limit is {MAX_STATEMENTS} statements", statement.place)
         has_ended = not parser.peek() or parser.word() in ("end", "else")
-        if not (parser.accept(BREAK) or has_ended or _ends_with_end(statement, parser)):
+        if not (parser.accept(BREAK) or has_ended or parser.at == parser.end_of_block):
             raise mistakes.unexpected(parser, "expected a new line or ;")
     return tuple(found)
-
-
-def _ends_with_end(statement: Statement, parser: "Parser") -> bool:
-    if isinstance(statement, t.Opponent):
-        return _ends_with_end(statement.statement, parser)
-    is_a_block = isinstance(statement, t.Definition) and parser.text.endswith("end", 0, parser.at)
-    return is_a_block or isinstance(statement, t.Loop | t.If)
 
 
 def _statement(parser: "Parser") -> Statement | None:
@@ -181,6 +174,7 @@ def _block(parser: "Parser") -> Block:
 def _end(parser: "Parser", opening: str, place: Place) -> None:
     if not parser.keyword("end"):
         raise mistakes.no_end(parser, opening, place)
+    parser.end_of_block = parser.at  # where the next statement needs no new line
 
 
 def check_chain(earlier_ifs: int, place: Place) -> None:
