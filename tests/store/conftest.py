@@ -57,9 +57,13 @@ def released(no_tables):
     return unpack
 
 
-@pytest.fixture
-def tables(no_tables, made_once):
+@pytest.fixture(scope="session")
+def small(made_once):
     config = "--config", Path(__file__).with_name("small.toml")
-    small = made_once("small", "build", "arcs", "sums", "--max-per-die=1", *config, "--out")
+    return made_once("small", "build", "arcs", "sums", "--max-per-die=1", *config, "--out")
+
+
+@pytest.fixture
+def tables(no_tables, small):
     shutil.copytree(small, no_tables.path)
     return no_tables

@@ -6,7 +6,7 @@ import pytest
 from oddsbook.errors import InputError
 from oddsbook.stages import sums
 from oddsbook.store import api
-from oddsbook.store.saved import SavedWork
+from oddsbook.store.folder import SavedWork
 
 
 def test_a_program_builds_opens_and_verifies(tmp_path):

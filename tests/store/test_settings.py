@@ -1,6 +1,7 @@
 """A build keeps what it was told, and nothing else."""
 
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -21,12 +22,22 @@ roster = "club.csv"
 STAGES = "arcs", "sums", "bm-buttons"
 
 
+@pytest.fixture(scope="module")
+def built_club(run, small, tmp_path_factory):
+    path = tmp_path_factory.mktemp("club")
+    (path / "club.csv").write_text("name,recipe\nPip,(4) (6)\nAda,(8)\n")
+    (path / "club.toml").write_text(CLUB)
+    out = shutil.copytree(small, path / "tables")
+    assert run("build", *STAGES, "--config", path / "club.toml", "--out", out).exit_code == 0
+    return path
+
+
 @pytest.fixture
-def club(tables, tmp_path):
-    (tmp_path / "club.csv").write_text("name,recipe\nPip,(4) (6)\nAda,(8)\n")
-    (tmp_path / "club.toml").write_text(CLUB)
-    assert tables("build", *STAGES, "--config", tmp_path / "club.toml").exit_code == 0
-    return tmp_path / "club.toml"
+def club(built_club, tables, tmp_path):
+    """The config that the `tables` have been built with."""
+    shutil.copytree(built_club / "tables", tables.path, dirs_exist_ok=True)
+    shutil.copy(built_club / "club.csv", tmp_path)
+    return shutil.copyfile(built_club / "club.toml", tmp_path / "club.toml")
 
 
 def config(tables):
@@ -70,12 +81,13 @@ def test_defaults_go_back_for_the_stages_built_and_name_what_goes(tables, club):
 
 
 @pytest.mark.parametrize("is_a_fresh_clone", [False, True])
-def test_only_settings_never_given_follow_a_new_release(tables, monkeypatch, is_a_fresh_clone):
+def test_only_settings_never_given_follow_a_new_release(no_tables, monkeypatch, is_a_fresh_clone):
     class Later(sums.Settings, frozen=True):
         max_dice: int = 2
         sides: tuple[int, ...] = (4,)
 
-    tables("build", "sums", "--defaults")
+    tables = no_tables
+    tables("build", "sums")
     given = tables.path / "c.toml"
     given.write_text("[sums]\nmax_dice = 20")  # today's default, but now the user's choice
     assert "up to date" in tables("build", "sums", "--config", given).stderr

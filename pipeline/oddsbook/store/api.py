@@ -12,9 +12,9 @@ from oddsbook.inputs.request import read_request
 from oddsbook.progress import Say, Track, quietly, silently
 from oddsbook.stages import STAGES
 from oddsbook.stages.schema import Run
-from oddsbook.store import checks, database, descriptor, records, saved
+from oddsbook.store import checks, database, descriptor, records
 from oddsbook.store.build import update
-from oddsbook.store.folder import locked
+from oddsbook.store.folder import SAVED_WORK, locked
 from oddsbook.store.records import SMALL_CSV_BYTES, Records, code_hash, file_names, read_records
 from oddsbook.store.users_work import keep_additions
 
@@ -103,7 +103,7 @@ def clean(path: Path, say: Say, *, everything: bool) -> None:
         removing = [name for name in ours if everything or name not in small]
         if everything:
             removing += [descriptor.FILE] if ours else []
-            for file in path.glob(f"*{saved.SUFFIX}"):
+            for file in path.glob(f"*{SAVED_WORK}"):
                 say(f"removing {file.name}, so its stage will start afresh")
                 removing.append(file.name)
         if folder.records:

@@ -16,10 +16,9 @@ from oddsbook.stages.schema import Run, Table
 from oddsbook.store import descriptor, records, upgrade
 from oddsbook.store.checks import failed_checks, unreadable_tables, unreadable_work
 from oddsbook.store.database import Connection
-from oddsbook.store.folder import Folder, locked
+from oddsbook.store.folder import Folder, SavedWork, locked
 from oddsbook.store.plan import Order, check_names, plan, table_names
 from oddsbook.store.records import FORMAT_VERSION, Records, StageRecord, TableRecord
-from oddsbook.store.saved import SavedWork
 from oddsbook.store.sql_files import definitions
 from oddsbook.store.users_work import keep_additions
 

@@ -118,14 +118,15 @@ def open_tables(folder: Path) -> Iterator[Connection]:
 def objects(connection: Connection, *system_tables: str) -> list[Object]:
     """What the database holds, less DuckDB's own. A view comes after the views that it reads."""
     here = "database_name = current_database()"
+    system_tables = system_tables or ("tables", "views", "macros")
     queries = (f"select schema_name, comment, {_SYSTEM_TABLES[it]}" for it in system_tables)
     queries = (query.format(here=here, own=f"{here} and not internal") for query in queries)
     return [Object(*row) for query in queries for row in connection.execute(query).fetchall()]
 
 
-def catalog(connection: Connection) -> Catalog:
-    """The tables, views and macros of the main schema."""
-    found = objects(connection, "tables", "views", "macros")
+def catalog(connection: Connection, found: Collection[Object] = ()) -> Catalog:
+    """The tables, views and macros of the main schema, which may have been `found` already."""
+    found = found or objects(connection)
     return {(it.name, it.kind): it.comment for it in found if it.schema == "main"}
 
 
@@ -136,8 +137,7 @@ def is_empty(connection: Connection) -> bool:
         union all select 1 from duckdb_schemas()
         where not internal and schema_name not in ('main', '{SCHEMA}')
     """
-    found = objects(connection, "tables", "views", "macros")
-    return not (found or connection.execute(others).fetchall())
+    return not (objects(connection) or connection.execute(others).fetchall())
 
 
 def sql_type(column: Column, padded: Collection[str]) -> str:

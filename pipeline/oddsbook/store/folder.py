@@ -5,13 +5,18 @@ along untouched. Finished files are then renamed into place. The rename of the d
 commit: after a kill, the next build discards the files if it had not happened, or else moves them.
 """
 
+import os
 import shutil
+import zlib
+from collections import UserDict
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import count
 from pathlib import Path
+from typing import Any
 
+import msgspec
 from filelock import FileLock, Timeout
 
 from oddsbook.errors import InputError
@@ -24,6 +29,7 @@ from oddsbook.store.records import FileRecord, Records, StageRecord, all_files, 
 LOCK = ".oddsbook-lock"
 SCRATCH = ".oddsbook-scratch"
 READY = ".oddsbook-ready"  # the scratch folder, once all that it holds is to be published
+SAVED_WORK = ".saved-work"  # after the name of a stage
 
 
 class Folder:
@@ -38,6 +44,7 @@ class Folder:
         self.held = held
         self.described = descriptor.read(path)
         self.records: Records = {}
+        self.objects: list[database.Object] = []  # its tables, views and macros
         self.catalog: database.Catalog = {}
         # While this stays open, no other program can write what the copy would then lose.
         self.current: Connection | None = None
@@ -97,7 +104,7 @@ class Folder:
         """Keep a damaged database under another name: the user's tables may yet be rescued."""
         self.held.close()
         self.current, self.left_behind = None, []
-        self.records, self.catalog, self.damage = {}, {}, {}
+        self.records, self.objects, self.catalog, self.damage = {}, [], {}, {}
         shutil.rmtree(self.scratch)
         self.scratch.mkdir()
         aside = _unused_name(self.database, "damaged")
@@ -127,7 +134,8 @@ class Folder:
                 connection.execute("checkpoint")
         self.current = self.held.enter_context(database.connect(self.database))
         self.records = records.read_records(database.frugally(self.current))
-        self.catalog = database.catalog(self.current)
+        self.objects = database.objects(self.current)
+        self.catalog = database.catalog(self.current, self.objects)
 
     def _copy_database(self, path: Path) -> Path:
         # Closing any handle on a file would drop DuckDB's lock on it, so this one stays open.
@@ -187,3 +195,31 @@ def scratch_in(path: Path, say: Say) -> Iterator[Path]:
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
         lock.release()
+
+
+class SavedWork(UserDict[str, Any]):
+    """Finished pieces of a slow stage's work, kept in the folder across kills and builds.
+
+    Its log is append-only: each line is a checksum, then a key and its value in JSON. A line that
+    is torn or damaged fails its checksum and is passed over, so that piece of work is done again.
+    """
+
+    def __init__(self, folder: Path, stage: str) -> None:
+        super().__init__()
+        self.path = folder / f"{stage}{SAVED_WORK}"
+        for line in self.path.read_bytes().splitlines() if self.path.exists() else ():
+            checksum, _, entry = line.partition(b" ")
+            if entry and checksum == _checksum(entry):
+                self.data.update(msgspec.json.decode(entry))
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        entry = msgspec.json.encode({key: value})
+        with self.path.open("ab") as log:
+            log.write(b"\n" + _checksum(entry) + b" " + entry)  # the newline ends any torn line
+            log.flush()
+            os.fsync(log.fileno())
+        self.data.update(msgspec.json.decode(entry))  # as a later build will read it
+
+
+def _checksum(entry: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(entry)

@@ -19,6 +19,9 @@ from oddsbook.store.upgrade import NoSpellingError, Upgrade
 
 MAX_NAMED = 20
 
+# Settings are compared as JSON, where the order of keys counts: a family's dice are its columns.
+_encoded = msgspec.json.encode
+
 
 class Order(NamedTuple):
     settings: StageSettings
@@ -87,11 +90,6 @@ def _order(folder: Folder, request: Request, name: str) -> Order | None:
     record.tables.extend(it for it in last.tables if (it.table.name, it.table.fingerprint) in same)
     record.tables.extend(it for it in last.tables if it.table.name in record.held_tables)
     return Order(settings, record, not is_current or _encoded(last.settings) != _encoded(settings))
-
-
-def _encoded(value: object) -> bytes:
-    """For comparing in order of keys too: a family's dice are its columns, as declared."""
-    return msgspec.json.encode(value)
 
 
 def _losses(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:

@@ -29,14 +29,7 @@ _BEFORE_TABLES = {"from", "join", "describe", "summarize"}
 _BEFORE_VALUES = {"select", "where", "on", "by", "having", "qualify", "values", "to", "in"}
 
 # Other settings are locked, since some, such as the profiler's, write a file whatever is allowed.
-_HARMLESS_SETTINGS = [
-    "default_null_order",
-    "default_order",
-    "integer_division",
-    "memory_limit",
-    "threads",
-    "TimeZone",
-]
+_HARMLESS = "default_null_order default_order integer_division memory_limit threads TimeZone"
 
 
 @contextmanager
@@ -97,7 +90,7 @@ def _confine(connection: Connection, sql: str, sandbox: Path) -> str:
     connection.execute(
         f"""
         set temp_directory = {literal(sandbox)};  -- which stays open to the engine
-        set allowed_configs = {_HARMLESS_SETTINGS};
+        set allowed_configs = {_HARMLESS.split()};
         set enable_external_access = false;
         set lock_configuration = true;
         """

@@ -27,7 +27,7 @@ def keep_additions(folder: Folder, replaced: Records, draft: Connection) -> None
     if (old := folder.current) is None:
         return
     lost, ours = folder.left_behind, folder.our_objects()
-    found = objects(old, "indexes", "tables", "columns", "views", "macros")
+    found = [*objects(old, "indexes", "columns"), *folder.objects]
     for stage, record in replaced.items():
         lost += (f"your version of {name}" for name in sorted(_changed(folder, old, stage, record)))
         lost += (what for what, sql in _additions(found, record) if not runs(draft, sql))
