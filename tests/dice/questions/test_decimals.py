@@ -96,6 +96,13 @@ def test_what_only_fractions_can_count_stays_exact():
     assert roll("a = d6!; a", decimals=True).mean == Fraction(21, 5)
 
 
+def test_plays_that_decimals_cannot_prove_stay_exact():
+    slow = "x = 0; while x == 0 do x = 700d2 == 1400 end; c = choose(1, 2); c"
+    [play] = plays(slow, decimals=True)
+    assert play.value == 2
+    assert not isinstance(play.value, float)
+
+
 def test_plays_in_decimals_have_the_bound():
     [row] = plays("p = d6; reroll p; p", at={"p": 2}, decimals=True).records()
     assert abs(row["value"] - 3.5) <= row["error_bound"] < 1e-9

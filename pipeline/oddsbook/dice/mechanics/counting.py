@@ -1,7 +1,8 @@
 """The way in: from a mechanic and some values of its parameters to the chance of each result.
 
 Only this module falls back from one kind of number to the other. With "fractions first", what is
-past the budget is counted in decimals. With "decimals first", an endless roll stays in fractions.
+past the budget is counted in decimals. With "decimals first", what decimals cannot count, such as
+an endless roll, is counted in fractions.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -42,7 +43,7 @@ def count_mechanic(
 ) -> list[Counted]:
     """A player wants what the text says, or else the highest mean of the `score` or the result.
 
-    With `needs_ways` they are counted at once. A refusal has the `values` at fault.
+    With `needs_ways`, the ways are counted at once. A refusal has the `values` at fault.
     """
     again = partial(count_mechanic, mechanic, rows, meter.afresh(), score, needs_ways=needs_ways)
     found: dict[int, Counted] = {}
