@@ -64,17 +64,19 @@ def test_a_position_with_too_little_memory_fills_some_tables_twice(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("limit", "tight"), [("gigabytes", {"gigabytes": 0.201}), ("seconds", {"seconds": 0.3})]
+    ("limit", "tight"), [("gigabytes", {"gigabytes": 0.2}), ("seconds", {"seconds": 0.03})]
 )
 def test_a_refusal_gives_a_figure_that_is_enough(limit, tight):
+    sides = dice("(4) t(6) (10)"), dice("(6) s(8) (12)")
     with pytest.raises(TooLargeError) as refusal:
-        Round(*MATCHUP, budget=Budget(**tight))
+        Round(*sides, budget=Budget(**tight))
     assert refusal.value.limit == limit
     figure = float(re.search(r"needs about ([\d.]+)", str(refusal.value))[1])
-    assert Round(*MATCHUP, budget=Budget(**{limit: figure})).solve(threads=1) > 0
+    assert Round(*sides, budget=Budget(**{limit: figure})).solve(threads=1) > 0
 
 
-def test_what_is_too_large_even_to_plan_is_refused_with_an_estimate():
+def test_what_is_too_large_even_to_plan_is_refused_with_an_estimate(monkeypatch):
+    monkeypatch.setattr(decimal_position, "_BRIEFLY", 0.1)
     huge = dice("(20) (24) (30) (40) (50) (60)")
     with pytest.raises(TooLargeError, match=r"this matchup needs .* GB of memory"):
         Round(huge, huge, budget=Budget(inf, 8))

@@ -120,9 +120,7 @@ class AttackPatterns:
         adding = [[0] + [i for i, r in enumerate(own) if r.attack is Attack.SKILL] for own in roles]
         every = alone + (list(product(*adding))[1:] if skill_attacks else [])
         self.roles = np.array(every, np.int32).reshape(len(every), len(side))
-        self._attackers = [
-            {place: index for place, index in enumerate(each) if index} for each in every
-        ]
+        self._attackers = [{at: index for at, index in enumerate(it) if index} for it in every]
         self.against = cache(self._against)
 
     def _against(self, targets: tuple[Die, ...], dizzy: Places) -> dict[int | Tripper, Patterns]:
@@ -240,7 +238,7 @@ class RuleArrays:
         self.stakes = cache(self._stakes)
 
     def _stakes(self, side: Side) -> Stakes:
-        stakes = [_of_a_die(die, self._opponent) for die in side.dice]
+        stakes = [_stakes_of_a_die(die, self._opponent) for die in side.dice]
         return sum(map(min, stakes)), sum(map(max, stakes))
 
     def _ranges(self, rolls: SideStates) -> AttackRanges:
@@ -323,5 +321,5 @@ def _as_targets(die: DieStates, captors: tuple[DieStates, ...]) -> tuple[list[Di
 
 
 @lru_cache(maxsize=1024)
-def _of_a_die(die: DieStates, captors: tuple[DieStates, ...]) -> Stakes:
+def _stakes_of_a_die(die: DieStates, captors: tuple[DieStates, ...]) -> Stakes:
     return scoring.stakes(die.shown, [captor.die for captor in dict.fromkeys(captors)])

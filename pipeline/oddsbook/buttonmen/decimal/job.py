@@ -18,7 +18,7 @@ from oddsbook.buttonmen.decimal.attacks import RuleArrays
 from oddsbook.buttonmen.decimal.dice import UnplayableError
 from oddsbook.buttonmen.decimal.fixed_point import UNIT
 from oddsbook.buttonmen.decimal.schedule import Filling, TableGroup, schedule, table_groups
-from oddsbook.buttonmen.decimal.sides import Side, SideStates
+from oddsbook.buttonmen.decimal.sides import Side, SideStates, union
 from oddsbook.buttonmen.decimal.tables import DecidedTable, TripKey, TurnKey, ValueTable
 from oddsbook.buttonmen.rules.position import Specials, makes_skill_attacks
 from oddsbook.buttonmen.rules.rounds import ME, THEM
@@ -86,7 +86,7 @@ class TablePlanner:
         while self._queue:
             table = heappop(self._queue)[-1]
             self._waiting.remove(table)
-            rows, columns = _union(self._rows[table]), _union(self._columns[table])
+            rows, columns = union(self._rows[table]), union(self._columns[table])
             if table.may_widen and tables.is_small(table.situation):
                 rows, columns = rows.widened, columns.widened
             elif table.may_widen and len(rows) <= _FEW_ROWS:
@@ -108,10 +108,6 @@ class TablePlanner:
         if isinstance(key, TripKey):
             return tables.TripTable(key) if result is None else self.decided(result)
         return tables.TurnTable(key, may_widen=True) if result is None else self.decided(-result)
-
-
-def _union(lists: set[SideStates]) -> SideStates:
-    return next(iter(lists)).side.union(lists)
 
 
 class Job:

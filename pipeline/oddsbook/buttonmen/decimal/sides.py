@@ -17,8 +17,6 @@ from oddsbook.buttonmen.decimal.dice import MAX_DICE, DieStates, Rolling, Shown,
 from oddsbook.buttonmen.decimal.fixed_point import PICKED, Doubles, Flags, Int32s, Int64s, weights
 from oddsbook.dice.pools.sorted_rolls import number_of_sorted_rolls, sorted_rolls
 
-_WORTH_KEEPING = 4096  # a longer index takes little time beside its use, and much memory
-
 # It is told how many entries an array is about to have, and may refuse.
 Reserve = Callable[[int], None]
 
@@ -38,7 +36,7 @@ class Side:
         self.kinds = Counter(self.dice)  # how many there are of each
         self._known = {} if known is None else known  # every side of this player
         self._known[self.dice] = self
-        self._lists: dict[object, SideStates] = {}  # by their codes, or by the lists they unite
+        self._lists: dict[bytes, SideStates] = {}  # by their codes
         sizes = [len(die.states) for die in self.dice]
         self.depth_step = prod(sizes)
         if len(sizes) > MAX_DICE or self.depth_step * (2 * len(sizes) + 1) >= 2**63:
@@ -101,13 +99,6 @@ class Side:
         listed = self.listing(distinct(codes))
         return listed, listed.find(codes)
 
-    def union(self, lists: "Iterable[SideStates]") -> "SideStates":
-        if len(key := frozenset(lists)) == 1:
-            return next(iter(key))
-        if key not in self._lists:
-            self._lists[key] = self.listing(distinct(np.concatenate([it.codes for it in key])))
-        return self._lists[key]
-
     @cached_property
     def roll_count(self) -> int:
         kinds = self.kinds.items()
@@ -141,7 +132,6 @@ class SideStates:
 
     def __init__(self, side: Side, codes: Int64s) -> None:
         self.side, self.codes = side, codes
-        self._places: dict[SideStates, Int32s] = {}
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -155,11 +145,7 @@ class SideStates:
         return self.codes[:-1].searchsorted(codes).astype(np.int32)
 
     def places_of(self, others: "SideStates") -> Int32s:
-        if len(others) > _WORTH_KEEPING:
-            return self.find(others.codes)
-        if others not in self._places:
-            self._places[others] = self.find(others.codes)
-        return self._places[others]
+        return self.find(others.codes)
 
     def where(self, flags: Flags) -> "SideStates":
         return self.side.listing(self.codes[flags])
@@ -172,23 +158,28 @@ class SideStates:
             lists.add(side.all_rolls)
         if self.codes[-1] >= side.depth_step:
             lists.add(side.all_afterstates)
-        return side.union(lists)
+        return union(lists)
 
     # These are for lists of rolls.
 
     @cached_property
-    def kept(self) -> tuple[Int64s, Int32s]:
+    def kept(self) -> tuple[Int64s, Int64s]:
         """The different scores that the dice have if the round ends, and which each roll has."""
         scores = (die.kept[state] for die, state in zip(self.side.dice, self.by_die, strict=True))
-        totals = sum(scores, np.zeros(len(self), np.int64))
-        different = distinct(totals)
-        return different, different.searchsorted(totals).astype(np.int32)
+        return np.unique(sum(scores, np.zeros(len(self), np.int64)), return_inverse=True)
 
     @cached_property
     def again(self) -> Flags:
         """Whether each roll has earned an extra turn."""
         flags = (die.again[state] for die, state in zip(self.side.dice, self.by_die, strict=True))
         return sum(flags, np.zeros(len(self), np.bool_))
+
+
+def union(lists: set[SideStates]) -> SideStates:
+    one, *others = lists
+    if not others:
+        return one
+    return one.side.listing(distinct(np.concatenate([it.codes for it in lists])))
 
 
 def distinct(codes: Int64s) -> Int64s:

@@ -83,6 +83,8 @@ Want = Callable[[TurnKey | TripKey, SideStates, SideStates], "ValueTable"]
 
 
 class ValueTable:
+    """What the planner, the schedule and the filler need to know of any kind of table."""
+
     situation: Situation[Side]
     phase: Phase
     rows: SideStates

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from oddsbook.buttonmen.exact.grids import Axes, GridRoll
 from oddsbook.buttonmen.rules.rounds import DRAW, LOSS, ME, WIN
-from oddsbook.dice.long_integers import INT64_BITS, Integers, dense_ranks, fitted
+from oddsbook.dice.long_integers import Integers, dense_ranks, fitted
 
 
 class WinsAndDraws(NamedTuple):
@@ -72,12 +72,9 @@ class WinsAndDraws(NamedTuple):
         for either side means the fewest draws.
         """
         value = (2 * self.wins + self.draws) * (1 if player == ME else -1)
-        fewest_draws = -self.draws
-        if self.out_of.bit_length() < INT64_BITS // 2:  # one number can hold them both
-            return dense_ranks(value * (self.out_of + 1) + fewest_draws)
         levels = dense_ranks(value)
         if self.draws.any():
-            levels = dense_ranks(levels.astype(np.int64) * len(value) + dense_ranks(fewest_draws))
+            levels = dense_ranks(levels.astype(np.int64) * len(value) + dense_ranks(-self.draws))
         return levels
 
 
@@ -145,8 +142,5 @@ def _weighted(grid: Integers, axes: Axes, roll: GridRoll) -> Integers:
         return np.asarray(np.einsum("w...,w->...", by_way, roll.ways)).reshape(shape)
     # Long numbers are added first, so that each different weight is multiplied in once.
     weights = set(roll.ways.tolist())
-    if weights == {1}:
-        total = by_way.sum(axis=0)
-    else:
-        total = sum(by_way[roll.ways == weight].sum(axis=0) * weight for weight in weights)
+    total = sum(by_way[roll.ways == weight].sum(axis=0) * weight for weight in weights)
     return np.asarray(total, dtype=object).reshape(shape)
