@@ -6,6 +6,8 @@ The package lists its names once, as the imports that it shows to type checkers:
         from oddsbook.dice.budget import Budget as Budget
     else:
         __getattr__, __dir__ = exports(__name__)
+
+They are read from its source when a name is first wanted, so it must be installed with its source.
 """
 
 from collections.abc import Callable

@@ -38,6 +38,7 @@ class Settings(StageSettings, frozen=True):
 
 
 _LOST = "expected_ships_lost"
+_LOST_MEANS = "Attacking ships destroyed in the whole turn, on average, correctly rounded."
 _BATTLES = Column("battles", Kind.INTEGER, "The most battles that may be fought, from 2.")
 TURNS = Table(
     "arcs_turns",
@@ -50,11 +51,7 @@ TURNS = Table(
         *chance("to meet the goal under the best play, in lowest terms", Kind.DIGITS),
         Column("ships_lost_numerator", Kind.DIGITS, f"The numerator of {_LOST}, in lowest terms."),
         Column("ships_lost_denominator", Kind.DIGITS, "The denominator of that fraction."),
-        Column(
-            _LOST,
-            Kind.DOUBLE,
-            "Attacking ships destroyed in the whole turn, on average, correctly rounded.",
-        ),
+        Column(_LOST, Kind.DOUBLE, _LOST_MEANS),
     ),
 )
 

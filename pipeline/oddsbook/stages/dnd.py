@@ -172,6 +172,5 @@ def _array_frame(arrays: Arrays, out_of: int) -> pl.DataFrame:
     )
 
 
-STAGE = Stage(
-    "dnd", "D&D ability scores: one score, the total and every array.", Settings, tables, count
-)
+SUMMARY = "D&D ability scores: one score, the total and every array."
+STAGE = Stage("dnd", SUMMARY, Settings, tables, count)

@@ -142,13 +142,12 @@ class RollRanks(NamedTuple):
 
     def ranks(self, totals: SymbolArray) -> Indexes:
         hits, self_hits, building_hits, intercepts, keys = totals
-        places = _look_up(self.rows, hits, building_hits)
-        places += _look_up(self.columns, self_hits, intercepts, keys)
-        return self.table.take(places).astype(np.intp)
+        places = self.rows[hits, building_hits] + self.columns[self_hits, intercepts, keys]
+        return np.asarray(self.table.take(places), dtype=np.intp)
 
     def hits_taken(self, totals: SymbolArray) -> Indexes:
         _, self_hits, _, intercepts, _ = totals
-        return _look_up(self.taken, self_hits, intercepts)
+        return np.asarray(self.taken[self_hits, intercepts])
 
     def only(self, fights: Indexes) -> "RollRanks":
         parts = self.rows, self.columns, self.taken
@@ -159,13 +158,6 @@ class RollRanks(NamedTuple):
         hits, building_hits = _last_change(self.rows), _last_change(self.rows.swapaxes(0, 1))
         enough = self.caps.enough._replace(hits=hits, building_hits=building_hits)
         return self.caps._replace(enough=enough)
-
-
-def _look_up(table: Indexes, flat: SymbolArray, *others: SymbolArray) -> Indexes:
-    """As `table[flat, *others]`, which is slower."""
-    for amount, size in zip(others, table.shape[1:], strict=False):
-        flat = flat * size + amount
-    return table.reshape(-1, table.shape[-1]).take(flat, axis=0)
 
 
 def _last_change(table: Indexes) -> int:

@@ -29,8 +29,8 @@ from oddsbook.errors import InputError
 from oddsbook.figures import decimal, percent
 from oddsbook.progress import Track, quietly
 
-_CARD = Column("card", Kind.TEXT, "The card to use, or none to let the roll stand.", True)
-_REROLL = Column("reroll", Kind.TEXT, "The dice to pick up.", True)
+_CARD = Column("card", Kind.TEXT, "The card to use, or none to let the roll stand.", nullable=True)
+_REROLL = Column("reroll", Kind.TEXT, "The dice to pick up.", nullable=True)
 _GAIN = Column("gain_ways", Kind.DIGITS, "Ways gained over letting the roll stand.")
 
 

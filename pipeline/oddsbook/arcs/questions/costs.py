@@ -60,8 +60,7 @@ def costs(
         for amount in range(max(amounts) + 1)
     ]
     layout: list[measures.Measure[AmountChance]] = [
-        measures.plain(_MEASURE, lambda row: row.measure),
-        measures.plain(_AMOUNT, lambda row: row.amount),
+        *measures.attributes(_MEASURE, _AMOUNT),
         measures.chance("to get exactly this", lambda row: row.chance),
         measures.at_least(lambda row: row.at_least),
     ]

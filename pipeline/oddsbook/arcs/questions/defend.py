@@ -28,12 +28,8 @@ from oddsbook.figures import percent
 from oddsbook.progress import Track, quietly
 
 _THREAT = Column("threat", Kind.TEXT, "What the attacker plays for.")
-_FEWEST = Column(
-    "fewest_ships",
-    Kind.INTEGER,
-    f"The fewest fresh ships that hold the chance under the limit. Null if {MAX_SHIPS} do not.",
-    nullable=True,
-)
+_HOLD = f"The fewest fresh ships that hold the chance under the limit. Null if {MAX_SHIPS} do not."
+_FEWEST = Column("fewest_ships", Kind.INTEGER, _HOLD, nullable=True)
 _CITY = "destroy a city"
 _IN_WORDS = {"clear": "destroy all your ships", "control": "take control", _CITY: _CITY}
 _ALREADY = {"clear": "You have no ships to lose.", "control": "They have control already."}

@@ -45,7 +45,7 @@ def _mean(name: str, meaning: str) -> Measure[Any]:
 _CHANCE: Measure[Any] = measures.chance("to meet the goal", lambda row: row.chance)
 _HITS_TAKEN = _mean("hits_taken", "Hits on the attacker in this battle")
 SHIPS_LOST = _mean("ships_lost", "Attacking ships lost in the turn")
-RAILGUN_HIT: Measure[Any] = measures.plain(_RAILGUN, lambda row: row.railgun_hit)
+[RAILGUN_HIT] = measures.attributes(_RAILGUN)
 
 
 def chance_and_hits(battles: int) -> list[Measure[Any]]:

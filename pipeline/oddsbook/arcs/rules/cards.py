@@ -11,6 +11,7 @@ from oddsbook.errors import InputError, quoted, suggestion
 RESOURCE_TYPES = 5
 PLENTY = 30  # far more icons or starports than a player can have
 
+Side = Literal["attacker", "defender"]
 # The cards in play, in the order of CARDS, each with its number if it takes one.
 Cards = tuple[tuple[str, int | None], ...]
 CardLike = str | tuple[str, int | bool | None]
@@ -21,7 +22,7 @@ class Card(NamedTuple):
     """A card as printed. One that takes a number says what that `counts`, and its `most`."""
 
     title: str
-    side: Literal["attacker", "defender"]
+    side: Side
     effect: str
     counts: str = ""
     most: int = 0
@@ -33,8 +34,10 @@ def _plain(title: str) -> str:
     return "-".join(re.sub("['\u2019]", "", title.lower()).split())
 
 
-_REPAIRS = "After each battle, one damaged {} ship is repaired for each starport controlled then."
-_STARPORTS = "starports controlled now, here and elsewhere", PLENTY
+def _resilient(title: str, side: Side, ship: str, leader: str) -> Card:
+    effect = f"After each battle, one damaged {ship} is repaired for each starport controlled then."
+    return Card(title, side, effect, "starports controlled now, here and elsewhere", PLENTY, leader)
+
 
 _CARDS = (
     Card("Committed", "attacker", "Collect two extra dice, which are compulsory.", leader="Rebel"),
@@ -45,7 +48,7 @@ _CARDS = (
         "Signal Breaker", "attacker", "If every attacking ship is fresh, one intercept is ignored."
     ),
     Card("Repair Drones", "attacker", "After each battle, one damaged attacking ship is repaired."),
-    Card("Resilient", "attacker", _REPAIRS.format("attacking"), *_STARPORTS, "Quartermaster"),
+    _resilient("Resilient", "attacker", "attacking ship", "Quartermaster"),
     Card("Skirmishers", "attacker", "Reroll up to N skirmish dice.", "Weapon icons", PLENTY),
     Card("Seeker Torpedoes", "attacker", "Reroll up to one assault die for each fresh ship."),
     Card(
@@ -79,13 +82,7 @@ _CARDS = (
         "Agitator's Weapon icons that are on cards",
         PLENTY,
     ),
-    Card(
-        "Defender Resilient",
-        "defender",
-        _REPAIRS.format("defending"),
-        *_STARPORTS,
-        "Defender Quartermaster",
-    ),
+    _resilient("Defender Resilient", "defender", "defending ship", "Defender Quartermaster"),
 )
 CARDS = {_plain(card.title): card for card in _CARDS}
 _LEADERS = {_plain(card.leader): name for name, card in CARDS.items() if card.leader}
