@@ -3,6 +3,7 @@
 The pools of `multiprocessing` would run the user's own script again, to start theirs.
 """
 
+import gc
 import pickle
 import sys
 from collections.abc import Callable, Iterator
@@ -42,7 +43,9 @@ def aside(call: Callable[[], T]) -> Iterator[Callable[[], T]]:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(200_000)  # as the command does, since looking for cycles would take a sixth
     try:
         pickle.dump(pickle.load(sys.stdin.buffer)(), sys.stdout.buffer)
     except (InputError, OSError) as error:
         pickle.dump(error, sys.stdout.buffer)
+    gc.freeze()
