@@ -46,6 +46,7 @@ def test_values_are_read_as_people_and_programs_give_them(typed, values):
     [
         ("10-20", "range such as 10..20"),
         ("1.5", "not a value"),
+        (["=1+1"], "a label with no letter needs double quotes"),
         ("1...5", "not a value"),
         ("3 5 7", "not a value"),
         ("1,000", "write 1000"),

@@ -268,7 +268,8 @@ def _values_in(item: object) -> Iterator[Value]:
         return iter(range(first, last + 1, step))
     label = item[1:-1] if item.startswith('"') and item.endswith('"') else item
     if label == item and not any(map(str.isalpha, item)):
-        raise InputError(f"{quoted(item)} is not a value: {_HOW}")
+        as_label = """a label with no letter needs double quotes of its own, as in '"1-3"'"""
+        raise InputError(f"{quoted(item)} is not a value: {_HOW}; {as_label}")
     if not label or not label.isprintable() or '"' in label:
         raise InputError(f"{quoted(item)} is not a label, which is printable text with no quotes")
     return iter([label])
