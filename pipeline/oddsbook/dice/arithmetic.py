@@ -134,15 +134,7 @@ def minimum(first: AnyWays, second: AnyWays, meter: Meter) -> AnyWays:
     return _plainest(endless.from_tails(both, low, rises, meter))
 
 
-OPERATIONS = {
-    "+": add,
-    "-": subtract,
-    "*": multiply,
-    "/": divide,
-    "%": remainder,
-    "max": maximum,
-    "min": minimum,
-}
+OPERATIONS = {"*": multiply, "/": divide, "%": remainder, "max": maximum, "min": minimum}
 
 
 def mixture(rolls: Sequence[tuple[AnyWays, int]], meter: Meter) -> AnyWays:

@@ -142,10 +142,8 @@ def of_distribution(distribution: "Distribution[Any]") -> Answer[Outcome]:
         return Answer(rows, [*labels, bars(rows)], on_screen=GROUP_PAST)
     ends = endless_ends() if listing.or_more or listing.or_less else []
     columns = layout(measures.plain(column, lambda row: row.value), *ends)
-    title, pictures = distribution.summary().capitalize(), [draw([listing], heading)]
-    return NumberChart(
-        rows, columns, title, pictures=pictures, distributions={heading: distribution}
-    )
+    title, drawn = distribution.summary().capitalize(), [draw([listing], heading)]
+    return NumberChart(rows, columns, title, pictures=drawn, distributions={heading: distribution})
 
 
 def draw(listings: Sequence[Listing], heading: str) -> Grid:

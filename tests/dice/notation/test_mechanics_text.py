@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from oddsbook import roll
 from oddsbook.dice.notation.parameters import MissingValueError, fit_values
 from oddsbook.dice.notation.reading import read_mechanic
 from oddsbook.dice.notation.spelling import say, spell
@@ -183,8 +184,8 @@ def test_limits_hold_from_both_sides(text, most, limit):
 
 
 def test_values_are_matched_with_parameters_in_any_case():
-    fitted = fit_values(read_mechanic("d20 + bonus >= AC"), {"ac": 15, "Bonus": 2})
-    assert list(fitted.items()) == [("AC", 15), ("bonus", 2)]
+    text = "d20 + bonus >= AC"
+    assert roll(text, values={"ac": 15, "Bonus": 2}) == roll("d20 + 2 >= 15")
 
 
 @pytest.mark.parametrize(

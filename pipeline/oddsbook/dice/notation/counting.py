@@ -12,8 +12,7 @@ from oddsbook.dice.endless import EndlessWays, clamped, exploding, integer_steps
 from oddsbook.dice.notation import tree as t
 from oddsbook.dice.notation.checks import check_dice
 from oddsbook.dice.notation.spelling import spell, spell_modifier
-from oddsbook.dice.notation.tree import Tree
-from oddsbook.dice.notation.tree import kept_ranks as kept_ranks
+from oddsbook.dice.notation.tree import Tree, kept_ranks
 from oddsbook.dice.polynomials import BYTES_PER_TERM, Ways
 from oddsbook.dice.polynomials.kronecker import digits
 from oddsbook.dice.pools.keeping import Worth, kept_sum

@@ -1,14 +1,11 @@
 """Matches the values that are supplied with the parameters of a mechanic."""
 
 import re
-from collections.abc import Mapping
-from typing import TypeVar
+from collections.abc import Collection
 
 from oddsbook.dice.notation import tree as t
 from oddsbook.dice.notation.tree import FUNCTIONS, Mechanic, PlacedError, nodes
 from oddsbook.errors import InputError, quoted, suggestion
-
-T = TypeVar("T")
 
 _OR_A_PARAMETER = "if it is a parameter, give it a value"
 _DICE_OF_A_NAME = re.compile(r"(\w+?)(d[0-9]+)", re.IGNORECASE)
@@ -21,14 +18,11 @@ class MissingValueError(PlacedError):
     may_be_a_slip = False  # as it is nearly a name that is set, or looks like dice
 
 
-def fit_values(mechanic: Mechanic, values: Mapping[str, T]) -> dict[str, T]:
-    """The values in their own order, each under its parameter's name as the text spells it.
-
-    A parameter without a value is refused, and so is a value that the text does not use.
-    """
+def fit_values(mechanic: Mechanic, given: Collection[str]) -> None:
+    """Refuse a parameter that is not `given` a value, and a value that the text does not use."""
     parameters = {name.lower(): name for name in mechanic.parameters}
-    fitted = {parameters.get(name.lower(), name): value for name, value in values.items()}
-    if len(fitted) < len(values):
+    fitted = [parameters.get(name.lower(), name) for name in given]
+    if len(set(fitted)) < len(fitted):
         raise InputError("a parameter has two values, as case does not matter in its name")
     unused = [name for name in fitted if name not in mechanic.parameters]
     if missing := tuple(name for name in mechanic.parameters if name not in fitted):
@@ -46,7 +40,6 @@ def fit_values(mechanic: Mechanic, values: Mapping[str, T]) -> dict[str, T]:
             raise InputError(f"the text sets {name} itself, so it takes no value for it")
         hint = suggestion(name, mechanic.parameters, "parameters") if parameters else "it has none"
         raise InputError(f"the text has no parameter called {quoted(name)}; {hint}")
-    return fitted
 
 
 def _no_parameter(name: t.Name, mechanic: Mechanic) -> str:
