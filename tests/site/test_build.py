@@ -181,4 +181,4 @@ def test_a_busy_port_gets_one_line(small):
 def test_a_missing_extra_says_how_to_install_it(small, monkeypatch):
     monkeypatch.delitem(sys.modules, "oddsbook.site.build", raising=False)
     monkeypatch.setitem(sys.modules, "jinja2", None)
-    assert "pip install '.[site]'" in small().stderr
+    assert "`make site OUT=folder`, or `pip install '.[site]'`" in small().stderr

@@ -50,7 +50,7 @@ def test_a_later_position_gets_the_whole_budget():
 def test_a_visitor_with_only_a_phone_gets_the_answer(visit):
     page = visit.open("move.html?mine=(4):1 (6):5&theirs=(6):4 (8):3&opening=yes").page
     assert visit.text("#code").startswith("oddsbook bm solve")
-    assert page.get_by_role("link", name="Get the command").is_visible()
+    assert page.locator("#blocks").get_by_text("Get the command").is_visible()
     page.locator("#answer").get_by_text("Work it out here anyway").tap()
     assert visit.figure[1] == CHANCE
     assert page.is_checked("[name=patient]")

@@ -90,11 +90,13 @@ def test_a_user_s_mechanic_gets_a_page_and_its_words_stay_text(
         assert visit.text("h1") == MARKUP
         assert visit.words.startswith(f"The likeliest result: {MARKUP}\n")
         assert visit.figure[1] == "3/4"
-        visit.page.select_option("[name=for_side]", label="every value")
+        visit.page.get_by_text("See every value of side").click()
         assert visit.settle().table("#cases", "textContent") == [
             [MARKUP, "25.00%", "75.00%"],
             ["__proto__", "100%", "0%"],
         ]
+        assert visit.page.locator("[name=for_side] :checked").text_content() == "all"
+        assert visit.page.get_by_text("See every value").count() == 0
         assert visit.page.locator("main img").count() == 0
         assert visit.open("book/debt.html").figure == ("-2.83", "-17/6")
         assert visit.table("#results")[0][0].endswith(" or less")

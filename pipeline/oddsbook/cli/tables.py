@@ -224,7 +224,7 @@ def site(
     try:
         from oddsbook.site.build import build_site
     except ModuleNotFoundError as error:
-        advice = "in the source folder, run `pip install '.[site]'`"
+        advice = "in the source folder, run `make site OUT=folder`, or `pip install '.[site]'`"
         raise InputError(f"the site needs {error.name}: {advice}") from error
     from oddsbook.site.preview import preview
 

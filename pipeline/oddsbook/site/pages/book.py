@@ -175,7 +175,7 @@ def _lists(entry: Entry) -> list[DropDown]:
         each = entry.sweep.cases if names[1:] else [{axis.name: value} for value in axis.values]
         each = [{name: case[name] for name in names} for case in each]
         means = [*(_spelled([case]) for case in each), _spelled(each)]
-        words = [*map(str, axis.values), "every value"]
+        words = [*map(str, axis.values), "all"]
         options = dict(zip(("; ".join(it.values()) for it in means), words, strict=True))
         first = list(options)[each.index({name: entry.opening[name] for name in names})]
         hint = " ".join(entry.meanings.get(name, "") for name in names).strip()

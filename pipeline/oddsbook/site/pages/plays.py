@@ -23,7 +23,7 @@ from oddsbook.site.draft import Draft
 ROWS_TO_A_FILE = 4000  # about 25 KB
 STEPS = 10**5  # of a value, which is one more place than a page shows
 MOST_OPTIONS = 4  # that the name of a choice lists
-_MEANINGS = {"repeats_left": "The times that are left, with this one."}
+_MEANINGS = {"repeats_left": "The passes that are left, counting this one."}
 
 
 def write_plays(draft: Draft, entry: Entry, asked: Asked) -> Json | None:

@@ -58,7 +58,9 @@ calculate(async (question) => {
   });
   const [results = []] =
     data.casesToAFile.results && !varied.length ? await lookUp("results", numbers) : [];
-  return { headline, blocks: [...data.links, ...blocks, ...(play?.blocks ?? []), ...results] };
+  const leadsOn = ({ changes }) => Object.entries(changes).some(([at, to]) => question[at] !== to);
+  const links = data.links.filter(leadsOn);
+  return { headline, blocks: [...links, ...blocks, ...(play?.blocks ?? []), ...results] };
 });
 
 /** The cases with these numbers, from only the files that hold them. */
