@@ -173,6 +173,8 @@ def test_operators_bind_as_they_do_in_python():
         ("a = d20; a >= 19-20", 1, 12, "write a in 19..20"),
         ("a = d20; if a < 2-3 then 1 else 0", 1, 15, "write a in 2..3"),
         ("a = d20; 19-20 == a", 1, 10, "write a in 19..20"),
+        (r'if d2==1 then "say \"hi\"" else "b"', 1, 22, "cannot hold a double quote"),
+        (r'a = "\"hi, you!\""; a', 1, 8, "cannot hold a double quote"),
         ("a = d20; 19-20 <= a", 1, 10, "write a in 19..20"),
         ("a = d20; if 1-2 > a then 1 else 0", 1, 13, "write a in 1..2"),
         ("a = d20; 1-2 <= a <= 20", 1, 10, "write a in 1..2"),

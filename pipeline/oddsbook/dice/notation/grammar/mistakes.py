@@ -41,6 +41,7 @@ _NO_STATEMENTS = {
 }
 # The syntax of other languages and sites, as it stands in the scanner's text.
 _HABITS = {
+    r'(?<=")[^"¶]*\\"': "a label cannot hold a double quote: use an apostrophe",
     r"\.\.": "a range is for faces, as in d{1..6}, or for a test, as in a in 1..3",
     r"(?<=[0-9]),[0-9]{3}(?![0-9d])": "a number is written without commas",
     r"@(?!d[0-9])|\?\{": "put a number or a name in place of a character's own value",
