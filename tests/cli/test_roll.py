@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from fractions import Fraction
@@ -68,6 +69,14 @@ def test_one_roll_without_quotes_is_told_from_several(rows, typed, rolls):
 
 def test_a_roll_that_the_config_names_is_asked_for_by_name(rows, config):
     assert rows("fireball", *config) == rows("FireBall", *config) == rows("8d6")
+
+
+def test_a_config_may_be_a_pipe(rows):
+    reading, writing = os.pipe()
+    os.write(writing, b'[book.mechanics.twice]\nroll = "a = d4; a + a"\n')
+    os.close(writing)
+    assert rows("twice", "--config", f"/dev/fd/{reading}") == rows("2 * d4")
+    os.close(reading)
 
 
 def test_own_dice_need_no_build_even_if_their_family_is_too_large(rows, config):

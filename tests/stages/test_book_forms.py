@@ -9,7 +9,7 @@ import pytest
 from oddsbook import InputError, plays, roll_odds
 from oddsbook.dice.budget import Budget
 from oddsbook.dice.questions.book import read_entries
-from oddsbook.inputs.mechanics import read_mechanics
+from oddsbook.inputs.mechanics import read_declared
 from oddsbook.stages.book_tables import batches
 from oddsbook.store.checks import failed_checks
 from oddsbook.store.records import read_records
@@ -95,7 +95,7 @@ def stored(folder, table):
 )
 def test_a_table_has_the_columns_and_rows_of_the_command(own, table, ask):
     name = table.removesuffix("_means").removesuffix("_plays")
-    answer = ask(read_mechanics(own.parent / "own.toml")[name])
+    answer = ask(read_declared(own.parent / "own.toml").named[name])
     rows = stored(own, f"book_{table}")
     assert list(rows[0]) == [column.name for column in answer.columns]
     expected = sorted(answer.records(), key=lambda row: repr(list(row.values())))

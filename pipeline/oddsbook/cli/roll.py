@@ -228,11 +228,6 @@ def _meant(typed: str, named: "Mapping[str, str | Entry]") -> "str | Entry":
 
 
 def _declared(config: Path) -> "tuple[Families, Mapping[str, str | Entry]]":
-    from oddsbook.inputs import mechanics as inputs  # a roll without a config needs no TOML
+    from oddsbook.inputs.mechanics import read_declared  # a roll without a config needs no TOML
 
-    families, named = inputs.read_declared(config)
-    mechanics = inputs.read_mechanics(config)
-    # A name in both would be two questions, and neither may stand for the other.
-    if both := [name for name in named if name.lower() in mechanics]:
-        raise InputError(f"{config}: {both[0]} names both a roll and a mechanic: rename one")
-    return families, {**named, **mechanics}
+    return read_declared(config)

@@ -1,7 +1,8 @@
 """The user's own dice, rolls and mechanics, read from the config without its other settings."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from oddsbook.dice.questions.book import Entry, entries
 from oddsbook.errors import InputError, about
@@ -10,25 +11,29 @@ from oddsbook.inputs.config import dice_of, read_sections, with_families
 
 class Declared(NamedTuple):
     families: dict[str, dict[str, object]]  # the dice of each
-    named: dict[str, str]  # the expression of each roll
+    named: Mapping[str, str | Entry]  # the expression of each roll, and each mechanic
 
 
 def read_declared(path: Path) -> Declared:
-    sections = read_sections(path)
+    sections = read_sections(path)  # just once, as it may be a pipe
     named = sections.get("rolls", {}).get("named", {})
     if not (isinstance(named, dict) and all(isinstance(roll, str) for roll in named.values())):
         raise InputError(f'{path}: write each roll under [rolls.named], as in fireball = "8d6"')
     with about(path):
-        return Declared(dice_of(sections.get("sums", {}).get("families", {})), named)
+        families = dice_of(sections.get("sums", {}).get("families", {}))
+    mechanics = _book(path, sections, with_ours=False)
+    # A name in both would be two questions, and neither may stand for the other.
+    if both := [name for name in named if name.lower() in mechanics]:
+        raise InputError(f"{path}: {both[0]} names both a roll and a mechanic: rename one")
+    return Declared(families, {**named, **mechanics})
 
 
-def read_mechanics(path: Path) -> dict[str, Entry]:
-    return read_book(path, with_ours=False)
-
-
-def read_book(path: Path, with_ours: bool = True) -> dict[str, Entry]:
+def read_book(path: Path) -> dict[str, Entry]:
     """All that a build would publish, which has ours unless the config leaves them out."""
-    sections = read_sections(path)
+    return _book(path, read_sections(path), with_ours=True)
+
+
+def _book(path: Path, sections: dict[str, Any], with_ours: bool) -> dict[str, Entry]:
     section = sections.get("book", {})
     mechanics, built_in = section.get("mechanics", {}), section.get("built_in", True)
     with about(path):

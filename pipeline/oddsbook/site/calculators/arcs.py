@@ -41,7 +41,8 @@ def battle(question: Question) -> Json:
         if pool and goal == arcs.Goal():
             words, blocks = _costs(question, sides, pool)
             return reply.reply(words, None, *blocks)
-        ranking = arcs.best_pools(sides, goal, battles=battles, pool=pool, **question.work)
+        work = question.work
+        ranking = arcs.best_pools(sides, goal, battles=battles, pool=pool, lazy=False, **work)
     best, blocks = ranking[0], reply.blocks(ranking)
     if pool or ("costs" in question and best.chance and best.pool.dice):
         words, costs = _costs(question, sides, best.pool)
