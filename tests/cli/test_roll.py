@@ -75,8 +75,9 @@ def test_a_config_may_be_a_pipe(rows):
     reading, writing = os.pipe()
     os.write(writing, b'[book.mechanics.twice]\nroll = "a = d4; a + a"\n')
     os.close(writing)
-    assert rows("twice", "--config", f"/dev/fd/{reading}") == rows("2 * d4")
+    found = rows("twice", "--config", f"/dev/fd/{reading}")
     os.close(reading)
+    assert {row["result"]: chance(row) for row in found} == dict.fromkeys([2, 4, 6, 8], 0.25)
 
 
 def test_own_dice_need_no_build_even_if_their_family_is_too_large(rows, config):
