@@ -63,10 +63,14 @@ ROLL_TABLES = family_tables("arcs", "Arcs", POOL, SYMBOL_COLUMNS)
 TABLES = FACES_TABLE, POOLS_TABLE, *ROLL_TABLES
 
 
-def count(settings: Settings, track: Track) -> Iterator[Batch]:
+def family(settings: Settings) -> Family:
     most = (settings.max_per_die,) * len(FACES)
-    weights = {name: weigh(map(tuple, faces)) for name, faces in FACES.items()}
-    dice = Family(weights, SYMBOLS, most, settings.max_dice or sum(most))
+    dice = {name: weigh(map(tuple, faces)) for name, faces in FACES.items()}
+    return Family(dice, SYMBOLS, most, settings.max_dice or sum(most))
+
+
+def count(settings: Settings, track: Track) -> Iterator[Batch]:
+    dice = family(settings)
     faces = [
         {"die": die, "face": number, **face._asdict()}
         for die in sorted(FACES)
