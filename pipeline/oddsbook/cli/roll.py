@@ -111,7 +111,12 @@ def roll(
 
     if not expressions and not files:
         raise InputError("give a roll, such as 2d6+3, or a mechanic's file with -f FILE")
-    families, named = _declared(config) if config else ({}, {})
+    families: Families = {}
+    named: Mapping[str, str | Entry] = {}
+    if config:
+        from oddsbook.inputs.mechanics import read_declared  # other rolls need no TOML
+
+        families, named = read_declared(config)
     rolls = [_meant(typed, named) for typed in _joined(expressions or [])]
     rolls += map(_from_file, files or ())
     given: dict[str, Any] = {
@@ -225,9 +230,3 @@ def _meant(typed: str, named: "Mapping[str, str | Entry]") -> "str | Entry":
     """The roll that the config gives this name, in any case, or else the text itself."""
     in_any_case = {name.casefold(): roll for name, roll in named.items()}
     return named.get(typed) or in_any_case.get(typed.casefold(), typed)
-
-
-def _declared(config: Path) -> "tuple[Families, Mapping[str, str | Entry]]":
-    from oddsbook.inputs.mechanics import read_declared  # a roll without a config needs no TOML
-
-    return read_declared(config)

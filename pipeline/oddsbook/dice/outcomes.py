@@ -1,8 +1,9 @@
 """Outcomes of any kind: numbers, labels such as "hit", and tuples of them."""
 
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from decimal import Decimal
 from enum import Enum
+from fractions import Fraction
 from itertools import chain
 from numbers import Real
 from typing import Any, TypeVar
@@ -13,6 +14,9 @@ from oddsbook.errors import WrongTypeError
 T = TypeVar("T", bound=Hashable)
 
 AnyNumber = int | Real | Decimal  # int comes first, as it is far quicker to test for
+Faces = tuple[int | str, ...]  # of some dice or cards, lowest first
+Shown = int | str | Faces  # a value in a player's situation, or an option
+Score = Callable[[Any], int | Fraction]  # what an outcome is worth to a player, such as 1 for a win
 
 
 def _kind_of(outcome: object) -> str:

@@ -1,11 +1,10 @@
 """The way in: from a mechanic and some values of its parameters to the chance of each result.
 
-Only this module falls back from one kind of number to the other. With "fractions first", what is
-past the budget is counted in decimals. With "decimals first", what decimals cannot count, such as
-an endless roll, is counted in fractions.
+With "fractions first", what is past the budget is counted in decimals. With "decimals first", what
+decimals cannot count, such as an endless roll, is counted in fractions.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, partial
@@ -16,16 +15,17 @@ from oddsbook.dice.mechanics.games import Game
 from oddsbook.dice.mechanics.lowering import Program, lower
 from oddsbook.dice.mechanics.passes.loops import accumulators
 from oddsbook.dice.mechanics.planning import Plan, Row, planned
-from oddsbook.dice.mechanics.plays import Plays, Shown, plays_of
+from oddsbook.dice.mechanics.plays import Plays, plays_of
 from oddsbook.dice.mechanics.printing import printed
 from oddsbook.dice.mechanics.program import Require, Source, While
 from oddsbook.dice.mechanics.refusals import NoEndError, placed, within_depth
 from oddsbook.dice.mechanics.results import Counted, of_a_game, of_straight_code, outcome
 from oddsbook.dice.notation.tree import Mechanic
+from oddsbook.dice.outcomes import Score, Shown
 from oddsbook.errors import InputError, TooLargeError
 
 Precision = Literal["fractions", "decimals", "fractions first", "decimals first"]
-Score = Callable[[Any], int | Fraction]  # what an outcome is worth to a player, such as 1 for a win
+
 
 _IN_DECIMALS = "decimals", "decimals first"
 _ROWS_AT_ONCE = 4000  # of a grid with no loop, whose states would otherwise fill the memory

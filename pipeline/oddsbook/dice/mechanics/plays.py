@@ -16,9 +16,8 @@ from oddsbook.dice.mechanics.planning import Plan
 from oddsbook.dice.mechanics.points import Point
 from oddsbook.dice.mechanics.program import Expression, Operation
 from oddsbook.dice.mechanics.states import Column, column_of
+from oddsbook.dice.outcomes import Faces, Shown
 
-Faces = tuple[int | str, ...]  # of some dice or cards, lowest first
-Shown = int | str | Faces
 Number = Fraction | float
 _Counted = Sequence[ir.Face] | None  # the faces that some columns count, unless they are one value
 

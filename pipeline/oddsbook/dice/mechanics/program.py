@@ -65,7 +65,7 @@ class Source(NamedTuple):
     calls: tuple[RuleCalled, ...] = ()
 
 
-NOWHERE = Source(Place(1, 1))  # until a pass has met its first statement
+NOWHERE = Source(Place(1, 1))  # for what has no place in a text
 
 
 class Face(NamedTuple):

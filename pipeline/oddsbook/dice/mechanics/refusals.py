@@ -18,7 +18,6 @@ NO_POOL = (
     "exploding dice are a pool only while each explosion adds a die of one known face, or of faces "
     "that the rule counts alike: for others, cap each die, as in rolls(3, min(d6!, 30))"
 )
-FEWER_THAN_NONE = "the number of dice can be {}: put max(0,...) around it"
 FEWER_THAN_NO_PASSES = "a loop cannot be repeated {} times: put max(0,...) around it"
 TOO_MANY_PASSES = f"it repeats {{}} times, and the limit is {MAX_PASSES:,}"
 NOT_DICE = (

@@ -18,7 +18,7 @@ from oddsbook.dice.mechanics.program import LABEL
 from oddsbook.dice.mechanics.refusals import never_holds
 from oddsbook.dice.weights import in_order, lowest_terms, relabelled
 
-Listing = AnyWays | dict[Any, Any]  # the ways of each outcome, or in decimals its chance
+WaysOrChances = AnyWays | dict[Any, Any]  # of each outcome. Decimals have chances
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Counted:
     In decimals the ways are chances, and they and the mean are within the `error_bound`.
     """
 
-    ways: Callable[[], Listing]
+    ways: Callable[[], WaysOrChances]
     mean: Callable[[], Fraction | float] | None = None  # if there is a quicker way than the ways
     variance: Callable[[], Fraction] | None = None  # likewise
     is_endless: bool = False
@@ -107,7 +107,7 @@ class _GameResults:
             game = replace(game, explored=plan.explored(dict.fromkeys(self.goal.wanted)))
         return game.totals()
 
-    def _ways(self, start: int) -> Listing:
+    def _ways(self, start: int) -> WaysOrChances:
         game, several = self.game, len(self.results)
         found: Any
         if self.is_its_value and (game.in_decimals or self.plan.program.choices):
@@ -123,11 +123,11 @@ class _GameResults:
         return _listed(found, self.plan, game.in_decimals)
 
 
-def _at_once(ways: Listing) -> Counted:
+def _at_once(ways: WaysOrChances) -> Counted:
     return Counted(lambda: ways, is_endless=not isinstance(ways, dict))
 
 
-def _listed(ways: Any, plan: Plan, in_decimals: bool = False) -> Listing:
+def _listed(ways: Any, plan: Plan, in_decimals: bool = False) -> WaysOrChances:
     """Numbers from the lowest, and then labels in the order in which they were written."""
     if isinstance(ways, EndlessWays):
         return ways._replace(head=in_order(ways.head))

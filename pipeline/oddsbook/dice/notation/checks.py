@@ -9,6 +9,7 @@ from oddsbook.errors import InputError
 
 MAX_SIDES = 100_000  # on all the dice together
 MAX_RESULT = 10**15
+FEWER_THAN_NONE = "the number of dice can be {}: put max(0,...) around it"
 
 # The order in which modifiers apply. Those of the third step may come in any order.
 _STEPS = {t.Rerolling: 0, t.Exploding: 1, t.Clamping: 2, t.Keeping: 2, t.Counting: 3}
@@ -54,7 +55,7 @@ def check(tree: Tree) -> RollSize:
 def check_dice(count: int, sides: int) -> None:
     """For dice whose numbers a mechanic has worked out."""
     if count < 0:
-        raise InputError(f"the number of dice can be {count}: put max(0,...) around it")
+        raise InputError(FEWER_THAN_NONE.format(count))
     if sides < 1:
         raise InputError(f"a die has 1 or more sides, not {sides}")
     _within_limits(count, max(count, 1) * sides, 0)

@@ -17,10 +17,11 @@ from oddsbook.answers.plots import Plot
 from oddsbook.arguments import from_numpy
 from oddsbook.dice.notation.parameters import set_names
 from oddsbook.dice.notation.tree import RuleCall, nodes
+from oddsbook.dice.outcomes import Shown
 from oddsbook.dice.questions import cards
 from oddsbook.dice.questions.answers import Measures, parameter_measures, to_beat
 from oddsbook.dice.questions.asked import Asked
-from oddsbook.dice.questions.cards import Rule, Shown, Span, say, say_situation
+from oddsbook.dice.questions.cards import Rule, Span, say, say_situation
 from oddsbook.dice.questions.question import Question
 from oddsbook.dice.questions.values import Ranges, Value, Values, items_of, read_values
 from oddsbook.errors import InputError, about, quoted, suggestion

@@ -16,8 +16,9 @@ from oddsbook.dice.chance import Chance
 from oddsbook.dice.chart import Outcome, of_distributions
 from oddsbook.dice.distribution import RESULT, Contest, Distribution
 from oddsbook.dice.notation.spelling import spell
+from oddsbook.dice.outcomes import Score
 from oddsbook.dice.questions.aims import Aim
-from oddsbook.dice.questions.asked import Asked, Score
+from oddsbook.dice.questions.asked import Asked
 from oddsbook.dice.questions.question import Question
 from oddsbook.dice.questions.values import Ranges, Value, Values
 from oddsbook.errors import InputError

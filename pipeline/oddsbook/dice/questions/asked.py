@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from copy import copy
 from dataclasses import replace
-from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -18,6 +17,7 @@ from oddsbook.dice.notation.counting import count_ways
 from oddsbook.dice.notation.parameters import fit_values
 from oddsbook.dice.notation.spelling import say, spell
 from oddsbook.dice.notation.symbols import SymbolPool
+from oddsbook.dice.outcomes import Score
 from oddsbook.dice.questions.aims import Aim, Ranked
 from oddsbook.dice.questions.book import LISTED_RULES, Book, Entry, as_a_name, listed, listed_names
 from oddsbook.dice.questions.values import Values, say_values
@@ -34,7 +34,6 @@ T = TypeVar("T")
 # "if_needed" is where fractions are past the budget. None is for fractions, unless an entry of the
 # book says otherwise.
 Decimals = Literal[False, True, "if_needed"] | None
-Score = Callable[[Any], int | Fraction]  # what an outcome is worth to the player
 Dice = Mapping[str, t.NamedDie]
 
 _PRECISIONS = {False: "fractions", True: "decimals first", "if_needed": "fractions first"}

@@ -10,8 +10,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-Faces = tuple[int | str, ...]
-Shown = int | str | Faces
+from oddsbook.dice.outcomes import Faces, Shown
 
 MOST_RUNS = 5  # in a sentence such as "roll up to 20, then hold"
 

@@ -76,6 +76,10 @@ def check_symbols(rolls: Sequence[Asked]) -> None:
             )
 
 
+def say_decimals(error_bound: float, subject: str = "This") -> str:
+    return f"{subject} is counted in decimals, and proven to be within {say_bound(error_bound)}."
+
+
 @dataclass
 class Question:
     """What `roll_odds` or `plays` is asked. In a contest, the last of the rolls is the rival."""
@@ -191,6 +195,5 @@ class Question:
         asked = {one.decimals for one in self.rolls}
         if not (bound := max(bounds, default=0)):
             return answer.in_decimals(0) if True in asked else answer
-        why = PAST_THE_BUDGET if asked == {"if_needed"} else "This"
-        note = f"{why} is counted in decimals, and proven to be within {say_bound(bound)}."
+        note = say_decimals(bound, PAST_THE_BUDGET if asked == {"if_needed"} else "This")
         return replace(answer.in_decimals(bound), notes=[*answer.notes, note])

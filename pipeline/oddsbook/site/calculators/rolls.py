@@ -195,9 +195,9 @@ class _Roll:
         if gives != "number":
             self.downloads[CHANCES] = lambda: answer
         # One chance or one chart says it all, unless it has cases or the game has its own words.
-        is_the_games = isinstance(answer, GridAnswer) and answer.asks.words and not self.condition
+        own_words = isinstance(answer, GridAnswer) and not self.condition and answer.asks.words
         cased = answer if self.versus else answer.cases if isinstance(answer, GridAnswer) else ()
-        if not (len(cased) > len(self.rolls) or gives in ("label", "several") or is_the_games):
+        if not (len(cased) > len(self.rolls) or gives in ("label", "several") or own_words):
             replied = self._charted(answer) if gives == "number" else self._chances(answer, words)
             replied["headline"]["more"] = f"{replied['headline']['more']} {note}".strip()
             return replied
@@ -206,7 +206,7 @@ class _Roll:
             grid = cases.of_contests(answer, sweep, self.names, words)
         else:
             grid = cases.of_grid(answer, self.names)
-        if gives == "condition" and not is_the_games:
+        if gives == "condition" and not own_words:
             grid["summaries"][0]["words"] = words
         elif gives == "number":
             blocks = [] if grid["axes"] else self._charted(answer)["blocks"]

@@ -11,14 +11,14 @@ import msgspec
 
 from oddsbook.answers.measures import ERROR_BOUND
 from oddsbook.dice.budget import Budget
-from oddsbook.dice.chance import chance_of, say_bound
+from oddsbook.dice.chance import chance_of
 from oddsbook.dice.chart import OR_MORE
 from oddsbook.dice.distribution import RESULT, Distribution, as_ways, counted
 from oddsbook.dice.questions.answers import Case
 from oddsbook.dice.questions.asked import Asked
 from oddsbook.dice.questions.book import Entry, entries, listed, listed_names
 from oddsbook.dice.questions.grids import GridAnswer, error_bound, grid_answer
-from oddsbook.dice.questions.question import Question
+from oddsbook.dice.questions.question import Question, say_decimals
 from oddsbook.dice.questions.values import Axis, Values, spell_values
 from oddsbook.site.calculators import cases, reply
 from oddsbook.site.calculators.reply import Json
@@ -111,7 +111,7 @@ def _answer(draft: Draft, entry: Entry, asked: Asked) -> GridAnswer:
     notes = [entry.note, *(f"{name}: {entry.meanings[name]}" for name in parts)]
     notes += [note for note in question.notes() if note != entry.note]
     if bound := max(error_bound(it, asked.gives == "number") for it in found):
-        notes.append(f"This is counted in decimals, and proven to be within {say_bound(bound)}.")
+        notes.append(say_decimals(bound))
     caption = entry.asks.words or entry.about.rstrip(".") or "The chance that it is true"
     return replace(grid_answer(question, [found], caption), notes=notes)
 

@@ -7,14 +7,13 @@ from typing import Any
 import polars as pl
 
 from oddsbook.dice.mechanics.plays import Plays
-from oddsbook.dice.mechanics.program import Choice, Source
+from oddsbook.dice.mechanics.program import NOWHERE, Choice
+from oddsbook.dice.outcomes import Shown
 from oddsbook.dice.questions import advice
 from oddsbook.dice.questions.asked import Asked
 from oddsbook.dice.questions.book import Entry
-from oddsbook.dice.questions.cards import Shown
 from oddsbook.dice.questions.question import Question
 from oddsbook.dice.questions.values import spell_values
-from oddsbook.errors import Place
 from oddsbook.site.calculators import reply
 from oddsbook.site.calculators.reply import Json
 from oddsbook.site.calculators.rolls import SITUATION
@@ -90,7 +89,7 @@ def _part(choice: Choice, rows: pl.DataFrame, names: Sequence[str]) -> Json:
     situation = {name: _read(rows[name], rows[name].dtype == pl.String) for name in names}
     options: Any = [_read(rows[it], choice.verb != "choose") for it in ("best", "next_best")]
     figures: Any = [rows[it].to_list() for it in ("value", "margin")]
-    one = advice.Decision({}, 0, Plays(choice, Source(Place(1, 1)), situation, *options, *figures))
+    one = advice.Decision({}, 0, Plays(choice, NOWHERE, situation, *options, *figures))
     said = {option: one.say(option) for option in {*options[0], *options[1]} - {None}}
     # Halfway between two steps, a figure rounds as it would with all its digits.
     steps = pl.col("value", "margin") * STEPS

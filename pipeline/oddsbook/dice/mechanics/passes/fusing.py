@@ -10,7 +10,7 @@ from oddsbook.dice.mechanics import operators as ops
 from oddsbook.dice.mechanics import program as ir
 from oddsbook.dice.mechanics.operators import add, of_face
 from oddsbook.dice.mechanics.program import Block, Expression, Operation, Statement, Variable
-from oddsbook.dice.mechanics.refusals import FEWER_THAN_NONE
+from oddsbook.dice.notation.checks import FEWER_THAN_NONE
 from oddsbook.dice.notation.tree import Exploding, Keeping
 
 

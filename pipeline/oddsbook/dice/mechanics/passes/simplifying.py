@@ -18,7 +18,8 @@ from oddsbook.dice.mechanics import program as ir
 from oddsbook.dice.mechanics.operators import ARITHMETIC, COMPARISONS, add, apply, of_face, subtract
 from oddsbook.dice.mechanics.passes.pool_functions import POOL_FUNCTIONS
 from oddsbook.dice.mechanics.program import Block, Expression, Operation, Statement, Variable
-from oddsbook.dice.mechanics.refusals import FEWER_THAN_NONE, MAX_PASSES
+from oddsbook.dice.mechanics.refusals import MAX_PASSES
+from oddsbook.dice.notation.checks import FEWER_THAN_NONE
 
 MOST_UNROLLED = 20_000  # statements, past which a loop stays a loop
 _MOST_FACES = 100
