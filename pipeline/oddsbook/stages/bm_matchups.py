@@ -14,9 +14,9 @@ from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.measures import ERROR_BOUND
 from oddsbook.buttonmen.notation.button import Button, Roster, facing, find_button
 from oddsbook.buttonmen.notation.recipes import Recipe
-from oddsbook.buttonmen.questions.matchups import question, results, strategies
+from oddsbook.buttonmen.questions.matchups import matches, question, results, strategies
+from oddsbook.buttonmen.questions.matchups.matches import LEVEL, Match, MatchTable
 from oddsbook.buttonmen.questions.matchups.results import Matchup, Pair, key_of, matchups
-from oddsbook.buttonmen.questions.matchups.strategies import LEVEL, Match, MatchTable
 from oddsbook.buttonmen.questions.settings import SETTING, THEIR_SETTING
 from oddsbook.dice.budget import MATCHUP_BUDGET, Budget
 from oddsbook.dice.chance import DecimalChance
@@ -54,7 +54,7 @@ class Settings(StageSettings, frozen=True):
     buttons: tuple[RosterRow, ...] = ()  # without pairings, each of these meets every other
     max_settings: Annotated[int, Meta(ge=1, le=1000)] = 30  # for each button of the roster
     gigabytes: Annotated[float, Meta(gt=0)] = MATCHUP_BUDGET.gigabytes
-    first_to: Annotated[int, Meta(ge=1, le=strategies.MAX_FIRST_TO)] = strategies.USUAL_FIRST_TO
+    first_to: Annotated[int, Meta(ge=1, le=matches.MAX_FIRST_TO)] = matches.USUAL_FIRST_TO
 
     def __post_init__(self) -> None:
         _chosen(self)  # reading them refuses a wrong name or size before any stage is built

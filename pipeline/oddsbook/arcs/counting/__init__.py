@@ -8,6 +8,7 @@ A *state* is the pieces in the system, whether the keys are won, and any Weapons
     rerolls     the same for one pool, with the best use of reroll cards
     states      the states that a turn can reach, with the rules and the goal as arrays
     induction   the worth of each roll and then of each state, from the last battle to the first
-    ranking     every pool of the first battle, once an estimate of the work is within the budget
+    work        an estimate of the work, to check against the budget
+    ranking     every pool of the first battle
     survey      the best first pool of many turns, for the tables
 """

@@ -9,8 +9,8 @@ from oddsbook.answers import measures
 from oddsbook.answers.answer import Answer
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.arcs.counting.one_roll import MOST, Caps, Payoff, SymbolArray
-from oddsbook.arcs.counting.ranking import reroll_steps
 from oddsbook.arcs.counting.rerolls import Rerolls
+from oddsbook.arcs.counting.work import reroll_steps
 from oddsbook.arcs.dice import Face, Pool
 from oddsbook.arcs.questions.pools import NO_RANSACK
 from oddsbook.arcs.rules.battle import Battle

@@ -11,8 +11,9 @@ from oddsbook.answers.answer import Answer, Headline
 from oddsbook.answers.columns import Column, Kind
 from oddsbook.answers.measures import Measure
 from oddsbook.arcs.counting.induction import after_first_battle
-from oddsbook.arcs.counting.ranking import FirstBattle, check_question, check_work
+from oddsbook.arcs.counting.ranking import FirstBattle, check_question
 from oddsbook.arcs.counting.states import Starts, StateSpace
+from oddsbook.arcs.counting.work import check_work
 from oddsbook.arcs.dice import Pool, whole
 from oddsbook.arcs.questions.roll import POOL
 from oddsbook.arcs.rules import notation

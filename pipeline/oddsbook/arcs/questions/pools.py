@@ -12,6 +12,7 @@ from oddsbook.answers.display import Block
 from oddsbook.answers.measures import Measure
 from oddsbook.arcs.counting import ranking
 from oddsbook.arcs.counting.ranking import FirstBattle, PlayTotals, RankedPool
+from oddsbook.arcs.counting.work import reroll_steps
 from oddsbook.arcs.dice import Pool
 from oddsbook.arcs.questions.roll import POOL
 from oddsbook.arcs.rules import notation
@@ -101,7 +102,7 @@ def best_pools(
     first = ranking.plan(battle, goal, battles, only, budget, track, counts_ships=not plays_differ)
     rows = thrifty = first.rank_on_demand(only) if lazy else first.rank(only)
     if plays_differ:
-        is_quick = only is None and ranking.reroll_steps(battle) < ranking.QUICK
+        is_quick = only is None and reroll_steps(battle) < ranking.QUICK
         thrifty = ranking.plan(battle, goal, 1, None, budget, quietly).rank() if is_quick else []
     elif battles == 1:
         by_hits = {row.pool: row.tally._replace(ships_lost=None) for row in rows}

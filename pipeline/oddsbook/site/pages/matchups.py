@@ -7,9 +7,10 @@ from itertools import product
 import polars as pl
 
 from oddsbook.buttonmen import Button
-from oddsbook.buttonmen.questions.matchups import answer, strategies
+from oddsbook.buttonmen.questions.matchups import answer, matches
 from oddsbook.buttonmen.questions.matchups.answer import Chances
-from oddsbook.buttonmen.questions.matchups.strategies import ONE_ROUND, Match, as_score, settings_of
+from oddsbook.buttonmen.questions.matchups.matches import ONE_ROUND, Match, as_score
+from oddsbook.buttonmen.questions.matchups.strategies import settings_of
 from oddsbook.dice.chance import DecimalChance
 from oddsbook.figures import percent
 from oddsbook.site.calculators import reply
@@ -17,7 +18,7 @@ from oddsbook.site.calculators.reply import Json
 from oddsbook.site.draft import Context, Draft
 
 KEY = "In percent, with your sizes down and theirs across. Tap a figure for more digits."
-START = as_score(strategies.LEVEL)
+START = as_score(matches.LEVEL)
 ROUND, UNSEEN = "round", ""  # as the form has them, in place of a score and of their setting
 
 
@@ -63,7 +64,7 @@ class _Pairing:
         self._rounds = {(mine, theirs): DecimalChance(*chance) for mine, theirs, *chance in rows}
         self.mine, self.theirs = settings = settings_of(self._rounds)
         self._buttons = Button(button, ""), Button(opponent, "")
-        self._table = strategies.MatchTable(match, settings, self._rounds) if match else None
+        self._table = matches.MatchTable(match, settings, self._rounds) if match else None
 
     def replies(self) -> Iterator[tuple[str, dict[str, Json]]]:
         yield ROUND, self._at(ONE_ROUND, self._rounds)

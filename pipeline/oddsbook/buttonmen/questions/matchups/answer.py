@@ -16,9 +16,10 @@ from oddsbook.buttonmen.notation.button import Button
 from oddsbook.buttonmen.notation.notation import read_dice
 from oddsbook.buttonmen.notation.recipes import NO_CHOICE, is_in_play
 from oddsbook.buttonmen.questions import settings
-from oddsbook.buttonmen.questions.matchups import strategies
+from oddsbook.buttonmen.questions.matchups import matches, strategies
+from oddsbook.buttonmen.questions.matchups.matches import ONE_ROUND, Match, MatchTable
 from oddsbook.buttonmen.questions.matchups.results import PLACES, Pair, named
-from oddsbook.buttonmen.questions.matchups.strategies import ONE_ROUND, Match, MatchTable, Plans
+from oddsbook.buttonmen.questions.matchups.strategies import Plans
 from oddsbook.buttonmen.rules.specials import EFFECTS
 from oddsbook.dice.chance import DecimalChance
 from oddsbook.errors import InputError
@@ -84,7 +85,7 @@ def describe(
     them: Button,
     narrowed: tuple[bool, bool] = (False, False),
     match: Match = ONE_ROUND,
-    bounds: strategies.Bounds = lambda _: (0, 1),
+    bounds: matches.Bounds = lambda _: (0, 1),
 ) -> MatchupAnswer:
     """`found` has a chance for every pair of my setting and theirs, or else why it has none.
 
@@ -163,11 +164,11 @@ def _for_a_match(one_round: MatchupAnswer, table: MatchTable) -> str:
         better, worse = table.chance(best, score), table.chance(usual, score)
         if better is not None and worse is not None and better - worse > 2 * better.error_bound:
             odds = f"it wins {percent(better)} of matches, and {usual[0]} wins {percent(worse)}"
-            return f"{best[0]} is better at {strategies.as_score(score)}:\n{odds}"
+            return f"{best[0]} is better at {matches.as_score(score)}:\n{odds}"
     return ""
 
 
-def _headline(words: str, value: float, plans: Plans, sides: strategies.Settings) -> Headline:
+def _headline(words: str, value: float, plans: Plans, sides: matches.Settings) -> Headline:
     mine, theirs = sides
     if theirs[1:]:
         words += ", with their size not yet seen" if mine[1:] else ", if they pick their best size"
@@ -196,7 +197,7 @@ def _ranked(chances: Chances, reasons: Reasons, plans: Plans | None) -> list[Set
     return list(map(row, [*counted, *reasons]))
 
 
-def _table(chances: Chances, sides: strategies.Settings, notes: list[str]) -> Iterator[Block]:
+def _table(chances: Chances, sides: matches.Settings, notes: list[str]) -> Iterator[Block]:
     """Every chance, in as many grids as it takes to fit a screen."""
     yield "My chance, with my settings down and theirs across:"
     cells = {pair: percentage(chance) for pair, chance in chances.items()}
@@ -226,7 +227,7 @@ def _what_is_left_out(reasons: Reasons) -> Iterator[str]:
         yield "Others could not be counted either. CSV and JSON give the reason for each."
 
 
-def _how_to_pick(plans: Plans, sides: strategies.Settings, among: Sequence[str]) -> Iterator[str]:
+def _how_to_pick(plans: Plans, sides: matches.Settings, among: Sequence[str]) -> Iterator[str]:
     for whose, plan, own, of_those in zip(("My", "Their"), plans[:2], sides, among, strict=True):
         if len(plan) > 1:
             yield f"{whose} best plan{of_those} is to pick {in_words(plan)}."
@@ -244,7 +245,7 @@ def in_words(plan: Mapping[str, float], most: int | None = None) -> str:
     return f"at random: {shares}{others}" if used[1:] else used[0]
 
 
-def _layout(value: float | None, match: Match, sides: strategies.Settings) -> list[Measure[Any]]:
+def _layout(value: float | None, match: Match, sides: matches.Settings) -> list[Measure[Any]]:
     def cell(row: SettingPair) -> str:
         return "not counted" if row.chance is None else percentage(row.chance)
 

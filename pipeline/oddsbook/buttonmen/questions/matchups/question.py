@@ -8,9 +8,10 @@ from oddsbook.arguments import checked
 from oddsbook.buttonmen.decimal import cores
 from oddsbook.buttonmen.notation.button import Button, Roster, facing, find_pairing, pinned_pair
 from oddsbook.buttonmen.notation.recipes import PICK_A_SIZE, Recipe
-from oddsbook.buttonmen.questions.matchups import answer, results, strategies
+from oddsbook.buttonmen.questions.matchups import answer, matches, results, strategies
+from oddsbook.buttonmen.questions.matchups.matches import Match, MatchTable
 from oddsbook.buttonmen.questions.matchups.results import Matchup, Pair, matchups, named
-from oddsbook.buttonmen.questions.matchups.strategies import Match, MatchTable, settings_of
+from oddsbook.buttonmen.questions.matchups.strategies import settings_of
 from oddsbook.dice.budget import MATCHUP_BUDGET, STEPS_PER_SECOND, Budget
 from oddsbook.dice.chance import DecimalChance
 from oddsbook.errors import InputError, about
@@ -83,7 +84,7 @@ def matchup(
             raise refusal
     if match.first_to > 1 or prod(it.setting_count for it in whole) > MAX_PAIRS_OF_SETTINGS:
         return found
-    every, usual = matchups(*whole), Match(strategies.USUAL_FIRST_TO)
+    every, usual = matchups(*whole), Match(matches.USUAL_FIRST_TO)
     known = MatchTable(usual, settings_of(every), results.known_chances(every))
     return answer.with_the_match(found, known)
 
